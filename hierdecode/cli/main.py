@@ -1,0 +1,67 @@
+"""The `hierdecode` command: finds subcommands, and turns errors into one line."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from hierdecode.errors import HierdecodeError
+
+_COMMANDS = (
+    "decode", "score", "align", "phones", "rescore", "tune", "wer", "pronounce", "perplexity", "convert",
+    "table", "generate", "predict", "tag", "draw", "info",
+)  # fmt: skip
+_TRAINED = ("lm", "acoustic", "confusions", "tagger", "chain", "lexicon", "pronouncer")
+
+
+class _LazyGroup(click.Group):
+    """Imports only the module of the command that runs. Each module names its command `command`."""
+
+    def __init__(self, *args: Any, modules: dict[str, str], **kwargs: Any):
+        super().__init__(*args, **kwargs)
+        self._modules = modules
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self._modules, *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self._modules:
+            return import_module(f"hierdecode.cli.{self._modules[cmd_name]}").command
+        return self.commands.get(cmd_name)
+
+
+@click.group(
+    "hierdecode",
+    cls=_LazyGroup,
+    modules={name: name for name in _COMMANDS},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="Example: echo 'HH AH L OW W ER L D' | hierdecode decode -",
+)
+@click.version_option(package_name="hierdecode", message="hierdecode %(version)s")
+def commands() -> None:
+    """Turn phonemes, CTC posteriors or speech into the likeliest English sentence."""
+
+
+@commands.group(
+    cls=_LazyGroup,
+    modules={name: f"train_{name}" for name in _TRAINED},
+    epilog="Example: hierdecode train lm notes.txt -o notes.hdm",
+)
+def train() -> None:
+    """Train a model of your own."""
+
+
+def main() -> None:
+    # Parallel work is by --jobs; BLAS threads would only compete with it and slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        commands(prog_name="hierdecode")
+    except HierdecodeError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory; use a smaller input, model or beam")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'output'}: {error.strerror}; check the path, its rights and free space")

@@ -1,0 +1,1 @@
+"""The Decoder and its results."""

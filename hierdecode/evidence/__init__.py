@@ -1,0 +1,1 @@
+"""Tier 1: phoneme strings, CTC posteriors and audio, as costs for the search."""

@@ -1,0 +1,1 @@
+"""Results as text, subtitles, TextGrids, diagrams and pages."""

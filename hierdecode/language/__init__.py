@@ -1,0 +1,1 @@
+"""Tier 3: words to sentences."""

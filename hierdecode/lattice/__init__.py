@@ -1,0 +1,1 @@
+"""Word lattices: best paths, posteriors, rescoring and file formats."""

@@ -1,0 +1,1 @@
+"""Tier 2: phonemes to words."""

@@ -1,0 +1,1 @@
+"""Plain Markov chains, generation, prediction and tagging."""

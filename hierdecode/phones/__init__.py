@@ -1,0 +1,1 @@
+"""The phone set, its notations, and how alike two phones sound."""

@@ -1,0 +1,1 @@
+"""The one beam Viterbi search over all three tiers."""

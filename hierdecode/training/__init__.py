@@ -1,0 +1,1 @@
+"""Learning acoustic models, confusions and weights."""

@@ -1,0 +1,1 @@
+"""The shipped models, each beside its card."""

@@ -1,0 +1,38 @@
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of evaluation data and other tools' files, which lies beside the repository."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the evaluation data in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    return str(Path(sysconfig.get_path("scripts")) / "hierdecode")
+
+
+@pytest.fixture
+def run(program, tmp_path):
+    """Runs the installed command in an empty folder; `ok` says whether it must succeed or fail."""
+
+    def run(*arguments, stdin="", ok=True, **options):
+        command = [program, *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", cwd=tmp_path, **options)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert (done.returncode == 0) == ok, done.stderr
+        assert done.returncode >= 0, "killed by a signal"
+        return done
+
+    return run
