@@ -1,0 +1,82 @@
+"""Options that several commands share, so that each means the same everywhere."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hierdecode.errors import HierdecodeError
+
+Decorator = Callable[[Any], Any]
+
+FILE = click.Path(path_type=Path, allow_dash=True)
+
+
+class Number(click.FloatRange):
+    """A float in a range; click's own lets NaN through."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail("nan is not a number", param, ctx)
+        return number
+
+    def _describe_range(self) -> str:
+        return f"{self.min:g} to {self.max:g}"
+
+
+FINITE = Number(-1e4, 1e4)
+
+
+def combined(*options: Decorator) -> Decorator:
+    def decorate(function: Any) -> Any:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def format_option(*choices: str) -> Decorator:
+    choice = click.Choice(choices, case_sensitive=False)
+    return click.option("--format", "output_format", type=choice, default=choices[0], help="What to write.")
+
+
+output_option = click.option("-o", "--output", type=FILE, default="-", help="Write here, not to standard output.")
+lm_option = click.option(
+    "--lm", default="trigram", metavar="NAME|FILE", help="Language model: trigram (default), bigram, or a file."
+)
+weight_options = combined(
+    click.option("--lm-weight", type=Number(0, 1e4), help="Weight of the language model against the evidence."),
+    click.option("--word-penalty", type=FINITE, help="Taken off the score for each word, in natural-log units."),
+)
+config_option = click.option("--config", type=FILE, help="Weights saved by `hierdecode tune`.")
+nbest_option = click.option("--nbest", type=click.IntRange(1, 100_000), metavar="N", help="List the N best sentences.")
+reference_option = click.option("--reference", type=FILE, help="The right words: an id and a sentence a line.")
+lexicon_option = click.option("--lexicon", type=FILE, help="A pronunciation dictionary to use in place of CMUdict.")
+jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Work on N cores.")
+notation_option = click.option(
+    "--notation",
+    type=click.Choice(["arpabet", "ipa", "timit"], case_sensitive=False),
+    help="How phonemes are written (default: detected).",
+)
+column_option = click.option("--column", metavar="NAME", help="The column to read from a CSV or TSV file.")
+
+
+class Failures:
+    """Reports the bad items of a batch as they come, so that the good ones are still delivered."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def report(self, error: HierdecodeError) -> None:
+        self.count += 1
+        click.echo(f"Error: {error}", err=True)
+
+    def exit_if_any(self) -> None:
+        if self.count:
+            raise SystemExit(1)
