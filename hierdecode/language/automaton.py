@@ -8,6 +8,7 @@ import numpy as np
 
 from hierdecode.language import _automaton
 
+MAX_ORDER = 32  # of an n-gram model of words
 _ARRAYS = ("first_arc", "arc_word", "arc_cost", "arc_next", "backoff_state", "backoff_cost")
 _NUMBERS = ("start", "end_word", "word_count")
 

@@ -1,0 +1,6 @@
+from numpy import ndarray
+
+from hierdecode.language.automaton import WordAutomaton
+
+def link(*arrays_and_whether_to_normalise: ndarray | bool) -> None: ...
+def find_histories(automaton: WordAutomaton, arcs: ndarray) -> bool: ...

@@ -1,0 +1,75 @@
+"""How numbers, years, times and sums of money are said, in American English."""
+
+import re
+
+MONTHS = frozenset(
+    {"January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November"}
+    | {"December"}
+)
+SCALES = frozenset({"thousand", "million", "billion", "trillion"})
+NUMBER = (
+    r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?!\d)"
+    r"|(?<![\d/])(?P<fraction>1/[234]|2/3|3/4)(?![\d/])"
+    r"|(?P<minus>^-)?(?P<currency>[$£€])?(?P<whole>\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))"
+    r"(?:\.(?P<decimals>\d+))?(?P<ending>(?:st|nd|rd|th|'?s)(?![a-z]))?"
+)
+_CURRENCIES = {"$": ("dollar", "cent", "cents"), "£": ("pound", "penny", "pence"), "€": ("euro", "cent", "cents")}
+_FRACTIONS = {"1/2": "one half", "1/3": "one third", "1/4": "one quarter", "2/3": "two thirds", "3/4": "three quarters"}
+_LONGEST_QUANTITY = 15  # digits; more are read one by one
+
+
+def say_number(match: re.Match[str]) -> list[str]:
+    """The words for a match of NUMBER."""
+    if match["hour"]:
+        return _time(int(match["hour"]), int(match["minute"]))
+    if match["fraction"]:
+        return _FRACTIONS[match["fraction"]].split()
+    words = _money(match) if match["currency"] else _quantity(match)
+    return ["minus", *words] if match["minus"] else words
+
+
+def _time(hour: int, minute: int) -> list[str]:
+    if minute == 0:
+        return [*_spelt(hour), "o'clock"]
+    return [*_spelt(hour), *(["oh"] if minute < 10 else []), *_spelt(minute)]
+
+
+def _money(match: re.Match[str]) -> list[str]:
+    unit, cent, cents = _CURRENCIES[match["currency"]]
+    whole, decimals = _whole(match["whole"] or "0"), match["decimals"]
+    if decimals and len(decimals) != 2:
+        return [*whole, "point", *_digits(decimals), f"{unit}s"]
+    words = [*whole, unit if whole == ["one"] else f"{unit}s"]
+    if not decimals or not int(decimals):
+        return words
+    return [*([] if whole == ["zero"] else words), *_spelt(int(decimals)), cent if int(decimals) == 1 else cents]
+
+
+def _quantity(match: re.Match[str]) -> list[str]:
+    whole, ending = match["whole"], match["ending"] or ""
+    if match["decimals"]:
+        return [*(_whole(whole) if whole else []), "point", *_digits(match["decimals"])]
+    if ending in ("st", "nd", "rd", "th") and len(whole) <= _LONGEST_QUANTITY:
+        return _spelt(int(whole.replace(",", "")), "ordinal")
+    is_year = len(whole) == 4 and 1100 <= int(whole) < 2100 and not match["minus"]
+    *words, last = _spelt(int(whole), "year") if is_year else _whole(whole)
+    if ending.endswith("s"):
+        last = f"{last[:-1]}ies" if last.endswith("y") else f"{last}es" if last == "six" else f"{last}s"
+    return [*words, last]
+
+
+def _whole(written: str) -> list[str]:
+    digits = written.replace(",", "")
+    is_code = digits.startswith("0") or len(digits) > (_LONGEST_QUANTITY if "," in written else 7)
+    return _digits(digits) if is_code else _spelt(int(digits))
+
+
+def _digits(digits: str) -> list[str]:
+    names = {digit: _spelt(int(digit))[0] for digit in set(digits)}
+    return [names[digit] for digit in digits]
+
+
+def _spelt(number: int, kind: str = "cardinal") -> list[str]:
+    from num2words import num2words  # slow to import, and most text has no digits
+
+    return [word for word in re.findall("[a-z]+", num2words(number, to=kind)) if word != "and"]
