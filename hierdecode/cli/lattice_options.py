@@ -1,0 +1,21 @@
+"""Options of the commands that read and rescore lattices."""
+
+import click
+
+from hierdecode.cli.options import FILE, Number, combined
+
+kaldi_options = combined(
+    click.option("--words", type=FILE, help="Kaldi's words.txt, for lattices with integer labels."),
+    click.option(
+        "--frame-seconds", type=Number(1e-6, 10), help="Kaldi's frame shift, such as 0.01; else times are in frames."
+    ),
+)
+rescoring_options = combined(
+    click.option("--old-lm", metavar="NAME|FILE", help="Take only this model out of the old scores, as for Kaldi's."),
+    click.option(
+        "--sentences",
+        type=click.IntRange(1, 100_000),
+        metavar="N",
+        help="How many of each lattice's best sentences a neural model scores (default: 30).",
+    ),
+)

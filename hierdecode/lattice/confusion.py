@@ -1,0 +1,122 @@
+"""Confusion networks, word confidence and minimum-Bayes-risk decoding, all from one alignment.
+
+Every path is aligned by edit distance with a pivot sentence that has an empty slot around each word. That needs no
+times, so it serves n-best tables as well as lattices.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hierdecode.lattice import _edit, _graph
+from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.hypothesis import Hypothesis, Word, WordConfidence
+from hierdecode.lattice.posteriors import pruned, scale_of
+
+if TYPE_CHECKING:
+    from hierdecode.lattice.lattice import Lattice
+
+_BEAM = 12.0  # in scaled scores: paths under 6e-6 of the best one's probability change nothing that shows
+_LEAST_POSTERIOR = 1e-4
+_MAX_PASSES = 10
+_ABSENT = -2  # a pivot's word that is not in the lattice
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Rival words and their posteriors, likeliest first; the text "" means no word. Times are the likeliest word's."""
+
+    choices: list[tuple[str, float]]
+    start: float | None
+    end: float | None
+
+
+@dataclass(frozen=True)
+class Consensus:
+    words: tuple[Word, ...]
+    expected_errors: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+def confidences(lattice: "Lattice", hypothesis: Hypothesis) -> list[WordConfidence]:
+    _, slots = _Aligner(lattice).align([word.text for word in hypothesis.words])
+    return [
+        WordConfidence(
+            word,
+            dict(slot.choices).get(word.text, 0.0),
+            [choice for choice in slot.choices if choice[0] != word.text],
+        )
+        for word, slot in zip(hypothesis.words, slots[1::2], strict=True)
+    ]
+
+
+def confusion_network(lattice: "Lattice") -> list[Slot]:
+    return [slot for slot in _settle(lattice)[1] if any(text for text, _ in slot.choices)]
+
+
+def consensus(lattice: "Lattice") -> Consensus:
+    expected_errors, slots = _settle(lattice)
+    return Consensus(tuple(_likeliest_words(slots)), expected_errors)
+
+
+def _likeliest_words(slots: list[Slot]) -> list[Word]:
+    return [Word(slot.choices[0][0], slot.start, slot.end) for slot in slots if slot.choices[0][0]]
+
+
+def _settle(lattice: "Lattice") -> tuple[float, list[Slot]]:
+    """Replace the pivot by each slot's likeliest word until that changes nothing."""
+    aligner = _Aligner(lattice)
+    pivot = [word.text for word in lattice.best().words]
+    for _ in range(_MAX_PASSES):
+        expected_errors, slots = aligner.align(pivot)
+        previous, pivot = pivot, [word.text for word in _likeliest_words(slots)]
+        if pivot == previous:
+            break
+    return expected_errors, slots
+
+
+class _Aligner:
+    def __init__(self, whole: "Lattice"):
+        self.lattice = lattice = pruned(whole, _BEAM / scale_of(whole))
+        scores = lattice.totals() * scale_of(lattice)
+        reached = _graph.forward(lattice.source, lattice.target, scores, lattice.node_count, 0, summed=True)
+        self.share = np.exp(np.minimum(reached[lattice.source] + scores - reached[lattice.target], 0))
+        before = _graph.words_before(lattice.source, lattice.target, lattice.word, scores, lattice.node_count)
+        self.progress = before / max(before[-1], 1)
+        self.index = {text: index for index, text in enumerate(lattice.words)}
+
+    def align(self, pivot: Sequence[str]) -> tuple[float, list[Slot]]:
+        """The expected edit distance from the pivot, and the slots; the pivot's own words have the odd ones."""
+        lattice = self.lattice
+        labels = np.full(2 * len(pivot) + 1, NO_WORD, np.int32)
+        labels[1::2] = [self.index.get(text, _ABSENT) for text in pivot]
+        place = (self.progress * len(labels)).astype(np.int32)
+        distance, slot, arc, mass = _edit.align_to_slots(
+            lattice.source, lattice.target, lattice.word, self.share, place, labels
+        )
+        keys, group = np.unique(slot * len(lattice.words) + lattice.word[arc], return_inverse=True)
+        posterior = np.bincount(group, mass)
+        spans: list[list[float | None]] = [[None, None]] * len(keys)
+        if lattice.times is not None and len(keys):
+            ends = [np.bincount(group, mass * lattice.times[nodes[arc]]) for nodes in (lattice.source, lattice.target)]
+            spans = (np.stack(ends) / posterior).round(3).T.tolist()
+        rivals: list[list[tuple[str, float]]] = [[] for _ in labels]
+        span_of: dict[int, list[float | None]] = {}
+        for item in np.argsort(-posterior, kind="stable").tolist():
+            position, word = divmod(int(keys[item]), len(lattice.words))
+            rivals[position].append((lattice.words[word], min(float(posterior[item]), 1.0)))
+            span_of.setdefault(position, spans[item])
+        return distance, [
+            Slot(_with_no_word(choices), *span_of.get(position, [None, None]))
+            for position, choices in enumerate(rivals)
+        ]
+
+
+def _with_no_word(choices: list[tuple[str, float]]) -> list[tuple[str, float]]:
+    ranked = sorted([*choices, ("", 1.0 - sum(posterior for _, posterior in choices))], key=lambda choice: -choice[1])
+    return ranked[:1] + [choice for choice in ranked[1:] if choice[1] >= _LEAST_POSTERIOR]

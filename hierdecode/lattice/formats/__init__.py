@@ -1,0 +1,1 @@
+"""Lattice files: one module for each format, and `reading` and `writing`, which choose among them."""

@@ -1,0 +1,130 @@
+"""N-best tables: a row of id, rank, log score and text for each sentence."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import IO
+
+import numpy as np
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.formats.parsing import Line, attempt, build, index_words, numbers
+from hierdecode.lattice.hypothesis import Hypothesis
+from hierdecode.lattice.lattice import Lattice
+from hierdecode.lattice.paths import parallel_paths
+from hierdecode.lattice.weights import Weights
+from hierdecode.transcripts import ID_COLUMNS, TEXT_COLUMNS, split_cells
+
+WRITTEN_SENTENCES = 100
+# The scores of a table already hold the recogniser's idea of language, so a second model gets a small say.
+_RESCORING_WEIGHTS = Weights(0.3, -0.6)
+_COLUMN_NAMES = (ID_COLUMNS, ("rank", "n"), ("score", "log_score", "logprob", "log_prob", "total"), TEXT_COLUMNS)
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|-?inf|nan", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str  # "" for any spaces
+    columns: tuple[int, ...]  # of id, rank, score and text
+    header_width: int = 0
+
+    def cells(self, text: str) -> list[str]:
+        if not self.separator:
+            return [*text.split(None, 3), "", "", "", ""][:4]
+        cells = split_cells(text, self.separator)
+        width = self.header_width or 4
+        if any(cells[width:]) and self.columns[3] == width - 1 and self.separator != "\t":
+            cells[width - 1 :] = text.split(self.separator, width - 1)[width - 1 :]  # a sentence's own commas
+        return [cells[column] if column < len(cells) else "" for column in self.columns]
+
+
+def layout_of(first_line: str) -> Layout | None:
+    """None if a table cannot begin so."""
+    for separator in ("\t", ";", ",", "|", ""):
+        cells = split_cells(first_line, separator) if separator else first_line.split()
+        header = [cell.lower().replace(" ", "_") for cell in cells]
+        columns = tuple(next((header.index(name) for name in names if name in header), -1) for names in _COLUMN_NAMES)
+        if min(columns) >= 0 and len(set(columns)) == 4:
+            return Layout(separator, columns, len(header))
+        if len(cells) >= 3 and cells[1].isdecimal() and _NUMBER.fullmatch(cells[2]):
+            return Layout(separator, (0, 1, 2, 3))
+    return None
+
+
+@dataclass(frozen=True)
+class _Row:
+    line: int
+    rank: str
+    score: str
+    text: str
+
+
+def read(lines: Iterable[Line], layout: Layout) -> Iterator[Lattice | HierdecodeError]:
+    lists: dict[str, list[_Row]] = {}
+    filled = (line for line in lines if line[1].strip(' \t,;"\xa0') and not line[1].startswith("# "))
+    if layout.header_width:
+        next(filled, None)
+    for number, text in filled:
+        name, rank, score, sentence = layout.cells(text)
+        if layout.separator == "\t" and not layout.header_width and any(split_cells(text, "\t")[4:]):
+            raise HierdecodeError("over four columns; name id, rank, score and text in a header", place=number)
+        score = score.replace(",", ".") if layout.separator == ";" else score
+        lists.setdefault(name, []).append(_Row(number, rank, score.replace("−", "-"), sentence))
+    if not lists:
+        raise HierdecodeError("the table has no rows; add id, rank, score and text for each sentence")
+    if _holds_costs(lists.values()):
+        raise HierdecodeError("scores rise with the rank, as costs do; negate them, so that higher is better")
+    for name, rows in lists.items():
+        yield attempt(_parse, name, rows)
+
+
+def _holds_costs(lists: Iterable[list[_Row]]) -> bool:
+    rises = False
+    for rows in lists:
+        try:
+            ranked = sorted((int(row.rank), float(row.score)) for row in rows)
+        except ValueError:
+            continue  # reported with its own list
+        if any(later < earlier or later < 0 for (_, earlier), (_, later) in pairwise(ranked)):
+            return False
+        rises |= ranked[-1][1] > ranked[0][1]
+    return rises
+
+
+def _parse(name: str, rows: list[_Row]) -> Lattice:
+    lines = [row.line for row in rows]
+    if not name:
+        raise HierdecodeError("the id is missing; start each row with one", place=lines[0])
+    order = np.argsort(numbers([row.rank for row in rows], lines, "the rank", int), kind="stable")
+    scores = numbers([row.score for row in rows], lines, "the score")[order]
+    sentences = [[*rows[index].text.split(), ""] for index in order]
+    lengths = [len(sentence) for sentence in sentences]
+    words, word = index_words(list(chain.from_iterable(sentences)), str)
+    source, target = parallel_paths(lengths)
+    acoustic = np.zeros(len(word))
+    acoustic[word == NO_WORD] = scores
+    return build(
+        lines[0],
+        np.repeat(np.array(lines)[order], lengths).tolist(),
+        words=words,
+        source=source,
+        target=target,
+        word=word,
+        acoustic=acoustic,
+        id=name,
+        posterior_scale=1.0,
+        rescoring_weights=_RESCORING_WEIGHTS,
+    )
+
+
+def nbest_rows(name: str, hypotheses: Sequence[Hypothesis]) -> Iterator[str]:
+    """The lines of a table, without their ends."""
+    for rank, hypothesis in enumerate(hypotheses, 1):
+        yield f"{' '.join(name.split())}\t{rank}\t{hypothesis.total:.4f}\t{' '.join(hypothesis.text.split())}"
+
+
+def write(lattices: Iterable[Lattice], stream: IO[str]) -> None:
+    for number, lattice in enumerate(lattices, 1):
+        stream.writelines(f"{row}\n" for row in nbest_rows(lattice.id or str(number), lattice.nbest(WRITTEN_SENTENCES)))

@@ -1,0 +1,104 @@
+"""Reading lattices from files and folders. The format is told from the content: `.lat` may be HTK's or Kaldi's."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
+from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
+from hierdecode.lattice.formats.parsing import Line
+from hierdecode.lattice.lattice import Lattice
+
+_LATTICE_SUFFIXES = (".slf", ".lat")
+_OPENING_LINES = 200
+_SLF_FIELD = re.compile(
+    r"\s*(V|VERSION|U|UTTERANCE|N|NODES|L|LINKS|I|J|base|start|end|vocab|hmms|(lm|ac|pr|t)(name|scale)|wdpenalty)\s*=",
+    re.IGNORECASE,
+)
+
+
+def is_lattice_file(path: Path) -> bool:
+    """Whether a file holds lattices or an n-best table, or a folder holds such a file."""
+    if path.is_dir():
+        return any(is_lattice_file(member) for member in _members(path))
+    if format_suffix(path) in _LATTICE_SUFFIXES:
+        return True
+    if not path.is_file():  # a look would use up a pipe
+        return False
+    try:
+        opening = _content(islice(enumerate(read_lines(path), 1), _OPENING_LINES))
+    except HierdecodeError:
+        return False
+    kind = _format_of(opening)
+    return any(json_lattices.FORMAT in text for text in opening) if kind == "json" else kind is not None
+
+
+def read_lattices(
+    paths: Iterable[Path], words: Path | str | None = None, frame_seconds: float | None = None
+) -> Iterator[Lattice | HierdecodeError]:
+    """Every lattice in order, with an error in the place of each lattice or file that cannot be read."""
+    symbols = None if words is None else kaldi.read_symbols(Path(words))
+    for path in paths:
+        files = [member for member in _members(path) if is_lattice_file(member)] if path.is_dir() else [path]
+        if not files:
+            yield HierdecodeError("this folder holds no lattices; name one with .slf, .lat or .json files", path)
+        for file in files:
+            try:
+                for item in _read_file(file, symbols, frame_seconds):
+                    yield item.at(source_name(file)) if isinstance(item, HierdecodeError) else item
+            except HierdecodeError as error:
+                if error.problem.startswith("holds binary"):
+                    remedy = "if it is Kaldi's, convert it with `lattice-copy ark:FILE ark,t:TEXT`"
+                    error = HierdecodeError(f"holds binary data; {remedy}")
+                yield error.at(source_name(file))
+
+
+def _members(folder: Path) -> list[Path]:
+    """In natural order: 2 before 10."""
+    with reading(folder):
+        files = [member for member in folder.iterdir() if member.is_file() and not member.name.startswith(".")]
+    return sorted(files, key=lambda file: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name), file.name))
+
+
+def _read_file(
+    path: Path, symbols: kaldi.Symbols | None, frame_seconds: float | None
+) -> Iterator[Lattice | HierdecodeError]:
+    rest = enumerate(read_lines(path), 1)
+    opening = list(islice(rest, _OPENING_LINES))
+    content, lines = _content(opening), chain(opening, rest)
+    if not content:
+        raise HierdecodeError("the file is empty; name a lattice or an n-best table", place=max(len(opening), 1))
+    kind = _format_of(content)
+    if path.name.lower().endswith((".fst.txt", ".fst.txt.gz")):
+        raise HierdecodeError("OpenFst text is only written, as it merges the scores; use .slf, .lat or .json")
+    if kind == "json":
+        return json_lattices.read(lines)
+    if kind == "slf":
+        stem = path.stem if format_suffix(path) == path.suffix.lower() else Path(path.stem).stem
+        return slf.read(lines, None if path == STANDARD_STREAM else stem)
+    if kind == "kaldi":
+        return kaldi.read(lines, symbols, frame_seconds)
+    if isinstance(kind, nbest_table.Layout):
+        return nbest_table.read(lines, kind)
+    problem = "not a lattice; give HTK SLF, Kaldi text, hierdecode's JSON or an n-best table (id, rank, score, text)"
+    raise HierdecodeError(problem, place=next(number for number, text in opening if text == content[0]))
+
+
+def _content(lines: Iterable[Line]) -> list[str]:
+    return [text for _, text in lines if text.strip(' \t,;"\xa0') and not text.lstrip().startswith("#")]
+
+
+def _format_of(content: list[str]) -> str | nbest_table.Layout | None:
+    if not content:
+        return None
+    if re.match(r'\s*\{\s*("|$)', content[0]):
+        return "json"
+    if _SLF_FIELD.match(content[0]):
+        return "slf"
+    if "," in content[0] and kaldi.ARC_OR_FINAL.fullmatch(content[0]):
+        return None  # arcs without a key, which would pass for a table
+    if layout := nbest_table.layout_of(content[0]):
+        return layout
+    return "kaldi" if any(kaldi.ARC_OR_FINAL.fullmatch(text) for text in content[1:4]) else None

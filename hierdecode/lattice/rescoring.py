@@ -1,0 +1,159 @@
+"""Giving a lattice the scores of another language model."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.language.model import LanguageModel
+from hierdecode.lattice import _graph, _split
+from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD
+from hierdecode.lattice.config import Config
+from hierdecode.lattice.paths import distinct_paths, hypothesis_of, parallel_paths
+from hierdecode.lattice.rescorers import Rescorer, SentenceScorer, WordModel, load_rescorer
+from hierdecode.lattice.steppers import checked_score, ngram_stepper, plugin_stepper
+from hierdecode.lattice.weights import Weights
+
+if TYPE_CHECKING:
+    from hierdecode.lattice.lattice import Lattice
+
+DEFAULT_MAX_ARCS = 10_000_000
+DEFAULT_SENTENCES = 30
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """A graph in which each arc copies an arc of `base` and has one score from the new model.
+
+    The model's work is done once; tuning then tries many interpolations on it.
+    """
+
+    base: "Lattice"
+    weights: Weights
+    interpolation: float
+    source: np.ndarray
+    target: np.ndarray
+    original_arc: np.ndarray
+    original_node: np.ndarray
+    score: np.ndarray
+
+    def lattice(self, interpolation: float | None = None) -> "Lattice":
+        share = self.interpolation if interpolation is None else interpolation
+        return self._copy(language=_part(share, self.score) + _part(1 - share, self.base.language[self.original_arc]))
+
+    def with_rest_kept(self) -> "Lattice":
+        """The model's scores as the language scores; what else those held moves to the pronunciation scores."""
+        rest = (self.base.pronunciation + self.base.language)[self.original_arc] - self.score
+        return self._copy(language=self.score, pronunciation=rest)
+
+    def _copy(self, **columns: Any) -> "Lattice":
+        base = self.base
+        fields: dict[str, Any] = {
+            name: getattr(base, name)[self.original_arc] for name in ("word", "acoustic", "pronunciation")
+        }
+        fields |= {"source": self.source, "target": self.target, "end": len(self.original_node) - 1}
+        times = None if base.times is None else base.times[self.original_node]
+        return replace(base, **fields | columns, times=times, weights=self.weights, rescoring_weights=None)
+
+
+def expand(
+    lattice: "Lattice",
+    model: Rescorer,
+    config: Config,
+    old_model: LanguageModel | None = None,
+    beam: float | None = None,
+    max_arcs: int | None = None,
+    sentences: int | None = None,
+) -> Expansion:
+    """See `Lattice.rescore`."""
+    if beam is not None and not beam >= 0:
+        raise HierdecodeError(f"the beam is {beam}; give a number from 0 up")
+    if any(limit is not None and limit < 1 for limit in (max_arcs, sentences)):
+        raise HierdecodeError("a limit on arcs or sentences is below 1; raise it")
+    max_arcs = min(max_arcs or DEFAULT_MAX_ARCS, MAX_ARCS)
+    if isinstance(model, str | Path):
+        model = load_rescorer(model)
+    if (selector := getattr(model, "selector", None)) and lattice.rescoring_weights and lattice.times is not None:
+        lattice = lattice.rescore(selector, beam=beam, max_arcs=max_arcs)
+    weights = _weights(lattice, config)
+    if old_model is not None:
+        stepper = ngram_stepper(lattice, old_model)
+        lattice = _split_nodes(lattice, stepper, lattice.weights, 0, None, max_arcs).with_rest_kept()
+    share = config.interpolation
+    if share is None:
+        share = getattr(model, "interpolation", 1.0) if lattice.language.any() else 1.0
+    if isinstance(model, LanguageModel):
+        return _split_nodes(lattice, ngram_stepper(lattice, model), weights, share, beam, max_arcs)
+    if isinstance(model, WordModel):
+        return _split_nodes(lattice, plugin_stepper(lattice, model), weights, share, beam, max_arcs)
+    if not callable(model):
+        raise HierdecodeError(
+            f"a {type(model).__name__} cannot rescore; give a LanguageModel, an object with start, step and finish, "
+            "or a function that scores a list of sentences"
+        )
+    return _score_sentences(lattice, model, weights, share, sentences or DEFAULT_SENTENCES, max_arcs)
+
+
+def _weights(lattice: "Lattice", config: Config) -> Weights:
+    weights = lattice.rescoring_weights or lattice.weights
+    if lattice.rescoring_weights and weights.lm_weight and config.lm_weight is not None:
+        # This default penalty only offsets the model's cost per word, so it follows the model's weight.
+        weights = Weights(config.lm_weight, weights.word_penalty * config.lm_weight / weights.lm_weight)
+    return weights.overridden(config.lm_weight, config.word_penalty)
+
+
+def _part(share: float, scores: np.ndarray) -> np.ndarray:
+    return share * scores if share else np.zeros(len(scores))  # zero times minus infinity is NaN
+
+
+def _too_large(lattice: "Lattice", max_arcs: int, remedy: str) -> HierdecodeError:
+    return HierdecodeError(f"rescoring needs over {max_arcs:,} arcs; {remedy}", place=lattice.id)
+
+
+def _split_nodes(
+    lattice: "Lattice", stepper: _split.Stepper, weights: Weights, share: float, beam: float | None, max_arcs: int
+) -> Expansion:
+    other = lattice.acoustic - weights.word_penalty * (lattice.word != NO_WORD)
+    other += _part(weights.lm_weight, lattice.pronunciation + _part(1 - share, lattice.language))
+    entering, first_entering = _graph.group_by(lattice.target, lattice.node_count)
+    split = _split.split_nodes(
+        lattice.source,
+        lattice.word,
+        entering,
+        first_entering,
+        len(lattice.words),
+        stepper,
+        other,
+        weights.lm_weight * share,
+        math.inf if beam is None else beam,
+        max_arcs,
+    )
+    if split is None:
+        raise _too_large(lattice, max_arcs, "set a beam or narrow it, or prune the lattice")
+    arcs, nodes = split
+    if nodes[-1] != lattice.end:
+        raise HierdecodeError("the model gives every path a score of -inf; let it allow one", place=lattice.id)
+    return Expansion(lattice, weights, share, arcs["source"], arcs["target"], arcs["original"], nodes, arcs["score"])
+
+
+def _score_sentences(
+    lattice: "Lattice", scorer: SentenceScorer, weights: Weights, share: float, count: int, max_arcs: int
+) -> Expansion:
+    paths, size = [], 0
+    for path in islice(distinct_paths(lattice), count):
+        paths.append(path)
+        if (size := size + len(path)) > max_arcs:
+            raise _too_large(lattice, max_arcs, "rescore fewer sentences")
+    scores = [checked_score(score) for score in scorer([hypothesis_of(lattice, path).text for path in paths])]
+    if len(scores) != len(paths):
+        raise HierdecodeError(f"the model gave {len(scores)} scores for {len(paths)} sentences; give one for each")
+    source, target = parallel_paths([len(path) for path in paths])
+    original_arc, score = np.concatenate(paths), np.zeros(size)
+    score[target == target[-1]] = scores
+    original_node = np.zeros(target[-1] + 1, int)
+    original_node[target] = lattice.target[original_arc]
+    return Expansion(lattice, weights, share, source, target, original_arc, original_node, score)
