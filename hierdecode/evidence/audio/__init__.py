@@ -1,0 +1,1 @@
+"""Tier 1 for speech: audio files, features, and hidden Markov models of phones in context."""

@@ -1,0 +1,80 @@
+"""Features of a whole recording, piece by piece, and of a live one, as it comes."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hierdecode.evidence.audio.features import CONTEXT, STILL_AFTER, STILL_BEFORE, FrontEnd, Voice, still_frames
+from hierdecode.evidence.audio.sound import Audio, checked_rate
+from hierdecode.evidence.audio.spectra import BANDS, SECONDS_PER_STEP, SpectrumStream, band_powers
+
+# All in frames.
+_LONGEST_PIECE = 4000
+_EARLIEST_CUT, _LATEST_CUT = 1500, 3500
+_PAUSE = 40
+_HOP = 10
+_REMEMBERED = 2000
+_FIRST_IMPRESSION = 100  # heard before the first speech is levelled
+
+
+def segments(front_end: FrontEnd, blocks: Iterable[Audio]) -> Iterator[tuple[int, np.ndarray]]:
+    first_step = 0
+    for powers in _pieces(band_powers(blocks)):
+        still = still_frames(powers)
+        yield first_step, front_end.features(powers, Voice.measure(powers[~still]), still)
+        first_step += len(powers)
+
+
+def _pieces(batches: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    powers = np.zeros((0, BANDS), np.float32)
+    for batch in batches:
+        powers = np.concatenate([powers, batch])
+        if len(powers) > _LONGEST_PIECE:
+            loudness = np.cbrt(powers[_EARLIEST_CUT:_LATEST_CUT]).sum(axis=1)
+            cut = _EARLIEST_CUT + int(np.convolve(loudness, np.hanning(_PAUSE), "valid").argmin()) + _PAUSE // 2
+            yield powers[:cut]
+            powers = powers[cut:]
+    if len(powers):
+        yield powers
+
+
+class FeatureStream:
+    """Levels each tenth of a second by the speech before it and a quarter of a second after it."""
+
+    def __init__(self, front_end: FrontEnd, rate: int):
+        self._front_end = front_end
+        self._spectra = SpectrumStream(checked_rate(rate), _HOP * SECONDS_PER_STEP / 2)
+        self._powers = np.zeros((0, BANDS), np.float32)
+        self._done = 0  # frames of `_powers` that are kept only as context
+        self._speech = np.zeros((0, BANDS), np.float32)
+
+    def feed(self, samples: ArrayLike) -> np.ndarray:
+        hops = []
+        for powers in self._spectra.feed(Audio(samples, self._spectra.rate).samples):
+            self._powers = np.concatenate([self._powers, powers])
+            while len(self._powers) - self._done >= _HOP + self._look_ahead():
+                hops.append(self._hop())
+        return self._joined(hops)
+
+    def finish(self) -> np.ndarray:
+        self._powers = np.concatenate([self._powers, self._spectra.finish()])
+        return self._joined([self._hop() for _ in range(self._done, len(self._powers), _HOP)])
+
+    def _look_ahead(self) -> int:
+        return STILL_AFTER if len(self._speech) >= _FIRST_IMPRESSION else _FIRST_IMPRESSION
+
+    def _hop(self) -> np.ndarray:
+        powers, first = self._powers, self._done
+        end = min(first + _HOP, len(powers))
+        still = still_frames(powers)
+        speech = np.concatenate([self._speech, powers[first:][~still[first:]]])
+        window = slice(max(first - CONTEXT, 0), end + CONTEXT)
+        features = self._front_end.features(powers[window], Voice.measure(speech), still[window])
+        self._speech = speech[: len(self._speech) + np.count_nonzero(~still[first:end])][-_REMEMBERED:]
+        self._done = min(end, STILL_BEFORE)
+        self._powers = powers[end - self._done :]
+        return features[first - window.start : end - window.start]
+
+    def _joined(self, hops: list[np.ndarray]) -> np.ndarray:
+        return np.concatenate([np.zeros((0, len(self._front_end.pause)), np.float32), *hops])

@@ -1,0 +1,157 @@
+"""The acoustic model: three-state hidden Markov models of phones in context, with all that decoding needs."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hierdecode import storage
+from hierdecode.errors import HierdecodeError
+from hierdecode.evidence.audio import framing
+from hierdecode.evidence.audio.adaptation import MIN_FRAMES, TransformBasis, transformed
+from hierdecode.evidence.audio.features import ChannelPrior, FrontEnd
+from hierdecode.evidence.audio.mixtures import Mixtures
+from hierdecode.evidence.audio.sound import Audio
+from hierdecode.evidence.audio.spectra import SECONDS_PER_STEP
+from hierdecode.evidence.audio.tying import MODELS, SILENCE, STATES, WORD_FINAL, WORD_INITIAL, Tying
+from hierdecode.phones.inventory import PHONES
+from hierdecode.search.topology import Topology
+from hierdecode.shipped import shipped_model
+
+if TYPE_CHECKING:
+    from hmmlearn.hmm import GMMHMM
+
+FORMAT = storage.StoredFormat("acoustic model", 1)
+MODEL_NAMES = (*PHONES, "SIL")
+_SEARCH_SETTINGS = ("lm_weight", "word_penalty", "beam", "word_beam", "max_tokens")
+
+
+@dataclass(frozen=True, eq=False)
+class AcousticModel:
+    """A column is a tied state. `mixtures` score features as they are, `adapted_mixtures` after a transform."""
+
+    front_end: FrontEnd
+    tying: Tying
+    stays: np.ndarray  # [MODELS, STATES]: the chance of each state's self-loop
+    topology: Topology
+    mixtures: Mixtures
+    adapted_mixtures: Mixtures
+    basis: TransformBasis
+    phone_bigram_costs: np.ndarray  # [MODELS, MODELS]: a phone after a phone; SILENCE stands for a word's edge
+    search_defaults: Mapping[str, Any]
+
+    seconds_per_step = SECONDS_PER_STEP
+
+    def __post_init__(self) -> None:
+        shape = (len(self.tying.column_roots), len(self.front_end.pause))
+        sound = (
+            all((len(each.sizes), each.means.shape[1]) == shape for each in (self.mixtures, self.adapted_mixtures))
+            and (self.topology.columns, self.basis.directions.shape[1]) == shape
+            and self.topology.units == len(PHONES)
+            and (self.stays.shape, self.phone_bigram_costs.shape) == ((MODELS, STATES), (MODELS, MODELS))
+            and 0 < self.stays.min() <= self.stays.max() < 1
+            and 0 <= self.phone_bigram_costs.min() <= self.phone_bigram_costs.max() < np.inf
+            and all(math.isfinite(self.search_defaults[name]) for name in _SEARCH_SETTINGS)
+        )
+        if not sound:
+            raise ValueError("the acoustic model's parts do not fit together")
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | None = None) -> "AcousticModel":
+        """A model written by `hierdecode train acoustic`, or the shipped one."""
+        with storage.load(shipped_model("acoustic") if path is None else Path(path), FORMAT) as stored:
+            arrays = stored.arrays
+            return cls(
+                FrontEnd(from_arrays(ChannelPrior, arrays, "channel"), arrays["projection"], arrays["pause"]),
+                from_arrays(Tying, arrays, "tying"),
+                arrays["stays"],
+                Topology.from_arrays(arrays),
+                from_arrays(Mixtures, arrays, "mixtures"),
+                from_arrays(Mixtures, arrays, "adapted"),
+                from_arrays(TransformBasis, arrays, "basis"),
+                arrays["phone_bigram_costs"],
+                stored.metadata["search_defaults"],
+            )
+
+    def save(self, path: str | PathLike[str]) -> None:
+        arrays = {
+            **to_arrays(self.front_end.channel, "channel"),
+            "projection": self.front_end.projection,
+            "pause": self.front_end.pause,
+            **to_arrays(self.tying, "tying"),
+            "stays": self.stays,
+            **self.topology.to_arrays(),
+            **to_arrays(self.mixtures, "mixtures"),
+            **to_arrays(self.adapted_mixtures, "adapted"),
+            **to_arrays(self.basis, "basis"),
+            "phone_bigram_costs": self.phone_bigram_costs,
+        }
+        storage.save(Path(path), FORMAT, arrays, {"search_defaults": dict(self.search_defaults)})
+
+    @cached_property
+    def column_phones(self) -> np.ndarray:
+        """The phone of each column, or SILENCE."""
+        return self.tying.column_roots // STATES
+
+    @cached_property
+    def column_positions(self) -> np.ndarray:
+        """Which of its phone's three states each column is."""
+        return self.tying.column_roots % STATES
+
+    def segments(self, blocks: Iterable[Audio]) -> Iterator[tuple[int, np.ndarray]]:
+        """A recording's features in pieces of at most 40 s, cut at pauses, each with the number of its first step."""
+        return framing.segments(self.front_end, blocks)
+
+    def feature_stream(self, rate: int) -> framing.FeatureStream:
+        return framing.FeatureStream(self.front_end, rate)
+
+    def costs(self, features: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
+        """float32[frames, columns]: negative log densities of the features."""
+        if transform is None:
+            return self.mixtures.costs(features)
+        costs = self.adapted_mixtures.costs(transformed(features, transform))
+        costs -= np.linalg.slogdet(transform[:, :-1])[1]
+        return costs
+
+    def adapt(self, features: np.ndarray, columns: np.ndarray) -> np.ndarray | None:
+        """A transform for `costs`, from a first pass's column for each frame. None with too little speech."""
+        speech = self.column_phones[columns] != SILENCE
+        if np.count_nonzero(speech) < MIN_FRAMES:
+            return None
+        return self.basis.estimate(self.adapted_mixtures, features[speech], columns[speech])
+
+    def phone_columns(
+        self, phone: str, left: str = "SIL", right: str = "SIL", initial: bool = False, final: bool = False
+    ) -> np.ndarray:
+        """The columns of a phone's three states between two neighbours, at the start or end of a word or not."""
+        position = WORD_INITIAL * initial + WORD_FINAL * final
+        return self.tying.columns(_model_id(phone), _model_id(left), _model_id(right), position)
+
+    def phone_hmm(
+        self, phone: str, left: str = "SIL", right: str = "SIL", initial: bool = False, final: bool = False
+    ) -> "GMMHMM":
+        """That phone as an hmmlearn model, whose states' log densities are minus `costs` in `phone_columns`."""
+        from hierdecode.evidence.audio.phone_hmm import as_hmmlearn  # hmmlearn takes seconds to import
+
+        states = self.mixtures.select(self.phone_columns(phone, left, right, initial, final))
+        return as_hmmlearn(states, self.stays[_model_id(phone)])
+
+
+def _model_id(name: str) -> int:
+    if name.upper() not in MODEL_NAMES:
+        raise HierdecodeError(f"no phone '{name}'; name one of {' '.join(MODEL_NAMES)}")
+    return MODEL_NAMES.index(name.upper())
+
+
+def to_arrays(record: Any, prefix: str) -> dict[str, np.ndarray]:
+    """The fields of a dataclass of arrays, for `storage.save`."""
+    return {f"{prefix}_{field.name}": getattr(record, field.name) for field in fields(record)}
+
+
+def from_arrays(kind: Any, arrays: Mapping[str, np.ndarray], prefix: str) -> Any:
+    return kind(*(arrays[f"{prefix}_{field.name}"] for field in fields(kind)))
