@@ -1,0 +1,102 @@
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hierdecode.cli.options import FILE, Failures, format_option, lexicon_option, notation_option, output_option
+from hierdecode.errors import HierdecodeError
+from hierdecode.files import STANDARD_STREAM, read_lines, write_text
+
+if TYPE_CHECKING:
+    from hierdecode.lexicon.lexicon import Lexicon
+    from hierdecode.lexicon.pronouncer import Pronouncer
+
+Answer = dict[str, Any]
+
+
+@click.command("pronounce", epilog="Example: hierdecode pronounce tomato Kubernetes")
+@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@click.option("--nbest", type=click.IntRange(1, 1000), metavar="N", help="List up to N answers for each word.")
+@click.option("--spell", is_flag=True, help="The reverse: each WORD is one word's phonemes, in quotes, to be spelt.")
+@lexicon_option
+@click.option("--pronouncer", "model", type=FILE, help="A model from `hierdecode train pronouncer`.")
+@notation_option
+@format_option("text", "json")
+@output_option
+def command(
+    words: tuple[str, ...],
+    nbest: int | None,
+    spell: bool,
+    lexicon: Path | None,
+    model: Path | None,
+    notation: str | None,
+    output_format: str,
+    output: Path,
+) -> None:
+    """Print each WORD's phonemes: all that the lexicon lists, or a guess. `-` reads words from standard input."""
+    from hierdecode.lexicon.lexicon import Lexicon
+    from hierdecode.lexicon.pronouncer import Pronouncer
+
+    known, pronouncer, failures = Lexicon.load(lexicon), Pronouncer.load(model), Failures()
+    answers: list[Answer] = []
+    for item in _items(words, spell):
+        try:
+            if spell:
+                answers += _spellings(item, notation, known, pronouncer, nbest)
+            else:
+                answers += _pronunciations(item, known, pronouncer, nbest)
+        except HierdecodeError as error:
+            failures.report(error)
+    with write_text(output) as stream:
+        if output_format == "json":
+            stream.write(json.dumps(answers, ensure_ascii=False, indent=2) + "\n")
+        else:
+            stream.writelines(_dictionary_line(**answer) for answer in answers)
+    failures.exit_if_any()
+
+
+def _items(arguments: tuple[str, ...], whole_lines: bool) -> Iterator[str]:
+    for argument in arguments:
+        for line in read_lines(STANDARD_STREAM) if argument == "-" else [argument]:
+            yield from filter(str.strip, [line] if whole_lines else line.split())
+
+
+def _pronunciations(written: str, lexicon: "Lexicon", pronouncer: "Pronouncer", n: int | None) -> list[Answer]:
+    from hierdecode.language.normalise import spoken_words
+    from hierdecode.lexicon.additions import pronunciations_for
+
+    answers = []
+    is_plain = written in lexicon or written.isalpha()
+    for word in [written] if is_plain else spoken_words(written):
+        found, guessed = pronunciations_for(word, lexicon, pronouncer, guesses=n or 1)
+        if not found:
+            raise HierdecodeError(f"cannot pronounce '{word[:40]}'; give a word of at most 100 Latin letters")
+        answers += [_answer(word, str(variant), variant.cost, guessed) for variant in found[:n]]
+    return answers
+
+
+def _spellings(
+    text: str, notation: str | None, lexicon: "Lexicon", pronouncer: "Pronouncer", n: int | None
+) -> list[Answer]:
+    from hierdecode.lexicon.lexicon import Pronunciation
+    from hierdecode.phones.notation import parse_phonemes
+
+    phones = parse_phonemes(text, notation).readings()[0][0]
+    shown, listed = str(Pronunciation(phones, 0)), lexicon.words_pronounced(phones)
+    guesses = pronouncer.spell(phones, n or 1) if n or not listed else []
+    answers = [_answer(word, shown, 0, False) for word in listed]
+    answers += [_answer(word, shown, cost - guesses[0].cost, True) for word, cost in guesses if word not in listed]
+    if not answers:
+        raise HierdecodeError(f"cannot spell '{text[:40]}'; give the phonemes of one word")
+    return answers[:n]
+
+
+def _answer(word: str, phonemes: str, cost: float, guessed: bool) -> Answer:
+    return {"word": word, "phonemes": phonemes, "odds": float(f"{math.exp(-cost):.3g}"), "guessed": guessed}
+
+
+def _dictionary_line(word: str, phonemes: str, odds: float, guessed: bool) -> str:
+    return f"{word}\t{phonemes}\t# guessed\n" if guessed else f"{word}\t{phonemes}\n"

@@ -1,0 +1,131 @@
+"""Beam search for the graphone sequences that have given symbols on one side."""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport uint64_t
+from libcpp.algorithm cimport sort
+from libcpp.vector cimport vector
+
+from hierdecode.language._automaton cimport Automaton, advance, find_arc, view_of
+
+
+cdef struct Guess:
+    float cost
+    int state
+    int graphone
+    int previous  # in the list of kept guesses
+    uint64_t output  # a hash of all that it has written
+
+
+cdef bint cheaper(const Guess& first, const Guess& second) noexcept nogil:
+    return first.cost < second.cost
+
+
+cdef class Search:
+    cdef Automaton model
+    cdef const int[:, ::1] read, written
+    cdef vector[int] symbols
+    cdef float beam
+    cdef vector[Guess] kept
+    cdef vector[vector[Guess]] arrived  # by the number of symbols read
+    cdef vector[float] best
+    cdef vector[int] fitting  # the graphones that fit the input at this position
+    cdef vector[int] target  # by graphone: the position that it leads to, or 0
+    cdef vector[int] tried_by  # by graphone: the last guess that was extended with it
+
+    cdef void find_fitting(self, int position) noexcept nogil:
+        cdef int graphone, length
+        for graphone in self.fitting:
+            self.target[graphone] = 0
+        self.fitting.clear()
+        for graphone in range(self.read.shape[0]):
+            length = 0
+            while length < self.read.shape[1] and self.read[graphone, length] >= 0:
+                if self.read[graphone, length] != self.symbols[position + length]:
+                    break
+                length += 1
+            else:
+                self.fitting.push_back(graphone)
+                self.target[graphone] = position + length
+
+    cdef void keep_best(self, int position, int n, size_t width) noexcept nogil:
+        """Guesses in one state have the same future, so only the best `n` with distinct outputs matter."""
+        cdef size_t first = self.kept.size(), index
+        cdef int rivals
+        cdef Guess guess
+        sort(self.arrived[position].begin(), self.arrived[position].end(), cheaper)
+        for guess in self.arrived[position]:
+            if self.kept.size() - first == width or guess.cost > self.best[position] + self.beam:
+                break
+            rivals = 0
+            for index in range(first, self.kept.size()):
+                if self.kept[index].state == guess.state:
+                    rivals += n if self.kept[index].output == guess.output else 1
+            if rivals < n:
+                self.kept.push_back(guess)
+
+    cdef void extend(self, int index) noexcept nogil:
+        """Walks down the back-off chain once for all graphones, each of which takes the first arc that it meets."""
+        cdef int state = self.kept[index].state, arc, graphone
+        cdef float cost = self.kept[index].cost
+        while state >= 0:
+            if self.model.first_arc[state + 1] - self.model.first_arc[state] <= 4 * <int>self.fitting.size():
+                for arc in range(self.model.first_arc[state], self.model.first_arc[state + 1]):
+                    if self.target[self.model.arc_word[arc]]:
+                        self.follow(index, arc, cost)
+            else:
+                for graphone in self.fitting:
+                    arc = find_arc(&self.model, state, graphone)
+                    if arc >= 0:
+                        self.follow(index, arc, cost)
+            cost += self.model.backoff_cost[state]
+            state = self.model.backoff_state[state]
+
+    cdef inline void follow(self, int index, int arc, float cost) noexcept nogil:
+        cdef int graphone = self.model.arc_word[arc], position = self.target[graphone], column, last_state
+        cdef Guess guess
+        if self.tried_by[graphone] == index:
+            return
+        self.tried_by[graphone] = index
+        guess.cost, guess.state = cost + self.model.arc_cost[arc], self.model.arc_next[arc]
+        if not guess.cost < self.best[position] + self.beam:
+            return
+        if position + 1 == <int>self.arrived.size():
+            guess.cost += advance(&self.model, guess.state, self.model.end_word, &last_state)
+            guess.state = 0
+        guess.graphone, guess.previous, guess.output = graphone, index, self.kept[index].output
+        for column in range(self.written.shape[1]):
+            if self.written[graphone, column] >= 0:
+                guess.output = (guess.output ^ <uint64_t>self.written[graphone, column]) * 0x9E3779B97F4A7C15ULL + 1
+        self.best[position] = min(self.best[position], guess.cost)
+        self.arrived[position].push_back(guess)
+
+    cdef list output_of(self, int index):
+        cdef int column, graphone
+        output = []
+        while index:
+            graphone, index = self.kept[index].graphone, self.kept[index].previous
+            for column in reversed(range(self.written.shape[1])):
+                if self.written[graphone, column] >= 0:
+                    output.append(self.written[graphone, column])
+        return output[::-1]
+
+
+def transduce(model, const int[:, ::1] read, const int[:, ::1] written, list symbols, int n, float beam, int width):
+    """The `n` cheapest distinct outputs with their costs. `read` and `written` are the graphones' two sides."""
+    cdef Search search = Search()
+    cdef int length = len(symbols), position, index, first = 0
+    search.model, search.read, search.written, search.beam = view_of(model), read, written, beam
+    search.symbols = [*symbols, -1]  # which no graphone reads
+    search.arrived.resize(length + 1)
+    search.best.assign(length + 1, INFINITY)
+    search.target.assign(search.model.word_count, 0)
+    search.tried_by.assign(search.model.word_count, -1)
+    search.kept.push_back(Guess(0, search.model.start, -1, -1, 1))
+    with nogil:
+        for position in range(length):
+            search.find_fitting(position)
+            for index in range(first, <int>search.kept.size()):
+                search.extend(index)
+            first = search.kept.size()
+            search.keep_best(position + 1, n, width)
+    return [(search.output_of(index), search.kept[index].cost) for index in range(first, <int>search.kept.size())]

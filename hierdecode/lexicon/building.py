@@ -1,0 +1,90 @@
+"""Building a lexicon: CMUdict, the common words that it lacks, and the probabilities of variants."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from hierdecode.errors import HierdecodeError, located
+from hierdecode.files import read_lines, source_name
+from hierdecode.lexicon.coverage import derivable_words, guessable_words
+from hierdecode.lexicon.derivation import Phones, derive
+from hierdecode.lexicon.lexicon import Entry, Lexicon, Pronunciation, headword
+from hierdecode.lexicon.pronouncer import Pronouncer
+from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.notation import parse_phonemes
+
+VariantCounts = Mapping[tuple[str, Phones], float]
+
+_LATER_VARIANT = 0.5  # beside 1 for the variant listed first
+# "a.m." and "worn-out" sound just like "a m" and "worn out", which are what a language model knows.
+_PUNCTUATED = 1e-4
+_GUESSES, _WORST_GUESS = 2, 1.5  # a second guess is kept within this cost of the first
+# Recognisers and people often give a dictionary form whatever was said, so the prior keeps a share for good.
+_PRIOR_SHARE = 0.3
+_PRIOR_SIGHTINGS = 5
+
+
+def cmudict_entries() -> Iterator[Entry]:
+    """All of CMUdict in its own order, without stress and the variants that differ only in stress."""
+    import pronouncing  # slow, and brings in GPL code: only building needs it
+
+    pronouncing.init_cmu()
+    for word, variants in pronouncing.lookup.items():
+        symbols = (variant.partition("#")[0].split() for variant in variants)
+        distinct = dict.fromkeys(tuple(PHONE_IDS[symbol.rstrip("012")] for symbol in row) for row in symbols)
+        scale = _PUNCTUATED if "." in word or "-" in word else 1
+        for rank, phones in enumerate(distinct):
+            yield word, phones, scale * (_LATER_VARIANT if rank else 1)
+
+
+def source_entries(path: Path | None) -> list[Entry]:
+    """A dictionary's entries, or CMUdict's own without what the shipped lexicon adds to them."""
+    return list(cmudict_entries() if path is None else Lexicon.load(path).entries())
+
+
+def read_variant_counts(path: Path) -> VariantCounts:
+    """Lines of a word, its phones and a count."""
+    counts: dict[tuple[str, Phones], float] = defaultdict(float)
+    for number, line in enumerate(read_lines(path), 1):
+        fields = re.split(r"[\s,;]+", line.replace('"', "").strip(" \t,;"))
+        if fields == [""] or fields[0].startswith("#") or fields[-1].lower() == "count":
+            continue
+        with located(source_name(path), number):
+            if len(fields) < 3 or not re.fullmatch(r"[0-9]{1,15}(\.[0-9]*)?", fields[-1]):
+                raise HierdecodeError("not a word, its phones and a count; write lines like: the DH IY 120")
+            counts[headword(fields[0]), parse_phonemes(fields[1:-1]).readings()[0][0]] += float(fields[-1])
+    return counts
+
+
+def build_lexicon(entries: Iterable[Entry], passages: Counter[str], variant_counts: VariantCounts) -> Lexicon:
+    """Reweigh the variants by how often each was said, and add words that occur in enough `passages` of text."""
+    listed: dict[str, list[Pronunciation]] = defaultdict(list)
+    for word, phones, probability in entries:
+        listed[word].append(Pronunciation(tuple(phones), -math.log(probability)))
+    known = {word: _reweighed(word, variants, variant_counts) for word, variants in listed.items()}
+    derived = {word: derive(word, lambda stem: known.get(stem, [])) for word in derivable_words(passages, known)}
+    known |= {word: variants for word, variants in derived.items() if variants}
+    if guessable := guessable_words(passages, known):
+        pronouncer = Pronouncer.load()
+        for word in guessable:
+            known[word] = [guess for guess in pronouncer.pronounce(word, _GUESSES) if guess.cost <= _WORST_GUESS]
+    return Lexicon.from_entries(
+        (word, phones, math.exp(-cost)) for word, variants in known.items() for phones, cost in variants
+    )
+
+
+def _reweighed(word: str, variants: list[Pronunciation], variant_counts: VariantCounts) -> list[Pronunciation]:
+    counts = [variant_counts.get((word, phones), 0) for phones, _ in variants]
+    if not any(counts):
+        return variants
+    priors = [math.exp(-cost) for _, cost in variants]
+    prior_sightings = _PRIOR_SIGHTINGS + sum(counts) * _PRIOR_SHARE / (1 - _PRIOR_SHARE)
+    weights = [count + prior_sightings * prior / sum(priors) for count, prior in zip(counts, priors, strict=True)]
+    # The likeliest variant keeps the word's best cost: a word is not made rarer by having many variants.
+    lowest = min(cost for _, cost in variants)
+    return [
+        Pronunciation(phones, lowest + math.log(max(weights) / weight))
+        for (phones, _), weight in zip(variants, weights, strict=True)
+    ]

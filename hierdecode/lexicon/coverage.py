@@ -1,0 +1,65 @@
+"""Choosing the words of a text that a dictionary lacks and should have."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+
+from hierdecode.files import read_lines
+from hierdecode.language.normalise import spoken_words
+from hierdecode.progress import with_progress
+
+_PASSAGE_CHARACTERS = 500_000  # about a novel
+_FEWEST_FOR_DERIVED = 2  # passages; fewer, and most are misprints
+_FEWEST_FOR_GUESSED = 7  # fewer, and most are dialect, foreign words, or the characters of one book
+_GUESSABLE = r"(?![ivxlcdm]+$)(?=.*[aeiouy])[a-z][a-z']{2,}[a-z]"  # not a Roman numeral or an abbreviation
+
+
+def count_passages(paths: Iterable[Path]) -> Counter[str]:
+    """In how many book-sized passages each word occurs, which tells common words from one author's favourites."""
+    counts: Counter[str] = Counter()
+    for tokens in with_progress(_passages(paths), "reading"):
+        plain = set(filter(str.isalpha, tokens))
+        # Punctuation is common and costly, so the usual kinds go before the full normalisation.
+        others = {token.strip('.,;:!?"“”') for token in tokens - plain}
+        counts.update(set(spoken_words(" ".join(plain | others))))
+    return counts
+
+
+def derivable_words(passages: Counter[str], known: Container[str]) -> list[str]:
+    """The unknown words worth adding if they are regular forms."""
+    return [
+        word
+        for word, count in passages.items()
+        if count >= _FEWEST_FOR_DERIVED and word not in known and not _lacks_apostrophe(word, passages)
+    ]
+
+
+def guessable_words(passages: Counter[str], known: Container[str]) -> list[str]:
+    """The unknown words worth adding even with a guessed pronunciation."""
+    return [
+        word
+        for word in derivable_words(passages, known)
+        if passages[word] >= _FEWEST_FOR_GUESSED
+        and re.fullmatch(_GUESSABLE, word)
+        and not (word.endswith("in") and f"{word}g" in known)
+    ]
+
+
+def _lacks_apostrophe(word: str, passages: Counter[str]) -> bool:
+    """As in "thats" and "didnt"."""
+    spellings = (f"{word[:-cut]}'{word[-cut:]}" for cut in (1, 2))
+    return any(passages[spelling] > 3 * passages[word] for spelling in spellings)
+
+
+def _passages(paths: Iterable[Path]) -> Iterator[set[str]]:
+    for path in paths:
+        tokens: set[str] = set()
+        size = 0
+        for line in read_lines(path):
+            tokens.update(line.lower().split())
+            size += len(line)
+            if size >= _PASSAGE_CHARACTERS:
+                yield tokens
+                tokens, size = set(), 0
+        yield tokens

@@ -1,0 +1,96 @@
+"""Guessing a word's phones from its spelling, and the reverse, with one joint-sequence model (Bisani and Ney)."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from hierdecode import storage
+from hierdecode.errors import HierdecodeError
+from hierdecode.language.automaton import WordAutomaton
+from hierdecode.lexicon._transduction import transduce
+from hierdecode.lexicon.lexicon import MAX_PHONES, Pronunciation, headword
+from hierdecode.phones.inventory import PHONES
+from hierdecode.shipped import shipped_model
+
+FORMAT = storage.StoredFormat("pronouncer", 1)
+NOTHING = -1  # pads a graphone's sides
+MAX_GUESSES = 1000
+MAX_WORD_LETTERS = MAX_PHONES // 2
+_SURROGATES = range(0xD800, 0xE000)
+
+
+class Spelling(NamedTuple):
+    text: str
+    cost: float  # of the spelling and the phones together
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pronouncer:
+    """Words are read from their end, which in English says much about the vowels before it."""
+
+    letters: np.ndarray  # int32[graphones, 4]: code points, last first
+    phones: np.ndarray  # int32[graphones, 2]: phone ids, last first
+    automaton: WordAutomaton  # over the graphones, then a start and an end symbol
+
+    def __post_init__(self) -> None:
+        graphones = self.automaton.word_count - 2
+        if not (
+            _is_side(self.letters, graphones, sys.maxunicode + 1)
+            and _is_side(self.phones, graphones, len(PHONES))
+            and not ((self.letters >= _SURROGATES.start) & (self.letters < _SURROGATES.stop)).any()
+        ):
+            raise HierdecodeError("the pronouncer's arrays contradict each other; train it again")
+
+    @classmethod
+    def load(cls, path: Path | str | None = None) -> "Pronouncer":
+        """The shipped model, or one from `hierdecode train pronouncer`."""
+        with storage.load(shipped_model("pronouncer") if path is None else Path(path), FORMAT) as stored:
+            automaton = WordAutomaton.from_stored(stored.arrays, stored.metadata)
+            return cls(stored.arrays["letters"], stored.arrays["phones"], automaton)
+
+    def save(self, path: Path | str) -> None:
+        arrays, metadata = self.automaton.to_stored()
+        storage.save(Path(path), FORMAT, {"letters": self.letters, "phones": self.phones, **arrays}, metadata)
+
+    def __repr__(self) -> str:
+        return f"<Pronouncer of {len(self.letters):,} graphones>"
+
+    def pronounce(self, word: str, n: int = 1) -> list[Pronunciation]:
+        """Up to `n` guesses, the likeliest first and at no cost. None for a word with a letter it has never seen."""
+        if len(word) > MAX_WORD_LETTERS:
+            return []
+        guesses = self._guesses([ord(letter) for letter in headword(word)], self.letters, self.phones, n)
+        return [Pronunciation(tuple(phones), cost - guesses[0][1]) for phones, cost in guesses]
+
+    def spell(self, phone_ids: Sequence[int] | np.ndarray, n: int = 1) -> list[Spelling]:
+        """Up to `n` spellings of one word's phones, the likeliest first."""
+        if len(phone_ids) > MAX_PHONES:
+            return []
+        guesses = self._guesses([int(phone) for phone in phone_ids], self.phones, self.letters, n)
+        return [Spelling("".join(map(chr, letters)), cost) for letters, cost in guesses]
+
+    def _guesses(
+        self, symbols: list[int], read: np.ndarray, written: np.ndarray, n: int
+    ) -> list[tuple[list[int], float]]:
+        if not 1 <= n <= MAX_GUESSES:
+            raise HierdecodeError(f"cannot make {n} guesses; ask for 1 to {MAX_GUESSES}")
+        if not symbols or not 0 <= min(symbols) <= max(symbols) <= sys.maxunicode:
+            return []
+        beam, width = 10 + 2.5 * np.log(n), 20 + 4 * n
+        found = transduce(self.automaton, read, written, symbols[::-1], n, beam, width)
+        return [(output[::-1], cost) for output, cost in found]
+
+
+def _is_side(side: np.ndarray, graphones: int, limit: int) -> bool:
+    return bool(
+        side.dtype == np.int32
+        and side.ndim == 2
+        and side.size > 0
+        and len(side) == graphones
+        and side[:, 0].min() >= 0
+        and NOTHING <= side.min() <= side.max() < limit
+    )

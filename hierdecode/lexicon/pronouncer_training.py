@@ -1,0 +1,39 @@
+"""Training a pronouncer: an n-gram model over the graphones of a dictionary."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.language.counting import count_ngrams, framed
+from hierdecode.language.estimation import kneser_ney
+from hierdecode.language.pruning import prune
+from hierdecode.lexicon.graphones import MAX_LETTERS, MAX_PHONES, align_graphones
+from hierdecode.lexicon.lexicon import Entry
+from hierdecode.lexicon.pronouncer import NOTHING, Pronouncer
+
+_ORDER = 6
+_MAX_BYTES = 4_900_000
+_WORDS_PER_SIGHTING = 40_000  # a graphone rarer than this comes from a misprint or an abbreviation
+
+
+def train_pronouncer(entries: Iterable[Entry]) -> Pronouncer:
+    """Learns from the words that are made of letters and apostrophes."""
+    pairs = [(word, tuple(phones)) for word, phones, _ in entries if word.replace("'", "").isalpha()]
+    cuts = align_graphones(pairs)
+    sightings = Counter(graphone for cut in cuts for graphone in cut)
+    graphones = sorted(graphone for graphone, count in sightings.items() if count * _WORDS_PER_SIGHTING >= len(cuts))
+    if not graphones:
+        raise HierdecodeError("no word of letters to learn from; give a dictionary of ordinary words")
+    ids = {graphone: index for index, graphone in enumerate(graphones)}
+    start, end = len(ids), len(ids) + 1
+    kept = (cut for cut in cuts if all(graphone in ids for graphone in cut))
+    symbols = framed(([ids[graphone] for graphone in reversed(cut)] for cut in kept), start, end)
+    automaton = prune(kneser_ney(count_ngrams(symbols, _ORDER, end + 1, start, end)), start, _MAX_BYTES)
+    letters = _padded([[ord(letter) for letter in letters] for letters, _ in graphones], MAX_LETTERS)
+    return Pronouncer(letters, _padded([phones for _, phones in graphones], MAX_PHONES), automaton)
+
+
+def _padded(sides: Sequence[Sequence[int]], width: int) -> np.ndarray:
+    return np.array([[*reversed(side), *[NOTHING] * (width - len(side))] for side in sides], np.int32)

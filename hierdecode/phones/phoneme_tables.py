@@ -1,0 +1,120 @@
+"""Finding the phonemes and the ids in a CSV or TSV file."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.phones.notation import is_phonemes
+
+_DELIMITERS = "\t,;|"
+_PHONEME_NAMES = r"(\w+[ _])?(phon(e|eme|etic)s?|ipa|arpabet|pronunciations?)([ _]\w+)?"
+_ID_NAMES = r"(\w+[ _])?(id|key)|utt(id|erance)?|(audio[ _]?)?(file(name)?|path)|name"
+_WORD_NAMES = r"text|words?|sentence|ref(erence)?|transcript(ion)?"
+
+
+@dataclass(frozen=True)
+class Table:
+    header_line: int
+    delimiter: str
+    width: int
+    phoneme_column: int
+    id_column: int | None
+
+    def rows(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str | None, str] | HierdecodeError]:
+        for number, text in lines:
+            if number <= self.header_line:
+                continue
+            try:
+                cells = _cells(text, self.delimiter, lines)
+            except csv.Error as error:
+                yield HierdecodeError(f"not a row of a table ({error}); check its quotes", place=number)
+                continue
+            if self.phoneme_column == self.width - 1:  # unquoted HH,AH,L,OW spills out of the last column
+                cells[self.phoneme_column :] = [" ".join(cells[self.phoneme_column :])]
+            if len(cells) <= max(self.phoneme_column, self.id_column or 0) or any(cells[self.width :]):
+                problem = f"{len(cells)} cells under a header of {self.width}; quote cells that hold the separator"
+                yield HierdecodeError(problem, place=number)
+            else:
+                utterance_id = None if self.id_column is None else " ".join(cells[self.id_column].split())
+                yield number, utterance_id or None, cells[self.phoneme_column]
+
+
+def find_table(sample: list[tuple[int, str]], column: str | None) -> Table | None:
+    """The layout of a file that has a header, perhaps under a title. `column` names the phonemes' column."""
+    for index, (number, text) in enumerate(sample):
+        delimiter = "\t" if "\t" in text else max(_DELIMITERS, key=text.count)
+        names = [name.lower() for name in _sample_cells(text, delimiter)]
+        while names and not names[-1]:
+            names.pop()
+        is_named = column is not None and column.strip().lower() in names
+        if not is_named and (any(len(name) > 4 and is_phonemes(name) for name in names[::-1]) or is_phonemes(text)):
+            break
+        below = [_sample_cells(line, delimiter) for _, line in sample[index + 1 :]]
+        if is_named or _is_header(names, below):
+            phonemes = _phoneme_column(names, below, column)
+            return Table(number, delimiter, len(names), phonemes, _id_column(names, phonemes))
+    if column is not None and sample:
+        raise HierdecodeError(f"no header names a column '{column}'; add a header, or leave out --column")
+    return None
+
+
+def _is_header(names: list[str], below: list[list[str]]) -> bool:
+    if any(re.fullmatch(_PHONEME_NAMES, name) for name in names):
+        return len(names) > 1 or (" " not in names[0] and all(len(row) == 1 or is_phonemes(row[0]) for row in below))
+    has_id = any(re.fullmatch(_ID_NAMES, name) for name in names)
+    return len(names) > 1 and has_id and bool(_columns_of_phonemes(len(names), below))
+
+
+def _phoneme_column(names: list[str], below: list[list[str]], column: str | None) -> int:
+    listing = ", ".join(name for name in names if name)
+    if column is not None:
+        if column.strip().lower() not in names:
+            raise HierdecodeError(f"there is no column '{column}'; choose one of: {listing}")
+        return names.index(column.strip().lower())
+    named = [index for index, name in enumerate(names) if re.fullmatch(_PHONEME_NAMES, name)]
+    filled = _columns_of_phonemes(len(names), below)
+    candidates = [index for index in named if index in filled] or filled or named
+    if len(candidates) > 1:
+        choices = ", ".join(names[index] for index in candidates)
+        raise HierdecodeError(f"several columns hold phonemes; choose with --column: {choices}")
+    return candidates[0]
+
+
+def _columns_of_phonemes(width: int, rows: list[list[str]]) -> list[int]:
+    columns = ([row[index] for row in rows if index < len(row) and row[index]] for index in range(width))
+    return [index for index, cells in enumerate(columns) if cells and 2 * sum(map(is_phonemes, cells)) > len(cells)]
+
+
+def _id_column(names: list[str], phonemes: int) -> int | None:
+    others = [index for index in range(len(names)) if index != phonemes]
+    named = [index for index in others if re.fullmatch(_ID_NAMES, names[index])]
+    if named:
+        return min(named, key=lambda index: not re.fullmatch("id|utt.*", names[index]))
+    return 0 if phonemes and not re.fullmatch(f"{_WORD_NAMES}|{_PHONEME_NAMES}", names[0]) else None
+
+
+def _sample_cells(text: str, delimiter: str) -> list[str]:
+    try:
+        return _cells(text, delimiter, iter(()))
+    except csv.Error:
+        return [text]
+
+
+def _cells(text: str, delimiter: str, more: Iterator[tuple[int, str]]) -> list[str]:
+    """A quoted cell may go on over more lines."""
+
+    def lines() -> Iterator[str]:
+        yield text + "\n"
+        if delimiter != "\t":  # TSV is seldom quoted, and a stray quote would swallow the rows below
+            yield from (line + "\n" for _, line in more)
+
+    try:
+        return [
+            cell.strip() for cell in next(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True))
+        ]
+    except csv.Error:
+        if delimiter == "\t":
+            return [cell.strip() for cell in text.split("\t")]
+        raise

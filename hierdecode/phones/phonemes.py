@@ -1,0 +1,97 @@
+"""Written phonemes in terms of CMUdict's phones, keeping what the notation leaves open."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from hierdecode.phones.inventory import PHONE_IDS, WORD_BREAK
+
+_COLUMNS = WORD_BREAK + 1
+_LEAST_ODDS = 0.4
+_MOST_READINGS = 4
+
+
+class Sound(NamedTuple):
+    """One row of `Phonemes`."""
+
+    symbol: str
+    weights: bytes  # float32: joining bytes is ten times as fast as stacking arrays
+    absence: float
+
+
+@cache
+def sound(symbol: str, meaning: str) -> Sound:
+    """`meaning` lists phones with their odds: `T:6 D:4`. `|` is a word break, and `-` is no phone at all."""
+    odds = {name: float(count or 1) for name, _, count in (part.partition(":") for part in meaning.split())}
+    absent = odds.pop("-", 0)
+    present = sum(odds.values())
+    weights = np.zeros(_COLUMNS, np.float32)
+    for name, count in odds.items():
+        weights[WORD_BREAK if name == "|" else PHONE_IDS[name]] = count / present
+    return Sound(symbol, weights.tobytes(), absent / (absent + present))
+
+
+BREAK = sound("|", "|")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Phonemes:
+    symbols: tuple[str, ...]  # as shown to users; one that is implied but not written stands in parentheses
+    weights: np.ndarray  # float32[T, 40]: the phones, or the word break, that a symbol stands for; rows sum to 1
+    absence: np.ndarray  # float32[T]: the probability that CMUdict has nothing for the symbol
+    notation: str
+    break_probability: float  # that a boundary between words shows as a break; 0 where none does
+
+    @classmethod
+    def from_sounds(cls, sounds: Iterable[Sound], notation: str, break_probability: float) -> "Phonemes":
+        """`break_probability` holds if there is a break between two phones. A run of breaks becomes one."""
+        last = None
+        kept = [(last := item) for item in sounds if item is not BREAK or last is not BREAK]
+        symbols, rows, absence = zip(*kept, strict=True) if kept else ((), (), ())
+        return cls(
+            symbols,
+            np.frombuffer(b"".join(rows), np.float32).reshape(-1, _COLUMNS),
+            np.array(absence, np.float32),
+            notation,
+            break_probability if BREAK.symbol in symbols[1:-1] else 0.0,
+        )
+
+    @property
+    def optional(self) -> np.ndarray:
+        """bool[T]: the symbols that may well have no counterpart in CMUdict."""
+        return self.absence > 0
+
+    @property
+    def phone_ids(self) -> np.ndarray:
+        """The likeliest phone of each row."""
+        return self.weights.argmax(axis=1)
+
+    def readings(self, unlikely: Collection[int] = ()) -> list[tuple[tuple[int, ...], float]]:
+        """The likeliest phone ids, without breaks, then their close rivals, each with its odds against the first.
+
+        An `unlikely` phone is used only for a symbol that can be nothing else.
+        """
+        if not self.absence.any() and np.count_nonzero(self.weights) == len(self):
+            return [(tuple(phone for phone in self.phone_ids.tolist() if phone != WORD_BREAK), 1.0)]
+        paths: list[tuple[tuple[int, ...], float]] = [((), 1.0)]
+        for weights, absence in zip(self.weights.tolist(), self.absence.tolist(), strict=True):
+            shares: dict[tuple[int, ...], float] = {(): absence + weights.pop()}
+            shares |= {(phone,): weight * (1 - absence) for phone, weight in enumerate(weights) if weight}
+            shares = {key: share for key, share in shares.items() if share and not set(key) & set(unlikely)} or shares
+            most = max(shares.values())
+            longer = [(phones + key, odds * share / most) for phones, odds in paths for key, share in shares.items()]
+            paths = sorted((path for path in longer if path[1] >= _LEAST_ODDS), key=lambda path: -path[1])
+            del paths[_MOST_READINGS:]
+        return paths
+
+    def __len__(self) -> int:
+        return len(self.symbols)
+
+    def __str__(self) -> str:
+        return " ".join(self.symbols)
+
+    def __repr__(self) -> str:
+        return f"<Phonemes in {self.notation}: {self}>"
