@@ -69,7 +69,12 @@ def distinct_paths(lattice: "Lattice") -> Iterator[np.ndarray]:
     best = best_path(lattice)
     yield best
     best_words = spoken(best)
-    yield from (path for path in _PrefixSearch(lattice).paths() if spoken(path) != best_words)
+    yield from (path for path in _PrefixSearch(lattice, lattice.totals()).paths() if spoken(path) != best_words)
+
+
+def realigned(lattice: "Lattice", paths: Sequence[np.ndarray], totals: np.ndarray) -> list[np.ndarray]:
+    """For each path, the one with the same words that is best by other arc scores."""
+    return list(map(_PrefixSearch(lattice, totals).best_like, paths))
 
 
 class _PrefixSearch:
@@ -79,8 +84,7 @@ class _PrefixSearch:
     a sentence, however many scores tie.
     """
 
-    def __init__(self, lattice: "Lattice"):
-        totals = lattice.totals()
+    def __init__(self, lattice: "Lattice", totals: np.ndarray):
         self.end = lattice.end
         self.rest = _graph.backward(lattice.source, lattice.target, totals, lattice.node_count, lattice.end).tolist()
         self.first = _graph.group_by(lattice.source, lattice.node_count)[1].tolist()
@@ -102,6 +106,15 @@ class _PrefixSearch:
                     return
                 _, _, frontier, word = heapq.heappop(queue)
             frontier = self._advance(frontier, word)
+
+    def best_like(self, path: np.ndarray) -> np.ndarray:
+        frontier: Frontier = {0: (0.0, None)}
+        self._close(frontier)
+        for arc in path.tolist():
+            if self.word[arc] != NO_WORD:
+                frontier = self._advance(frontier, self.word[arc])
+                self._close(frontier)
+        return self._unwind(frontier[self.end][1]) if self.end in frontier else path
 
     def _close(self, frontier: Frontier) -> dict[int, float]:
         """Extend the frontier over arcs without words. Returns the best total after each next word."""

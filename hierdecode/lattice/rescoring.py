@@ -13,7 +13,7 @@ from hierdecode.language.model import LanguageModel
 from hierdecode.lattice import _graph, _split
 from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD
 from hierdecode.lattice.config import Config
-from hierdecode.lattice.paths import distinct_paths, hypothesis_of, parallel_paths
+from hierdecode.lattice.paths import distinct_paths, hypothesis_of, parallel_paths, realigned
 from hierdecode.lattice.rescorers import Rescorer, SentenceScorer, WordModel, load_rescorer
 from hierdecode.lattice.steppers import checked_score, ngram_stepper, plugin_stepper
 from hierdecode.lattice.weights import Weights
@@ -110,6 +110,11 @@ def _part(share: float, scores: np.ndarray) -> np.ndarray:
     return share * scores if share else np.zeros(len(scores))  # zero times minus infinity is NaN
 
 
+def _totals_without_model(lattice: "Lattice", weights: Weights, share: float) -> np.ndarray:
+    kept = _part(weights.lm_weight, lattice.pronunciation + _part(1 - share, lattice.language))
+    return lattice.acoustic + kept - weights.word_penalty * (lattice.word != NO_WORD)
+
+
 def _too_large(lattice: "Lattice", max_arcs: int, remedy: str) -> HierdecodeError:
     return HierdecodeError(f"rescoring needs over {max_arcs:,} arcs; {remedy}", place=lattice.id)
 
@@ -117,8 +122,6 @@ def _too_large(lattice: "Lattice", max_arcs: int, remedy: str) -> HierdecodeErro
 def _split_nodes(
     lattice: "Lattice", stepper: _split.Stepper, weights: Weights, share: float, beam: float | None, max_arcs: int
 ) -> Expansion:
-    other = lattice.acoustic - weights.word_penalty * (lattice.word != NO_WORD)
-    other += _part(weights.lm_weight, lattice.pronunciation + _part(1 - share, lattice.language))
     entering, first_entering = _graph.group_by(lattice.target, lattice.node_count)
     split = _split.split_nodes(
         lattice.source,
@@ -127,7 +130,7 @@ def _split_nodes(
         first_entering,
         len(lattice.words),
         stepper,
-        other,
+        _totals_without_model(lattice, weights, share),
         weights.lm_weight * share,
         math.inf if beam is None else beam,
         max_arcs,
@@ -151,8 +154,9 @@ def _score_sentences(
     scores = [checked_score(score) for score in scorer([hypothesis_of(lattice, path).text for path in paths])]
     if len(scores) != len(paths):
         raise HierdecodeError(f"the model gave {len(scores)} scores for {len(paths)} sentences; give one for each")
+    paths = realigned(lattice, paths, _totals_without_model(lattice, weights, share))
     source, target = parallel_paths([len(path) for path in paths])
-    original_arc, score = np.concatenate(paths), np.zeros(size)
+    original_arc, score = np.concatenate(paths), np.zeros(len(source))
     score[target == target[-1]] = scores
     original_node = np.zeros(target[-1] + 1, int)
     original_node[target] = lattice.target[original_arc]

@@ -101,4 +101,6 @@ def _format_of(content: list[str]) -> str | nbest_table.Layout | None:
         return None  # arcs without a key, which would pass for a table
     if layout := nbest_table.layout_of(content[0]):
         return layout
-    return "kaldi" if any(kaldi.ARC_OR_FINAL.fullmatch(text) for text in content[1:4]) else None
+    # The first lattices of an archive may be empty, with only a key.
+    telling = content[1:2] + [text for text in content[2:] if "," in text]
+    return "kaldi" if any(map(kaldi.ARC_OR_FINAL.fullmatch, telling)) else None
