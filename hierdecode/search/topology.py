@@ -6,11 +6,12 @@ It moves in three ways:
 - It *stays* in its unit along one of the state's arcs, which reads one step of evidence. Silence, blanks and word
   breaks are stays, made from a junction before the next word's first unit.
 - It *enters* one of the state's `next_units`, along an arc listed for the state's context and that unit. The arc
-  reads one step, or none if its column is NO_COLUMN (a deletion).
+  reads one step, or is free of input (a deletion): its column is then NO_COLUMN, or `looking_back(column)` if its
+  cost depends on the step just read.
 - It *ends a word* and moves to the state's junction, reading nothing.
 
 A triphone is entered with its left neighbour as the context; its right neighbour is a promise that the last state's
-`next_units`, or its junction's, keeps. A word must read at least one step before it ends.
+`next_units`, or its junction's, keeps. The search lets no word end before it has read a step.
 """
 
 from collections.abc import Iterable, Mapping
@@ -40,6 +41,11 @@ STATE = np.dtype(
 ARC = np.dtype([("target", "<i4"), ("column", "<i4"), ("cost", "<f4")])
 
 
+def looking_back(column: int) -> int:
+    """The column of an arc that reads nothing, but pays `column` of the last step. It is its own inverse."""
+    return -2 - column
+
+
 @dataclass(frozen=True, eq=False)
 class Topology:
     """State 0 is where the input starts. Costs are negative natural logs."""
@@ -60,13 +66,13 @@ class Topology:
             and _within(states["context"], 0, len(entries))
             and _within(states["junction"], NO_JUNCTION, len(states))
             and _within(arcs["target"], 0, len(states))
-            and _within(arcs["column"], NO_COLUMN, 1 << 24)
+            and _within(arcs["column"], -1 << 24, 1 << 24)
             and _within(arcs["cost"], -1e6, 1e6)
             and all(_within(states[cost], -1e6, 1e6) for cost in ("exit_cost", "junction_cost"))
             and bool((states["final_cost"] > -1e6).all())
             and all(_within(bounds, 0, len(arcs) + 1) for bounds in ranges)
             and _within(arcs["column"][self._stays[1]], 0, 1 << 24)
-            and bool((arcs["cost"][arcs["column"] == NO_COLUMN] >= 0).all())
+            and bool((arcs["cost"][arcs["column"] < 0] >= 0).all())
         )
         if not sound:
             raise ValueError("the topology's arrays do not fit together")
@@ -77,12 +83,14 @@ class Topology:
 
     @cached_property
     def columns(self) -> int:
-        return int(self.arcs["column"].max(initial=0)) + 1
+        columns = self.arcs["column"]
+        return max(int(columns.max(initial=0)), looking_back(int(columns.min(initial=0)))) + 1
 
     @cached_property
     def prospects(self) -> np.ndarray:
-        """Per state, the units that can follow it after any stays, and WORD_END_BIT if a word can end."""
-        ends = np.where(self.states["junction"] != NO_JUNCTION, np.uint64(WORD_END_BIT), np.uint64(0))
+        """Per state, the units that can follow it after any stays, and WORD_END_BIT if a word or the input can end."""
+        can_end = (self.states["junction"] != NO_JUNCTION) | np.isfinite(self.states["final_cost"])
+        ends = np.where(can_end, np.uint64(WORD_END_BIT), np.uint64(0))
         prospects = self.states["next_units"] | ends
         sources, stays = self._stays
         while True:
@@ -97,7 +105,6 @@ class Topology:
         slots, entering = _spread(self.entries[..., 0].ravel(), self.entries[..., 1].ravel())
         arcs = self.arcs[entering]
         arcs["target"] = slots % self.units
-        arcs = arcs[arcs["column"] != NO_COLUMN]
         arcs = arcs[np.argsort(arcs["cost"], kind="stable")]
         return arcs[np.unique(arcs["column"].astype(np.int64) * self.units + arcs["target"], return_index=True)[1]]
 

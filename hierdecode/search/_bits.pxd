@@ -1,0 +1,35 @@
+from libc.stdint cimport uint64_t
+
+
+# By arithmetic: the instruction is not in every x86-64 processor, and compilers spell it differently.
+cdef inline int count_bits(uint64_t bits) noexcept nogil:
+    bits -= (bits >> 1) & 0x5555555555555555ULL
+    bits = (bits & 0x3333333333333333ULL) + ((bits >> 2) & 0x3333333333333333ULL)
+    return <int>((((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56)
+
+
+cdef extern from *:
+    """
+    #ifdef _MSC_VER
+    #include <intrin.h>
+    static inline int lowest_bit(unsigned long long bits) { unsigned long at; _BitScanForward64(&at, bits); return at; }
+    #else
+    #define lowest_bit __builtin_ctzll
+    #endif
+    """
+    int lowest_bit(uint64_t bits) noexcept nogil
+
+
+cdef inline uint64_t bit(int index) noexcept nogil:
+    return (<uint64_t>1) << index
+
+
+cdef inline unsigned int hash_pair(int first, int second) noexcept nogil:
+    return <unsigned int>(((<uint64_t>first << 32 | <unsigned int>second) * 0x9E3779B97F4A7C15ULL) >> 36)
+
+
+cdef inline const void* address(array) except? NULL:
+    """Where a contiguous NumPy array's data lies. The caller keeps the array alive."""
+    if not array.flags.c_contiguous:
+        raise ValueError("the array is not contiguous")
+    return <const void*><size_t>array.__array_interface__["data"][0]

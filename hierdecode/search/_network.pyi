@@ -1,0 +1,7 @@
+from hierdecode.language.automaton import WordAutomaton
+from hierdecode.search.graph import Graph
+
+class Network:
+    def __init__(
+        self, graph: Graph, automaton: WordAutomaton, lm_weight: float, word_penalty: float, after_unlisted: int
+    ) -> None: ...

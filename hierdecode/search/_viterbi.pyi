@@ -1,0 +1,21 @@
+import numpy as np
+
+from hierdecode.search._network import Network
+from hierdecode.search._trail import Trail
+from hierdecode.search.topology import Topology
+
+class Viterbi:
+    network: Network
+    trail: Trail
+    time: int
+    token_count: int
+    word_count: int
+    most_tokens: int
+    def __init__(self, network: Network, cache_bytes: int) -> None: ...
+    def begin(
+        self, topology: Topology, beam: float, word_beam: float, max_tokens: int, keeps_links: bool, keeps_moves: bool
+    ) -> None: ...
+    def feed(self, costs: np.ndarray) -> None: ...
+    def finish(self) -> list[tuple[float, int, int]]: ...
+    def leader(self) -> tuple[float, int, int, int] | None: ...
+    def settled_trace(self) -> int: ...

@@ -1,0 +1,436 @@
+"""The search loop: beam Viterbi over a topology (tier 1) and a network (tiers 2 and 3). See `Viterbi.step`."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport INFINITY
+from libc.stdint cimport uint64_t
+from libcpp.algorithm cimport nth_element
+from libcpp.vector cimport vector
+
+from hierdecode.search._bits cimport address, bit, count_bits, hash_pair, lowest_bit
+from hierdecode.search._graph cimport WORD_END
+from hierdecode.search._network cimport NONE, NOT_YET, Branch, Ending, Network, Node, Span
+from hierdecode.search._trail cimport Link, Move, Token, Trace, Trail
+
+cdef enum:
+    BEATEN = -2
+    LEVELS = 32
+    TOKENS_BETWEEN_SIGNAL_CHECKS = 500_000
+
+cdef float UNLIMITED = 1e30  # unlike infinity, it keeps out what is impossible
+
+cdef struct State:  # topology.STATE
+    uint64_t next_units
+    int context
+    float exit_cost
+    int junction
+    float junction_cost, final_cost
+    int first_stay, end_stay
+
+cdef struct Arc:  # topology.ARC
+    int target, column
+    float cost
+
+cdef struct Prices:  # what entering each unit costs at least, in this step
+    float of_unit[64]
+    float lowest, levels_per_cost
+    uint64_t units_up_to[LEVELS]
+
+
+cdef inline uint64_t affordable(const Prices* prices, float budget) noexcept nogil:
+    cdef float level = (budget - prices.lowest) * prices.levels_per_cost
+    return prices.units_up_to[<int>min(level, LEVELS - 1)] if level >= 0 else 0
+
+
+cdef inline float arc_cost(const Arc* arc, const float* row, bint reading) noexcept nogil:
+    """Infinite for an arc of the other kind."""
+    if reading:
+        return arc.cost + row[arc.column] if arc.column >= 0 else INFINITY
+    if arc.column == NONE:
+        return arc.cost
+    return arc.cost + max(row[-2 - arc.column], 0) if arc.column < 0 and row else INFINITY
+
+
+@cython.final
+cdef class Viterbi:
+    cdef readonly Network network
+    cdef readonly Trail trail
+    cdef readonly int time
+    cdef readonly long long token_count, word_count
+    cdef readonly int most_tokens
+    cdef object topology
+    cdef const State* states
+    cdef const Arc* arcs
+    cdef const Span* entries
+    cdef const uint64_t* prospects
+    cdef const Arc* cheapest_entries
+    cdef int unit_count, cheapest_count
+    cdef bint has_deletions, keeps_links, keeps_moves
+    cdef float beam, word_beam
+    cdef size_t max_tokens, cache_bytes
+
+    cdef vector[Token] tokens, earlier
+    cdef vector[int] slots, waiting
+    cdef vector[float] ranking, last_row
+    cdef Prices prices
+    cdef float best, limit, margin  # no token may cost more than `limit`, which follows `best` at `margin`
+    cdef double offset  # taken off all live costs, so that they stay small and precise
+
+    def __init__(self, Network network, size_t cache_bytes):
+        self.network, self.trail, self.cache_bytes = network, Trail(), cache_bytes
+        self.slots.assign(1024, NONE)
+
+    def begin(self, topology, float beam, float word_beam, size_t max_tokens, bint keeps_links, bint keeps_moves):
+        if topology.units != self.network.unit_count or max_tokens < 1 or not (beam > 0 and word_beam > 0):
+            raise ValueError("the topology or the pruning does not fit the network")
+        self.topology, self.unit_count = topology, topology.units
+        self.states, self.arcs = <const State*>address(topology.states), <const Arc*>address(topology.arcs)
+        self.entries = <const Span*>address(topology.entries)
+        self.prospects = <const uint64_t*>address(topology.prospects)
+        self.cheapest_entries = <const Arc*>address(topology.cheapest_entries)
+        self.cheapest_count = len(topology.cheapest_entries)
+        self.has_deletions = (topology.cheapest_entries["column"] < 0).any()
+        self.beam, self.word_beam, self.max_tokens = min(beam, 1e9), min(word_beam, beam, 1e9), max_tokens
+        self.keeps_links, self.keeps_moves = keeps_links, keeps_moves
+        self.time = self.token_count = self.word_count = self.most_tokens = 0
+        self.offset, self.best, self.limit, self.margin = 0, 0, self.beam, self.beam
+        self.last_row.clear()
+        self.retire_tokens()
+        self.trail.clear()
+        cdef int start = self.network.words.start
+        self.trail.traces.push_back(Trace(0, NONE, NONE, 0, 0, 0, start))
+        self.trail.moves.push_back(Move(NONE, 0, 0, NONE, NONE, False))
+        self.offer(Token(0, 0, self.network.node_at(0, start), 0, 0, 0, 0, 0))
+
+    def feed(self, const float[:, ::1] costs):
+        if self.topology is None or costs.shape[1] < self.topology.columns:
+            raise ValueError("the costs have too few columns for the topology")
+        cdef Py_ssize_t step
+        cdef long long checked = self.token_count
+        with nogil:
+            for step in range(costs.shape[0]):
+                self.step(&costs[step, 0])
+                self.last_row.assign(&costs[step, 0], &costs[step, 0] + costs.shape[1] * self.has_deletions)
+                if self.token_count > checked + TOKENS_BETWEEN_SIGNAL_CHECKS:
+                    checked = self.token_count
+                    with gil:
+                        PyErr_CheckSignals()
+
+    cdef int step(self, const float* row) except -1 nogil:
+        self.delete_units(between_words=False)
+        self.end_words(self.best + self.word_beam)
+        self.mark_departures()
+        self.delete_units(between_words=True)
+        self.trail.collect(self.tokens)
+        if self.network.size() > self.cache_bytes:
+            self.empty_cache()
+        self.read(row)
+        return 0
+
+    def finish(self):
+        """(cost, trace, move) of every hypothesis that may end here. Nothing can be fed afterwards."""
+        cdef Token token
+        cdef double cost
+        self.limit = min(self.limit + self.beam, UNLIMITED)  # a sentence must end, even if it looks poor now
+        self.delete_units(between_words=False)
+        self.end_words(UNLIMITED)
+        self.mark_departures()
+        self.topology, finals = None, []
+        for token in self.tokens:
+            if self.network.nodes[token.node].place == 0:
+                cost = self.offset + token.paid + self.states[token.state].final_cost
+                cost += self.network.lm_weight * self.network.final_cost(self.network.nodes[token.node].history)
+                if cost < INFINITY:
+                    finals.append((cost, token.departure, token.move))
+        return finals
+
+    def leader(self):
+        """(cost, trace, move, steps of pause that it is in) of the best live hypothesis, or None."""
+        if self.tokens.empty():
+            return None
+        cdef Token token = self.tokens[self.best_token(self.tokens)]
+        pause = self.time - self.trail.traces[token.trace].time if self.is_between_words(token) else 0
+        return self.offset + token.paid, token.trace, token.move, pause
+
+    def settled_trace(self):
+        return self.trail.common_trace(self.tokens)
+
+    cdef int read(self, const float* row) except -1 nogil:
+        """Move every token within the beam across one step of evidence."""
+        cdef float cutoff = self.cutoff(), shift = self.best
+        cdef Token token
+        cdef int at, leader
+        self.retire_tokens()
+        self.time += 1
+        if self.earlier.empty():
+            return 0
+        self.price_units(row, reading=True)
+        self.offset += shift
+        self.best, self.limit = UNLIMITED, UNLIMITED
+        leader = self.best_token(self.earlier)  # it goes first, to set a tight limit for the rest
+        self.earlier[0], self.earlier[leader] = self.earlier[leader], self.earlier[0]
+        for at in range(<int>self.earlier.size()):
+            token = self.earlier[at]
+            if token.cost <= cutoff:
+                token.cost -= shift
+                token.paid -= shift
+                self.stay(token, row)
+                self.enter(token, row, reading=True)
+        self.token_count += self.tokens.size()
+        self.most_tokens = max(self.most_tokens, <int>self.tokens.size())
+        return 0
+
+    cdef float cutoff(self) except? -1 nogil:
+        """The beam's edge, drawn in if too many tokens are inside it; the next step's margin follows."""
+        cdef size_t at
+        cdef float cutoff = self.best + self.beam
+        self.margin = self.beam
+        if self.tokens.size() > self.max_tokens:
+            self.ranking.resize(self.tokens.size())
+            for at in range(self.tokens.size()):
+                self.ranking[at] = self.tokens[at].cost
+            nth_element(self.ranking.begin(), self.ranking.begin() + self.max_tokens, self.ranking.end())
+            cutoff = min(cutoff, self.ranking[self.max_tokens])
+            self.margin = min(self.beam, max(cutoff - self.best, 0) + self.beam / 16)
+        return cutoff
+
+    cdef inline int stay(self, const Token& token, const float* row) except -1 nogil:
+        cdef const Arc* arc
+        cdef Token moved = token
+        cdef float cost
+        cdef int at
+        for at in range(self.states[token.state].first_stay, self.states[token.state].end_stay):
+            arc = &self.arcs[at]
+            cost = arc.cost + row[arc.column]
+            if token.cost + cost <= self.limit and self.prospects[arc.target] & self.network.nodes[token.node].reach:
+                moved.cost, moved.paid, moved.state = token.cost + cost, token.paid + cost, arc.target
+                self.move(token, moved, arc.column, NONE)
+        return 0
+
+    cdef inline int enter(self, const Token& token, const float* row, bint reading) except -1 nogil:
+        """Enter each unit that both the topology and the network allow next."""
+        cdef const State* state = &self.states[token.state]
+        cdef uint64_t units = state.next_units & self.network.nodes[token.node].reach
+        if units and not self.is_between_words(token):  # inside a word, look-ahead can only rise
+            units &= affordable(&self.prices, self.limit - token.cost - state.exit_cost)
+        if not units:
+            return 0
+        if self.network.nodes[token.node].first_branch == NOT_YET:
+            self.network.expand(token.node)
+        self.branch_out(token, token.node, units, row, reading)
+        if self.network.nodes[token.node].loop != NONE:
+            self.branch_out(token, self.network.nodes[token.node].loop, units, row, reading)
+        return 0
+
+    cdef int branch_out(self, const Token& token, int node, uint64_t units, const float* row,
+                        bint reading) except -1 nogil:
+        """Take each unit from the longest history that lists a word beyond it, paying the back-offs on the way."""
+        cdef const Span* entries = self.entries + self.states[token.state].context * self.unit_count
+        cdef float paid = token.paid + self.states[token.state].exit_cost, cost
+        cdef Token moved = token
+        cdef Node level
+        cdef Branch branch
+        cdef uint64_t chosen
+        cdef int unit, index, at
+        moved.trace = token.departure
+        while units and node != NONE:
+            level = self.network.nodes[node]
+            chosen = units & level.units & affordable(&self.prices, self.limit - paid - level.cheapest_branch)
+            while chosen:
+                unit = lowest_bit(chosen)
+                chosen &= chosen - 1
+                index = level.first_branch + count_bits(level.units & (bit(unit) - 1))
+                branch = self.network.branches[index]
+                if paid + branch.toll + branch.look_ahead + self.prices.of_unit[unit] > self.limit:
+                    continue
+                moved.node = branch.target if branch.target != NOT_YET else self.follow(level, unit, index)
+                for at in range(entries[unit].first, entries[unit].end):
+                    moved.paid = paid + branch.toll + arc_cost(&self.arcs[at], row, reading)
+                    moved.cost, moved.state = moved.paid + branch.look_ahead, self.arcs[at].target
+                    if moved.cost <= self.limit and self.prospects[moved.state] & self.network.nodes[moved.node].reach:
+                        self.move(token, moved, self.arcs[at].column, unit)
+            units &= ~level.units
+            paid += level.fallback_cost
+            node = level.fallback
+        return 0
+
+    cdef int follow(self, const Node& level, int unit, int branch) except -1 nogil:
+        cdef uint64_t before = self.network.places[level.place].units & (bit(unit) - 1)
+        cdef int place = self.network.places[level.place].first_child + count_bits(before)
+        cdef int target = self.network.node_at(place, level.history)
+        self.network.branches[branch].target = target
+        return target
+
+    cdef int delete_units(self, bint between_words) except -1 nogil:
+        """Follow the arcs that read nothing. Those that start a word come after word ends, so no word is empty."""
+        if not self.has_deletions:
+            return 0
+        cdef const float* row = self.last_row.data() if self.time else <float*>NULL
+        cdef Token token
+        cdef size_t at
+        if not between_words or self.time == 0:
+            self.price_units(row, reading=False)
+        self.waiting.clear()
+        for at in range(self.tokens.size()):
+            if self.is_between_words(self.tokens[at]) == between_words:
+                self.waiting.push_back(at)
+        at = 0
+        while at < self.waiting.size():  # `move` adds to it
+            token = self.tokens[self.waiting[at]]
+            self.enter(token, row, reading=False)
+            at += 1
+        return 0
+
+    cdef int end_words(self, float limit) except -1 nogil:
+        cdef const State* state
+        cdef Token token
+        cdef int at, ending
+        for at in range(<int>self.tokens.size()):
+            token = self.tokens[at]
+            state = &self.states[token.state]
+            if token.cost > limit or state.junction == NONE or self.is_between_words(token):
+                continue
+            if self.network.nodes[token.node].reach & bit(WORD_END):
+                if self.network.nodes[token.node].first_ending == NOT_YET:
+                    self.network.list_endings(token.node)
+                token.paid += state.junction_cost
+                token.state = state.junction
+                for ending in range(self.network.nodes[token.node].first_ending,
+                                    self.network.nodes[token.node].end_ending):
+                    if token.paid + self.network.endings[ending].cost <= limit:
+                        self.end_word(token, &self.network.endings[ending])
+        return 0
+
+    cdef int end_word(self, Token token, Ending* ending) except -1 nogil:
+        cdef int root = self.network.entries[ending.entry].next_root, source = token.trace
+        if ending.target == NOT_YET:
+            ending.target = self.network.node_at(root, ending.history)
+        token.cost = token.paid = token.paid + ending.cost
+        token.node = ending.target
+        self.word_count += 1
+        cdef Trace trace = Trace(self.offset + token.paid, source, ending.entry, self.time, token.state, root,
+                                 ending.history)
+        cdef Token* holder = &self.tokens[self.holder_of(token)]
+        cdef bint has_trace = self.trail.traces[holder.trace].time == self.time
+        if token.cost < holder.cost:
+            holder.cost, holder.paid, holder.move = token.cost, token.paid, token.move
+            if has_trace:
+                self.trail.traces[holder.trace] = trace
+            else:
+                holder.trace, has_trace = self.trail.traces.size(), True
+                self.trail.traces.push_back(trace)
+        if self.keeps_links and has_trace:
+            self.trail.links.push_back(Link(trace.cost, source, holder.trace, ending.entry))
+        return 0
+
+    cdef int mark_departures(self) except -1 nogil:
+        """Give each token that may now start a word, or end the input, a trace at this very time."""
+        cdef Token* token
+        cdef const Node* node
+        cdef size_t at
+        for at in range(self.tokens.size()):
+            token = &self.tokens[at]
+            token.departure = token.trace
+            if self.is_between_words(token[0]) and self.trail.traces[token.trace].time < self.time:
+                if self.states[token.state].next_units or self.states[token.state].final_cost < INFINITY:
+                    node, token.departure = &self.network.nodes[token.node], self.trail.traces.size()
+                    self.trail.traces.push_back(Trace(self.offset + token.paid, token.trace, NONE, self.time,
+                                                      token.state, node.place, node.history))
+        return 0
+
+    cdef inline int move(self, const Token& origin, const Token& token, int column, int unit) except -1 nogil:
+        cdef bint reading = column >= 0, begins_word
+        cdef int at = self.offer(token)
+        if at == BEATEN:
+            return 0
+        if self.keeps_moves:
+            self.tokens[at].move, begins_word = self.trail.moves.size(), self.is_between_words(origin)
+            self.trail.moves.push_back(Move(token.move, self.time - reading, token.state, column, unit, begins_word))
+        if not reading:
+            self.waiting.push_back(at)
+        elif token.cost < self.best:
+            self.best, self.limit = token.cost, token.cost + self.margin
+        return 0
+
+    cdef inline int offer(self, const Token& token) except -1 nogil:
+        """Viterbi's rule: of the tokens at one node and state, the cheapest stays. Returns its index, or BEATEN."""
+        cdef int at = self.holder_of(token)
+        cdef Token* holder = &self.tokens[at]
+        if not token.cost < holder.cost:
+            return BEATEN
+        holder.cost, holder.paid, holder.move = token.cost, token.paid, token.move
+        holder.trace = holder.departure = token.trace
+        return at
+
+    cdef inline int holder_of(self, const Token& token) except -1 nogil:
+        """The index of the token at this node and state; a new one is infinitely costly."""
+        if 4 * self.tokens.size() > self.slots.size():
+            self.rehash(4 * self.slots.size())
+        cdef unsigned int mask = self.slots.size() - 1, slot = hash_pair(token.node, token.state) & mask
+        while self.slots[slot] != NONE:
+            if self.tokens[self.slots[slot]].node == token.node and self.tokens[self.slots[slot]].state == token.state:
+                return self.slots[slot]
+            slot = (slot + 1) & mask
+        self.slots[slot] = self.tokens.size()
+        self.tokens.push_back(Token(INFINITY, INFINITY, token.node, token.state, token.trace, 0, 0, slot))
+        return self.slots[slot]
+
+    cdef int rehash(self, size_t size) except -1 nogil:
+        cdef unsigned int slot
+        cdef size_t at
+        self.slots.assign(size, NONE)
+        for at in range(self.tokens.size()):
+            slot = hash_pair(self.tokens[at].node, self.tokens[at].state) & (size - 1)
+            while self.slots[slot] != NONE:
+                slot = (slot + 1) & (size - 1)
+            self.slots[slot], self.tokens[at].slot = at, slot
+        return 0
+
+    cdef void retire_tokens(self) noexcept nogil:
+        cdef size_t at
+        for at in range(self.tokens.size()):
+            self.slots[self.tokens[at].slot] = NONE
+        self.earlier.swap(self.tokens)
+        self.tokens.clear()
+
+    cdef int empty_cache(self) except -1 nogil:
+        """Start the network afresh, so that memory does not grow with the input."""
+        cdef vector[Node] held
+        cdef size_t at
+        for at in range(self.tokens.size()):
+            held.push_back(self.network.nodes[self.tokens[at].node])
+        self.network.clear()
+        for at in range(self.tokens.size()):
+            self.tokens[at].node = self.network.node_at(held[at].place, held[at].history)
+        return self.rehash(self.slots.size())
+
+    cdef void price_units(self, const float* row, bint reading) noexcept nogil:
+        cdef Prices* prices = &self.prices
+        cdef const Arc* arc
+        cdef int unit, at
+        prices.lowest, prices.levels_per_cost = UNLIMITED, (LEVELS - 1) / self.beam
+        for unit in range(self.unit_count):
+            prices.of_unit[unit] = UNLIMITED
+        for at in range(self.cheapest_count):
+            arc = &self.cheapest_entries[at]
+            prices.of_unit[arc.target] = min(prices.of_unit[arc.target], arc_cost(arc, row, reading))
+        for unit in range(self.unit_count):
+            prices.lowest = min(prices.lowest, prices.of_unit[unit])
+        for at in range(LEVELS):
+            prices.units_up_to[at] = 0
+        for unit in range(self.unit_count):
+            if prices.of_unit[unit] < UNLIMITED:
+                at = <int>min((prices.of_unit[unit] - prices.lowest) * prices.levels_per_cost, LEVELS - 1)
+                prices.units_up_to[at] |= bit(unit)
+        for at in range(1, LEVELS):
+            prices.units_up_to[at] |= prices.units_up_to[at - 1]
+
+    cdef inline bint is_between_words(self, const Token& token) noexcept nogil:
+        return self.network.nodes[token.node].place < self.network.roots
+
+    cdef int best_token(self, const vector[Token]& tokens) noexcept nogil:
+        cdef int at, best = 0
+        for at in range(<int>tokens.size()):
+            if tokens[at].cost < tokens[best].cost:
+                best = at
+        return best

@@ -1,0 +1,127 @@
+"""Forced alignment and free reading of units: the same search, with a chain or a loop for a language model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from hierdecode.language.automaton import WordAutomaton
+from hierdecode.lattice.weights import Weights
+from hierdecode.lexicon.lexicon import Pronunciation
+from hierdecode.search.graph import ENTRY, Graph, UnitLoop
+from hierdecode.search.search import Outcome, Pruning, Search
+from hierdecode.search.topology import Topology
+
+EXTRA_SPEECH = -1
+UNIT_SPAN = np.dtype([("unit", "i4"), ("start", "i4"), ("end", "i4"), ("word", "i4")])
+WORD_SPAN = np.dtype([("position", "i4"), ("variant", "i4"), ("start", "i4"), ("end", "i4")])
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    cost: float
+    states: np.ndarray  # of the topology, at each step
+    columns: np.ndarray
+    units: np.ndarray  # UNIT_SPAN; `word` is an index into `words`; a deleted unit has no length
+    words: np.ndarray  # WORD_SPAN; `position` is in the transcript, or EXTRA_SPEECH; pauses lie in the gaps
+
+    @classmethod
+    def of(cls, outcome: Outcome, labels: Sequence[tuple[int, int]]) -> "Path":
+        """`labels` has the position and variant of each of the outcome's words."""
+        spans = [(*label, word.start, word.end) for label, word in zip(labels, outcome.words, strict=True)]
+        words, moves = np.array(spans, WORD_SPAN), outcome.moves
+        entering = moves[moves["unit"] >= 0]
+        units = np.zeros(len(entering), UNIT_SPAN)
+        units["unit"], units["start"] = entering["unit"], entering["time"]
+        units["word"] = np.cumsum(entering["begins_word"]) - 1
+        units = units[units["word"] < len(words)]
+        ends = words["end"][units["word"]]
+        units["end"] = np.minimum(np.append(units["start"][1:], ends[-1:]), ends)
+        reading = moves[moves["column"] >= 0]
+        return cls(outcome.cost, reading["state"], reading["column"], units, words)
+
+
+@dataclass(frozen=True)
+class Leniency:
+    """What it costs for a transcript and its speech to differ."""
+
+    extra_speech: np.ndarray  # a UnitLoop's tolls
+    extra_cost: float
+    skip_cost: float  # for the first of a run of words that were not spoken
+    further_skip_cost: float
+    longest_skip: int
+
+
+class Aligner:
+    """The search for one fixed transcript, given as each word's pronunciations."""
+
+    def __init__(
+        self, words: Sequence[Sequence[Pronunciation]], units: int, weights: Weights, leniency: Leniency | None = None
+    ):
+        rows = sorted(
+            (tuple(pronunciation.phones), position, variant, pronunciation.cost)
+            for position, variants in enumerate(words)
+            for variant, pronunciation in enumerate(variants)
+        )
+        self._labels = [(position, variant) for _, position, variant, _ in rows] + [(EXTRA_SPEECH, 0)]
+        graph = Graph.build(
+            np.fromiter(chain.from_iterable(row[0] for row in rows), np.uint8),
+            np.cumsum([0, *(len(row[0]) for row in rows)], dtype=np.int32),
+            np.array([(position, 0, cost, 0) for _, position, _, cost in rows], ENTRY),
+            units,
+            loop=UnitLoop(len(words) + 1, leniency.extra_speech, leniency.extra_cost) if leniency else None,
+        )
+        self.search = Search(graph, _chain(len(words), leniency), weights)
+
+    def path(self, outcome: Outcome) -> Path:
+        return Path.of(outcome, [self._labels[word.entry] for word in outcome.words])
+
+
+def align(
+    topology: Topology, costs: np.ndarray, words: Sequence[Sequence[Pronunciation]], beam: float, lm_weight: float = 1.0
+) -> Path | None:
+    """The best path through exactly these words, or None if none stays within the beam."""
+    aligner = Aligner(words, topology.units, Weights(lm_weight))
+    aligner.search.begin(topology, Pruning(beam), moves=True)
+    aligner.search.feed(costs)
+    outcome = aligner.search.finish()
+    return aligner.path(outcome) if outcome.complete else None
+
+
+def unit_reader(tolls: np.ndarray, weights: Weights) -> Aligner:
+    """An aligner with no transcript: all that it hears is extra speech."""
+    return Aligner([], len(tolls) - 1, weights, Leniency(tolls, 0.0, 0.0, 0.0, 0))
+
+
+def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndarray, beam: float) -> Path:
+    """The best string of units with no lexicon. The bigram's last row and column are the edges of words."""
+    reader = unit_reader(np.broadcast_to(unit_bigram_costs, (topology.units + 1,) * 3), Weights())
+    reader.search.begin(topology, Pruning(beam, max_tokens=2000), moves=True)
+    reader.search.feed(costs)
+    return reader.path(reader.search.finish())
+
+
+def _chain(length: int, leniency: Leniency | None) -> WordAutomaton:
+    """State i expects word i. Word `length` ends the sentence, and the one after it is extra speech."""
+    states = np.arange(length + 1)[:, None]
+    skipped = np.arange(leniency.longest_skip + 1 if leniency else 1)
+    words = states + skipped
+    targets, allowed = np.minimum(words + 1, length), words <= length
+    costs = np.zeros(words.shape)
+    if leniency:
+        costs[:, 1:] = leniency.skip_cost + leniency.further_skip_cost * skipped[:-1]
+        words = np.hstack([words, np.full_like(states, length + 1)])
+        targets, costs = np.hstack([targets, states]), np.pad(costs, ((0, 0), (0, 1)))
+        allowed = np.pad(allowed, ((0, 0), (0, 1)), constant_values=True)
+    return WordAutomaton(
+        first_arc=np.append(0, np.cumsum(allowed.sum(axis=1))).astype(np.int32),
+        arc_word=words[allowed].astype(np.int32),
+        arc_cost=costs[allowed].astype(np.float32),
+        arc_next=targets[allowed].astype(np.int32),
+        backoff_state=np.full(length + 1, -1, np.int32),
+        backoff_cost=np.zeros(length + 1, np.float32),
+        start=0,
+        end_word=length,
+        word_count=length + 2,
+    )

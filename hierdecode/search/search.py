@@ -1,0 +1,116 @@
+"""The search as Python sees it: begin, feed, finish."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hierdecode.language.automaton import WordAutomaton
+from hierdecode.lattice.weights import Weights
+from hierdecode.search._network import Network
+from hierdecode.search._viterbi import Viterbi
+from hierdecode.search.graph import Graph
+from hierdecode.search.topology import Topology
+
+CACHE_BYTES = 48 << 20
+
+
+@dataclass(frozen=True)
+class Pruning:
+    """Beams are in the units of the total score."""
+
+    beam: float = np.inf
+    word_beam: float = np.inf  # for word ends, which are many and seldom win from behind
+    max_tokens: int = 1_000_000
+
+    def widened(self, factor: float) -> "Pruning":
+        tokens = min(self.max_tokens * factor**3, Pruning.max_tokens)
+        return Pruning(self.beam * factor, self.word_beam * factor, max(round(tokens), 20))
+
+
+class Span(NamedTuple):
+    """An entry of the graph, and the steps that it read."""
+
+    entry: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Statistics:
+    steps: int = 0
+    tokens: int = 0
+    most_tokens: int = 0
+    word_ends: int = 0
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        most = max(self.most_tokens, other.most_tokens)
+        return Statistics(self.steps + other.steps, self.tokens + other.tokens, most, self.word_ends + other.word_ends)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    cost: float
+    words: list[Span]
+    moves: np.ndarray  # records of time, state, column and unit; empty unless asked for
+    complete: bool  # if not, the input stopped where no sentence can, and this is the best beginning of one
+    statistics: Statistics
+
+
+class Search:
+    """Decodes one utterance at a time, and gets faster as it goes. Each thread needs its own."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        automaton: WordAutomaton,
+        weights: Weights,
+        after_unlisted: int = 0,
+        cache_bytes: int = CACHE_BYTES,
+    ):
+        self.graph, self.weights = graph, weights
+        network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted)
+        self._viterbi = Viterbi(network, cache_bytes)
+        self._finals: list[tuple[float, int, int]] = []
+
+    def begin(self, topology: Topology, pruning: Pruning, lattice: bool = False, moves: bool = False) -> None:
+        self._viterbi.begin(topology, pruning.beam, pruning.word_beam, pruning.max_tokens, lattice, moves)
+
+    def feed(self, costs: np.ndarray) -> None:
+        """Read `costs[steps, columns]`: negative natural logs, infinite where a column is impossible."""
+        costs = np.ascontiguousarray(costs, np.float32)
+        if not costs.min(initial=0) > -1e20:
+            raise ValueError("a cost is NaN or minus infinity")
+        self._viterbi.feed(costs)
+
+    def partial(self) -> tuple[list[Span], int]:
+        """The best words so far, and how many of them no later evidence can change."""
+        leader = self._viterbi.leader()
+        if leader is None:
+            return [], 0
+        return self._words(leader[1]), len(self._words(self._viterbi.settled_trace()))
+
+    @property
+    def pause_steps(self) -> int:
+        """For how long the best hypothesis has been between words."""
+        leader = self._viterbi.leader()
+        return leader[3] if leader else 0
+
+    def finish(self) -> Outcome:
+        viterbi = self._viterbi
+        self._finals = viterbi.finish()
+        complete = bool(self._finals)
+        if not complete:
+            self._finals = [(viterbi.leader() or (0.0, 0, 0))[:3]]
+        cost, trace, move = min(self._finals)
+        statistics = Statistics(viterbi.time, viterbi.token_count, viterbi.most_tokens, viterbi.word_count)
+        return Outcome(cost, self._words(trace), viterbi.trail.moves_to(move), complete, statistics)
+
+    def word_arcs(self, beam: float) -> tuple[np.ndarray, np.ndarray]:
+        """After `finish`, if `begin` asked for a lattice: its arcs and its nodes' steps."""
+        from hierdecode.search._weaving import weave
+
+        return weave(self._viterbi.trail, self._viterbi.network, self._finals, beam)
+
+    def _words(self, trace: int) -> list[Span]:
+        return [Span(*word) for word in self._viterbi.trail.words_to(trace)]

@@ -1,0 +1,68 @@
+"""A decoder that tries every sentence, written for clarity. It shares no code with the search."""
+
+import itertools
+import math
+
+from hierdecode.search.topology import NO_COLUMN, NO_JUNCTION, looking_back
+
+
+def evidence_cost(topology, costs, spellings):
+    """The cheapest way for the topology to read all the costs as exactly these words' units."""
+    states, arcs = topology.states, topology.arcs.tolist()
+    best = {(0, 0): 0.0}  # (steps read, state)
+
+    def with_stays(reached):
+        for step in range(len(costs)):
+            for (at, state, *rest), cost in list(reached.items()):
+                if at == step:
+                    for target, column, price in arcs[states[state]["first_stay"] : states[state]["end_stay"]]:
+                        _keep(reached, (step + 1, target, *rest), cost + price + costs[step][column])
+        return reached
+
+    for units in spellings:
+        inside = {(step, state, step): cost for (step, state), cost in with_stays(best).items()}
+        for unit in units:
+            entered = {}
+            for (step, state, began), cost in inside.items():
+                if int(states[state]["next_units"]) >> unit & 1:
+                    first, end = topology.entries[states[state]["context"], unit]
+                    for target, column, price in arcs[first:end]:
+                        paid = cost + price + float(states[state]["exit_cost"])
+                        if column == NO_COLUMN:
+                            _keep(entered, (step, target, began), paid)
+                        elif column < 0 < step:
+                            _keep(entered, (step, target, began), paid + costs[step - 1][looking_back(column)])
+                        elif column >= 0 and step < len(costs):
+                            _keep(entered, (step + 1, target, began), paid + costs[step][column])
+            inside = with_stays(entered)
+        best = {}
+        for (step, state, began), cost in inside.items():
+            if step > began and states[state]["junction"] != NO_JUNCTION:
+                _keep(best, (step, int(states[state]["junction"])), cost + float(states[state]["junction_cost"]))
+    ends = [
+        cost + float(states[state]["final_cost"])
+        for (step, state), cost in with_stays(best).items()
+        if step == len(costs)
+    ]
+    return min(ends, default=math.inf)
+
+
+def sentence_totals(topology, costs, pronunciations, language_score, weights, longest):
+    """The best total of each sentence of up to `longest` words. `pronunciations` maps a word to (units, cost) pairs."""
+    costs, totals = costs.tolist(), {}
+    for length in range(longest + 1):
+        for words in itertools.product(pronunciations, repeat=length):
+            total = weights.lm_weight * language_score(words) - weights.word_penalty * length
+            total -= min(
+                evidence_cost(topology, costs, [units for units, _ in variants])
+                + weights.lm_weight * sum(cost for _, cost in variants)
+                for variants in itertools.product(*(pronunciations[word] for word in words))
+            )
+            if total > -math.inf:
+                totals[" ".join(words)] = total
+    return totals
+
+
+def _keep(table, key, cost):
+    if cost < table.get(key, math.inf):
+        table[key] = cost

@@ -1,0 +1,131 @@
+"""The kernel against brute force, on random topologies, lexicons and language models."""
+
+import numpy as np
+import pytest
+from brute_force import sentence_totals
+
+from hierdecode import LanguageModel
+from hierdecode.lattice.weights import Weights
+from hierdecode.lexicon.lexicon import Pronunciation
+from hierdecode.search.alignment import align
+from hierdecode.search.graph import ENTRY, Graph
+from hierdecode.search.search import Pruning, Search
+from hierdecode.search.topology import NO_COLUMN, TopologyBuilder, looking_back
+
+UNITS, COLUMNS, STEPS = 3, 4, 4
+WORDS = ("a", "b", "c")
+
+
+def random_topology(rng):
+    """States 0 and 1 lie between words, 2 to 4 inside them."""
+    builder = TopologyBuilder(UNITS, contexts=2)
+    for state in range(5):
+        units = [unit for unit in range(UNITS) if state == 0 or rng.random() < 0.8]
+        ends = {"final_cost": rng.random()} if state < 2 else {"junction": int(rng.integers(state == 2 and 1, 2))}
+        builder.add_state(units, int(rng.integers(2)), rng.random(), junction_cost=rng.random(), **ends)
+        builder.add_stay(state, 0 if state < 2 else int(rng.integers(2, 5)), int(rng.integers(COLUMNS)), rng.random())
+    for context in range(2):
+        for unit in range(UNITS):
+            for column in (unit, rng.choice([NO_COLUMN, looking_back(unit), COLUMNS - 1])):
+                builder.add_entry(context, unit, int(rng.integers(2, 5)), int(column), 2 * rng.random())
+    return builder.build()
+
+
+def random_problem(seed, **options):
+    rng = np.random.default_rng(seed)
+    sentences = [list(rng.choice(WORDS, rng.integers(1, 5))) for _ in range(5)]
+    model = LanguageModel.train([*sentences, list(WORDS)], order=1 + seed % 4)
+    pronunciations = {
+        word: [(tuple(rng.integers(UNITS, size=rng.integers(1, 4)).tolist()), rng.random()) for _ in range(count)]
+        for word, count in zip(WORDS, (2, 1, 1), strict=True)
+    }
+    rows = sorted((units, word, cost) for word in WORDS for units, cost in pronunciations[word])
+    graph = Graph.build(
+        np.array([unit for units, _, _ in rows for unit in units], np.uint8),
+        np.cumsum([0] + [len(units) for units, _, _ in rows], dtype=np.int32),
+        np.array([(model.vocabulary.id_of(word), 0, cost, 0) for _, word, cost in rows], ENTRY),
+        UNITS,
+    )
+    weights = Weights(rng.uniform(0.3, 2), rng.uniform(-3, 1))
+    search = Search(graph, model.automaton, weights, **options)
+    return rng, search, random_topology(rng), model, pronunciations, [word for _, word, _ in rows]
+
+
+def run(search, topology, blocks, pruning=Pruning(), **records):  # noqa: B008
+    search.begin(topology, pruning, **records)
+    for block in blocks:
+        search.feed(block)
+    return search.finish()
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_unpruned_search_equals_brute_force(seed):
+    rng, search, topology, model, pronunciations, names = random_problem(seed)
+    costs = 6 * rng.random((STEPS, COLUMNS), np.float32)
+    totals = sentence_totals(topology, costs, pronunciations, model.score, search.weights, STEPS)
+    outcome = run(search, topology, [costs])
+    assert -outcome.cost == pytest.approx(max(totals.values()), abs=1e-3)
+    assert totals[" ".join(names[word.entry] for word in outcome.words)] == pytest.approx(-outcome.cost, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_chunking_cache_size_and_records_change_nothing(seed):
+    rng, search, topology, *_ = random_problem(seed)
+    costs = 6 * rng.random((300, COLUMNS), np.float32)
+    pruning = Pruning(6, 4, 20)
+    whole = run(search, topology, [costs], pruning)
+    forgetful = random_problem(seed, cache_bytes=0)[1]
+    chunks = np.split(costs, np.sort(rng.integers(300, size=20)))
+    other = run(forgetful, topology, chunks, pruning, lattice=True, moves=True)
+    assert (other.cost, other.words) == (whole.cost, whole.words)
+
+
+def test_collecting_dead_records_keeps_the_path():
+    rng, search, topology, *_ = random_problem(2)
+    costs = 6 * rng.random((40_000, COLUMNS), np.float32)
+    pinned = run(search, topology, [costs], Pruning(8), lattice=True)
+    collected = run(search, topology, [costs], Pruning(8), moves=True)
+    assert collected.words == pinned.words
+    assert collected.moves["time"][collected.moves["column"] >= 0].tolist() == list(range(len(costs)))
+
+
+def test_settled_words_never_change():
+    rng, search, topology, *_ = random_problem(5)
+    search.begin(topology, Pruning(5))
+    settled = []
+    for row in 9 * rng.random((200, 1, COLUMNS), np.float32):
+        search.feed(row)
+        words, count = search.partial()
+        assert words[: len(settled)] == settled
+        settled = words[:count]
+    assert settled
+    assert search.finish().words[: len(settled)] == settled
+
+
+def two_phone_topology():
+    builder = TopologyBuilder(2)
+    builder.add_stay(builder.add_state([0, 1], final_cost=0), 0, 2)
+    for unit in range(2):
+        state = builder.add_state([0, 1], junction=0)
+        builder.add_stay(state, state, unit)
+        builder.add_entry(0, unit, state, unit)
+    return builder.build()
+
+
+def test_alignment_gives_units_words_and_pauses():
+    heard = [2, 0, 0, 1, 2, 2, 1, 1, 2]
+    words = [[Pronunciation((1, 1), 0), Pronunciation((0, 1), 0)], [Pronunciation((1,), 0)]]
+    path = align(two_phone_topology(), 5 * (1 - np.eye(3)[heard]), words, beam=20)
+    assert path.columns.tolist() == heard
+    assert path.units.tolist() == [(0, 1, 3, 0), (1, 3, 4, 0), (1, 6, 8, 1)]
+    assert path.words.tolist() == [(0, 1, 1, 4), (1, 0, 6, 8)]
+
+
+def test_more_units_than_steps_has_no_alignment():
+    assert align(two_phone_topology(), np.zeros((2, 3)), [[Pronunciation((0, 1, 0), 0)]], beam=20) is None
+
+
+@pytest.mark.parametrize("costs", [np.zeros((2, 2)), np.full((2, 3), np.nan), np.full((2, 3), -np.inf)])
+def test_bad_costs_never_reach_the_kernel(costs):
+    with pytest.raises(ValueError, match="cost"):
+        align(two_phone_topology(), costs, [], beam=20)
