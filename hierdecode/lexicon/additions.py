@@ -7,8 +7,9 @@ from pathlib import Path
 from hierdecode.errors import located
 from hierdecode.files import source_name
 from hierdecode.lexicon.derivation import derive
-from hierdecode.lexicon.dictionaries import read_listings, readings, usual_notation
+from hierdecode.lexicon.dictionaries import has_phonemes, notation_of, readings
 from hierdecode.lexicon.lexicon import MAX_PHONES, Lexicon, Pronunciation, headword
+from hierdecode.lexicon.listings import read_listings
 from hierdecode.lexicon.pronouncer import MAX_WORD_LETTERS, Pronouncer
 
 _GUESSES = 3
@@ -18,13 +19,17 @@ _UNACCENTED = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ":
 
 
 def read_word_list(path: Path | str) -> list[tuple[str, tuple[int, ...] | None]]:
-    """A word a line, as typed, with its phone ids if the line gives phonemes as a dictionary would."""
-    listings = list(read_listings(Path(path)))
-    usual = usual_notation(listings)
+    """The words as typed, each with its phone ids if its line gives phonemes as a dictionary would."""
+    listings = read_listings(Path(path))
+    usual = notation_of(listings)
     words: list[tuple[str, tuple[int, ...] | None]] = []
     for listing in listings:
-        with located(source_name(Path(path)), listing.line):
-            words += [(listing.word, phones) for phones, _ in readings(listing, usual)] or [(listing.word, None)]
+        rest = listing.pronunciation
+        if not rest or (usual != "ipa" and not has_phonemes(rest) and not re.search(r"[@\\`{/]", rest)):
+            words += [(word, None) for word in re.findall(r'[^\s,;"]+', f"{listing.word} {rest}")]
+        else:
+            with located(source_name(Path(path)), listing.line):
+                words += [(listing.word, phones) for phones, _ in readings(listing, usual)]
     return list(dict.fromkeys(words))
 
 
@@ -46,7 +51,7 @@ def pronunciations_for(
     if parts != [word]:
         said = [pronunciations_for(part, lexicon, pronouncer, guesses) for part in parts]
         return _in_a_row([variants for variants, _ in said]), not said or any(guessed for _, guessed in said)
-    found = pronouncer.pronounce(plain, guesses or _GUESSES)
+    found = pronouncer.pronounce(plain.strip("'"), guesses or _GUESSES)
     found = [guess for guess in found if guesses or guess.cost <= _WORST_GUESS]
     has_vowel = re.search("[aeiouy]", plain) is not None
     if plain.isalpha() and len(plain) <= _LONGEST_INITIALISM and (word.isupper() or not has_vowel):

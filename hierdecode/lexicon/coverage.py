@@ -10,7 +10,7 @@ from hierdecode.language.normalise import spoken_words
 from hierdecode.progress import with_progress
 
 _PASSAGE_CHARACTERS = 500_000  # about a novel
-_FEWEST_FOR_DERIVED = 2  # passages; fewer, and most are misprints
+_FEWEST_FOR_DERIVED = 3  # passages; fewer, and most are misprints
 _FEWEST_FOR_GUESSED = 7  # fewer, and most are dialect, foreign words, or the characters of one book
 _GUESSABLE = r"(?![ivxlcdm]+$)(?=.*[aeiouy])[a-z][a-z']{2,}[a-z]"  # not a Roman numeral or an abbreviation
 

@@ -3,86 +3,50 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import read_lines, source_name
+from hierdecode.files import source_name
 from hierdecode.lexicon.lexicon import MAX_PHONES, Entry
+from hierdecode.lexicon.listings import Listing, read_listings
 from hierdecode.phones.inventory import PHONE_IDS
-from hierdecode.phones.notation import detect_notation, is_phonemes, parse_phonemes
+from hierdecode.phones.notation import is_phonemes, parse_phonemes, usual_notation
 from hierdecode.phones.phonemes import Phonemes
 
-_FIELDS = r"""\s*(?:"([^"]+)"|(.[^\s,;]*))[\s,;]*(.*)"""
-_NUMBERS = r"(?:[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d+)?(?:[\s,;]+|$)){1,4}"
-_HEADER = r'"?(?:word|spelling|term|name|grapheme|orthography)s?"?(?:\W.*(?:phon|pron|ipa|arpabet).*|\W*)'
-_NOT_A_WORD = r"<.*>|\[.*\]|\{.*\}|\+\+?\w+\+\+?|!sil|#\d+"
+_SAMPLE_ENTRIES = 200
+_MOST_READINGS, _LEAST_ODDS = 4, 0.4  # of ambiguous IPA, against the likeliest
+_CANDIDATE_READINGS = 12
 _R_SOUNDS = frozenset({PHONE_IDS["R"], PHONE_IDS["ER"]})
 
-
-class Listing(NamedTuple):
-    """A line of a dictionary, or of a list of words."""
-
-    line: int
-    word: str  # as typed, without the number of its variant
-    probability: float
-    pronunciation: str  # may be empty
+Reading = tuple[tuple[int, ...], float]
 
 
 def read_dictionary(path: Path) -> Iterator[Entry]:
     """The entries, apart from silence and noises. Any bad line is an error, since a lost word would go unnoticed."""
     source, is_empty = source_name(path), True
-    listings = list(read_listings(path))
-    usual = usual_notation(listings)
+    listings = read_listings(path)
+    usual = notation_of(listings)
     for listing in listings:
         with located(source, listing.line):
             if not listing.pronunciation:
                 raise HierdecodeError(f"'{listing.word[:40]}' has no phones; add them, or use --add-words to guess")
-            for phones, odds in readings(listing, usual):
-                is_empty = False
-                yield listing.word, phones, listing.probability * odds
+            found = readings(listing, usual)
+        for phones, odds in found:
+            is_empty = False
+            yield listing.word, phones, listing.probability * odds
     if is_empty:
         raise HierdecodeError("holds no words; give a word and its phones a line: tomato T AH M EY T OW", source)
 
 
-def read_listings(path: Path) -> Iterator[Listing]:
-    is_first = True
-    for number, line in enumerate(read_lines(path), 1):
-        text = re.sub(
-            r"^(;;;|#(?!\w+(-\w+)+\s+[A-Z]+[012]?\s)|//).*|\s#(\s.*|[a-z]{4}.*)?$", "", line.strip(" \t\ufeff")
-        )
-        if not text.strip(' \t,;"\xa0\x1a'):
-            continue
-        if not (is_first and re.fullmatch(_HEADER, text[:200], re.IGNORECASE)):
-            with located(source_name(path), number):
-                listing = _listing(number, text.strip())
-            if not re.fullmatch(_NOT_A_WORD, listing.word.lower()):
-                yield listing
-        is_first = False
+def notation_of(listings: list[Listing]) -> str:
+    return usual_notation(listing.pronunciation for listing in listings[:_SAMPLE_ENTRIES])
 
 
-def _listing(number: int, text: str) -> Listing:
-    before_tab, _, after_tab = text.partition("\t")
-    if after_tab and " " in before_tab.strip() and not re.search(r"\s[\d.]+\s*$|\s[A-Z]{1,2}\d?\b", before_tab):
-        word, rest = before_tab.strip(), after_tab.strip()
-    else:
-        quoted, bare, rest = re.fullmatch(_FIELDS, text, re.DOTALL).groups()  # type: ignore[union-attr]
-        word = (quoted or bare).strip()
-    probability = 1.0
-    if numbers := re.match(_NUMBERS, rest):  # the Montreal Forced Aligner adds three about silence
-        first = re.match(r"[^\s,;]+(,\d+(?![\d.]))?", rest)[0]  # type: ignore[index]
-        probability, rest = float(first.replace(",", ".")), rest[numbers.end() :]
-        if not 0 < probability <= 1:
-            raise HierdecodeError(f"'{word[:40]}' has probability {first}; give one above 0 and at most 1")
-    return Listing(number, re.sub(r"(?<=.)\(\d+\)$", "", word), probability, rest.strip(' \t,;"'))
+def has_phonemes(text: str) -> bool:
+    """Whether the text is meant as phonemes, though perhaps with a slip."""
+    return is_phonemes(text) or any(map(is_phonemes, text.replace(",", " ").split()[:MAX_PHONES]))
 
 
-def usual_notation(listings: list[Listing]) -> str:
-    """IPA or ARPAbet, which decides about the likes of `bit b i t`."""
-    sample = [listing.pronunciation for listing in listings[:200] if listing.pronunciation]
-    return "ipa" if 2 * sum(detect_notation(text) == "ipa" for text in sample) > len(sample) else "arpabet"
-
-
-def readings(listing: Listing, usual: str) -> list[tuple[tuple[int, ...], float]]:
+def readings(listing: Listing, usual: str) -> list[Reading]:
     """The likely phone ids for a line, each with its odds against the first. None if it has only noises."""
     if len(listing.word.split()) != 1:
         raise HierdecodeError(f"'{listing.word[:40]}' is not one word; give each word a line of its own")
@@ -91,20 +55,32 @@ def readings(listing: Listing, usual: str) -> list[tuple[tuple[int, ...], float]
         phonemes = _parsed(listing.word, variant, usual)
         if len(phonemes) > MAX_PHONES:
             raise HierdecodeError(f"'{listing.word[:40]}' has over {MAX_PHONES} phones; give each word a line")
-        # The spelling settles whether British IPA has dropped an R.
-        for phones, odds in phonemes.readings(unlikely=() if "r" in listing.word.lower() else _R_SOUNDS):
-            found.setdefault(phones, odds)
+        for phones, odds in _fitting(listing.word, phonemes.readings(_CANDIDATE_READINGS)):
+            found[phones] = max(odds, found.get(phones, 0))
     return [(phones, odds) for phones, odds in found.items() if phones]
+
+
+def _fitting(word: str, candidates: list[Reading]) -> list[Reading]:
+    """The spelling settles whether British IPA has dropped an R."""
+    if len(candidates) == 1:
+        return candidates
+    written, is_last = len(re.findall("r+", word.lower())), word.lower().endswith(("r", "re"))
+    fitting = [
+        (phones, odds)
+        for phones, odds in candidates
+        if sum(phone in _R_SOUNDS for phone in phones) == written and _R_SOUNDS.isdisjoint(phones[-1:]) != is_last
+    ] or candidates
+    best = fitting[0][1]
+    return [(phones, odds / best) for phones, odds in fitting[:_MOST_READINGS] if odds >= _LEAST_ODDS * best]
 
 
 def _parsed(word: str, text: str, usual: str) -> Phonemes:
     try:
         return parse_phonemes(text, usual=usual)
     except HierdecodeError as error:
-        symbols = text.split()
-        if re.search(r"[@{\\`]", text):
+        if re.search(r"[@\\`]|\{(?!.*\})", text[:1000]):
             problem = "is in X-SAMPA; convert the dictionary to IPA or ARPAbet"
-        elif "ordinary English" in error.problem or (re.search(r"\w_\w\w", text) and not is_phonemes(symbols[0])):
+        elif not has_phonemes(text):
             problem = f"has phones of another set, or more words ('{text[:40]}'); give one word, then ARPAbet or IPA"
         else:
             problem = f"has an {error.problem}"

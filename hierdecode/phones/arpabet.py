@@ -55,7 +55,7 @@ def symbol_table(notation: str) -> Mapping[str, tuple[Sound, ...]]:
 
 def symbols_in(text: str) -> list[str]:
     """The upper-case symbols of a text, known or not, without Kaldi's position marks."""
-    return [_without_position(symbol) for symbol in re.findall(_SYMBOL, text.upper()) if symbol[0] != "+"]
+    return [_without_position(symbol) for symbol in re.findall(_SYMBOL, text.upper()) if not _is_noise(symbol)]
 
 
 def parse_plain_arpabet(text: str) -> Phonemes | None:
@@ -99,9 +99,14 @@ def _split_punctuated(text: str) -> list[str]:
     for symbol, before, broken in zip(written, ["", *written], [False, *breaks], strict=False):
         if broken or before.endswith(("_E", "_S")):
             symbols.append("|")
-        if symbol[0] != "+":
+        if not _is_noise(symbol):
             symbols.append(_without_position(symbol))
     return [*symbols, "|"] if "|" in parts[-1] else symbols
+
+
+def _is_noise(symbol: str) -> bool:
+    """PocketSphinx's +NSN+ and the like."""
+    return symbol[0] == symbol[-1] == "+" and symbol.strip("+").isidentifier()
 
 
 def _without_position(symbol: str) -> str:

@@ -18,8 +18,9 @@ _RESPELT = {
 _SEPARATORS = ',;!?"“”«»/[]{}_—–…¡¿'
 _SILENT_MARKS = "'‘’`.-()↗↘↑↓"
 _KEPT_MARKS = "ː˞\u0329"  # length, r-colouring, syllabic
-_ONE_UNIT = rf"[{VOWELS}ː˞]+[ɹljw]?|(?:tʃ|dʒ|.)[ː\u0329]?"  # as espeak's units, such as ɑːɹ and əl
+_ONE_UNIT = rf"[{VOWELS}ː˞]+[ɹljw]?|(?:tʃ|dʒ|.)[ːʷ\u0329]?"  # as espeak's units, such as ɑːɹ and əl
 _AMERICAN = rf"[ɚɝ˞ɾᵻ]|o[ʊw]|[{VOWELS}ː]ɹ(?! ?[{VOWELS}])"
+_BRITISH = "əʊ|[eɛ]ə|ɒ(?![ːɹ])"
 _ENGLISH_SPELLING = r"[A-Zcqxy]|[stw]h|ee|oo|ll|ea|ou|(?:\w\W*){16}"
 
 
@@ -37,10 +38,11 @@ def parse_ipa(text: str, *, whole_words: bool = True) -> Phonemes:
         joined = "".join("|" if token == "sil" else token + "·" * (token in ("t", "d")) for token in tokens)
     else:
         joined = " ".join(tokens)
-    rhotic = not whole_words or re.search(_AMERICAN, joined.replace("|", " ")) is not None
-    pattern, meanings = _compiled(rhotic)
+    spaced = joined.replace("|", " ")
+    american, british = (len(re.findall(signs, spaced)) for signs in (_AMERICAN, _BRITISH))
+    pattern, meanings = _compiled(rhotic=american > british or not whole_words)
     sounds: list[Sound] = []
-    for match in pattern.finditer(joined.replace("|", " ")):
+    for match in pattern.finditer(spaced):
         if match.lastindex is None:
             raise _unknown(match[0])
         sounds += _sounds(match[0], meanings[match.lastindex - 1])
@@ -67,7 +69,7 @@ def _simplified_character(character: str) -> str:
     if character in _SEPARATORS:
         return " "
     is_mark = unicodedata.category(character) in ("Mn", "Lm", "Sk", "Cf") and not character.isascii()
-    return "" if character in _SILENT_MARKS or (is_mark and character not in _KEPT_MARKS) else character
+    return "" if character in _SILENT_MARKS or (is_mark and character not in _KEPT_MARKS + "ʷ") else character
 
 
 @cache

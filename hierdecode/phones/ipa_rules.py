@@ -11,7 +11,7 @@ Rules = tuple[tuple[str, str], ...]
 
 # Where an accent has dropped an R, CMUdict has kept it. These go first unless the text is plainly American.
 NON_RHOTIC_RULES: Rules = (
-    ("ɑː(?! ?ɹ)", "AA:7 AE:3 + (R:4 -:6)"),
+    ("ɑː(?! ?ɹ)", "AA:8 AE:2 + (R:6 -:4)"),
     ("ɑː", "AA"),
     ("[ɔo]ː(?! ?ɹ)", "AO:9 AA:0.5 UH:0.3 + (R:5 -:5)"),
     ("[eɛ](?:ə|ː)(?= ?ɹ)", "EH"),
@@ -20,8 +20,8 @@ NON_RHOTIC_RULES: Rules = (
     ("(?<=[ɪi])(?<![aeɔ]ɪ)ə", "R:5 AH:3.5 ER:1.5"),
     ("(?<=ʊ)(?<![aəo]ʊ)ə(?= ?ɹ)", "ER:2 AH:1 -:7"),
     ("(?<=ʊ)(?<![aəo]ʊ)ə", "R:5 AH:3.5 ER:1.5"),
-    ("ə(?![ʊʉuwɹ˞])", "AH:6 ER:3 IH:0.7 UW:0.1"),
-    ("a(?![ɪʊiujwː])", "AE:8 AA:1 AH:1"),
+    ("ə(?![ʊʉuwɹ˞])", "AH:6.8 ER:2.6 IH:0.5 UW:0.1"),
+    ("a(?![ɪʊiujwːɹ])", "AE:8.6 AA:0.7 AH:0.7"),
     ("e(?![ɪijː])", "EH:8 EY:2"),
     ("(?<=[tdnsθl])j(?=[uʊ])", "Y:4 -:6"),
 )
@@ -44,35 +44,39 @@ _R_COLOURED: Rules = (
     ("ɜː?ɹ(?!V)|əɹ(?!V)", "ER"),
     ("ɜ", "ER"),
     ("ə(?=ɹ)", "ER:6 AH:3 -:1"),
-    ("ʌ(?=ɹ)", "ER:6 AH:4"),
+    ("[ʌɐ](?=ɹ)", "ER:7 AH:3"),
+    ("(?<=[ɪieɛʊ]ə)ɹ", "R:8 -:2"),
+    ("(?<=ɹ)ɹ", "R:3 -:7"),  # espeak doubles it between vowels
     # CMUdict's ER includes the R before a vowel. At a word's end that R may be only a link to the next word.
     ("(?:(?<=[ɚɝɜəʌ˞])|(?<=[ɜɝ]ː))ɹ", "R:2 -:8"),
     ("ɑː?˞", "AA + (R)"),
     ("[ɔo]ː?˞", "AO + (R)"),
-    ("[ɔo]ː?(?=ɹ)", "AO:9 OW:0.5 AA:0.3 UH:0.2"),
+    ("[ɔoɒ]ː?(?=ɹ)", "AO:9 OW:0.5 AA:0.3 UH:0.2"),
     ("ɪ(?=ɹ)", "IH:7 IY:3"),
     ("ʊ(?=ɹ)", "UH:8 AO:2"),
-    ("æ(?=ɹ)", "EH:6 AE:4"),
+    ("[æa](?=ɹ)", "EH:5 AE:3 AA:2"),
 )
 
 _VOWELS: Rules = (
     ("iː", "IY"),
+    ("(?<=[ln])i(?=ə)", "IY:6 Y:3 IH:1"),
     ("i", "IY:9 IH:1"),
     ("ɪ", "IH:8.5 AH:1 IY:0.5"),
-    ("[ᵻɨ]", "IH:5.5 AH:3.5 IY:1"),
+    ("[ᵻɨ]", "IH:6.5 AH:2.8 IY:0.7"),
     ("e", "EY:6 EH:4"),
-    ("ɛ", "EH:9.5 IH:0.3 AH:0.2"),
+    ("ɛ", "EH:9.3 IH:0.5 AH:0.2"),
     ("æ", "AE:9.5 AH:0.5"),
     ("[aɶ]", "AA:5 AE:3 AH:1 AY:1"),
     ("ɑ", "AA:9 AO:0.8 AH:0.2"),
-    ("ɒ", "AA:6 AO:3 AH:1"),
+    ("ɒː", "AO:8 AA:2"),
+    ("ɒ", "AA:5.5 AO:2.5 AH:2"),
     ("ɔ", "AO:8 AA:2"),
     ("o", "OW:7 AO:3"),
-    ("[ʊᵿ]", "UH:8 AH:1 UW:1"),
+    ("[ʊᵿ]", "UH:7 UW:2 AH:1"),
     ("[uʉ]ː", "UW"),
     ("[uʉɯ]", "UW:8.5 UH:1.5"),
     ("ʌ", "AH:9.5 AA:0.5"),
-    ("ɐ", "AH:8.5 AE:1.5"),
+    ("ɐ", "AH:9 AE:1"),
     ("[əɘ]", "AH:8.5 IH:1 UW:0.2 EH:0.1"),
     ("[yʏ]", "UW:5 IY:2 IH:1 Y:2"),
     ("[øœɞɵɤ]", "UH:4 ER:3 AH:3"),
@@ -87,8 +91,9 @@ _CONSONANTS: Rules = (
     ("d·ʒ", "(D:1 -:9) + JH:9 ZH:1"),
     ("[tʈ][ʃɕʂ]", "CH"),
     ("[dɖ][ʒʑʐ]", "JH"),
-    ("[ɾɽ]", "T:6 D:3.5 R:0.5"),
+    ("[ɾɽ]", "T:6.5 D:3.2 R:0.3"),
     ("ɳ", "N + (T:3 -:7)"),  # also the nasal flap of "winter"
+    ("ʷ(?! ?w)", "(W:6 -:4)"),
     ("ʔ", "T:6 -:4"),
     ("ŧ", "TH:6 T:4"),  # dental stops
     ("đ", "DH:6 D:4"),
@@ -99,4 +104,4 @@ _CONSONANTS: Rules = (
     ("[lɫɭʎʟɬɮɺ]", "L"), ("[ɹɻʁʀ]", "R"), ("[wʍɰɥ]", "W"), ("[jʝ]", "Y"),
 )  # fmt: skip
 
-RULES: Rules = ((" ", "|"), *_DIPHTHONGS, *_R_COLOURED, *_VOWELS, *_CONSONANTS, ("[ː˞\u0329]", ""))
+RULES: Rules = ((" ", "|"), *_DIPHTHONGS, *_R_COLOURED, *_VOWELS, *_CONSONANTS, ("[ː˞ʷ\u0329]", ""))

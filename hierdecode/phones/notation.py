@@ -1,6 +1,7 @@
 """Reading phonemes in any notation, and telling the notations apart."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from hierdecode.errors import HierdecodeError
@@ -11,7 +12,9 @@ from hierdecode.phones.phonemes import Phonemes
 NOTATIONS = ("arpabet", "ipa", "timit")
 MAX_CHARACTERS = 1_000_000
 
-_IPA_LETTER = "[æðŋθɐ-ʯːᵻᵿ]"
+_DETECTED_FROM = 20_000  # characters
+_IPA_LETTER = "[æðŋθɐ-ʯːᵻᵿ\u0329\u032a\u0361]"
+_SPACED_LETTERS = r"(?=.*[aeiou])\s*(?:[a-z|]\s+)+[a-z|]\s*"  # IPA that happens to need no letter of its own
 _LISTED_SPACE = r"""(?<=[\[,])\s?(['"])\s\1(?=\s?[,\]])"""  # g2p_en's word break: ['OW', ' ', 'W']
 _INVISIBLE = "[\u200b\u2060\ufeff\u00ad]"
 
@@ -30,16 +33,14 @@ def parse_phonemes(phonemes: str | Iterable[str], notation: str | None = None, *
         text = re.sub(_INVISIBLE, "", text)
     if "[" in text:
         text = re.sub(_LISTED_SPACE, "'|'", text)
-    if notation:
-        notation = _checked(notation)
-    else:
-        detected = detect_notation(text) or usual
-        notation = usual if (detected, usual) == ("arpabet", "timit") else detected
+    notation = _checked(notation or detect_notation(text, usual) or usual)
     return parse_ipa(text) if notation == "ipa" else parse_arpabet(text, notation)
 
 
 def is_phonemes(text: str) -> bool:
     """Whether the text reads as phonemes with no help."""
+    if detect_notation(text) is None:
+        return False
     try:
         parse_phonemes(text)
     except HierdecodeError:
@@ -54,24 +55,30 @@ def symbol_phones(symbol: str, notation: str) -> Phonemes:
     return parse_arpabet(symbol, notation)
 
 
-def detect_notation(text: str) -> str | None:
-    """The notation that a text shows signs of, if any."""
-    table = symbol_table("timit")
+def detect_notation(text: str, usual: str | None = None) -> str | None:
+    """The notation that a text shows signs of, else `usual`."""
+    table, text = symbol_table("timit"), text[:_DETECTED_FROM]
     symbols = text.upper().split()
     if not all(map(table.__contains__, symbols)):
         symbols = symbols_in(text)
-        # One letter could be either notation; AH or DH could not.
-        arpabet_signs = sum(len(symbol) > 1 and symbol in table for symbol in symbols)
-        mostly_known = 2 * sum(map(table.__contains__, symbols)) > len(symbols)
-        if len(re.findall(_IPA_LETTER, text)) > arpabet_signs // 3 or (
-            not mostly_known and re.search("[ˈˌ]|/[a-z. ]+/", text)
-        ):
+    known = [symbol for symbol in symbols if symbol in table]
+    mostly_known = 2 * len(known) > len(symbols)
+    arpabet_signs = sum(len(symbol) > 1 for symbol in known)  # one letter could be IPA too; AH or DH could not
+    if len(known) < len(symbols):
+        if len(re.findall(_IPA_LETTER, text)) > arpabet_signs // 3 or re.fullmatch(_SPACED_LETTERS, text):
             return "ipa"
-        if not (arpabet_signs and mostly_known):
-            return None
-    if not TIMIT_ONLY.isdisjoint(symbols) and (TIMIT_ONLY.intersection(symbols) != {"Q"} or "q" in text):
-        return "timit"
-    return "arpabet" if symbols else None
+        if not mostly_known and re.search("[ˈˌ]|/[a-z. ]+/", text):
+            return "ipa"
+        if not (arpabet_signs and mostly_known) or (usual == "ipa" and text.islower()):
+            return usual
+    timit_signs = TIMIT_ONLY.intersection(symbols) - (set() if "q" in text else {"Q"})  # Q is likelier a slip
+    return "timit" if timit_signs or usual == "timit" else "arpabet" if symbols else usual
+
+
+def usual_notation(texts: Iterable[str]) -> str:
+    """The notation of a file, from some of its lines."""
+    votes = Counter(filter(None, map(detect_notation, texts)))
+    return "ipa" if 2 * votes["ipa"] > votes.total() else "timit" if votes["timit"] else "arpabet"
 
 
 def _joined(symbols: Iterable[str]) -> str:

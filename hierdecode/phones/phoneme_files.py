@@ -1,20 +1,18 @@
 """Files of phonemes: an utterance a line with an optional id, or a table with a header."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
+from itertools import chain, starmap
 from pathlib import Path
 from typing import NamedTuple
 
 from hierdecode.errors import HierdecodeError, located
 from hierdecode.files import read_line_batches, source_name
-from hierdecode.phones.notation import detect_notation, is_phonemes, parse_phonemes
+from hierdecode.phones.notation import detect_notation, is_phonemes, parse_phonemes, usual_notation
 from hierdecode.phones.phoneme_tables import find_table
 from hierdecode.phones.phonemes import Phonemes
 
 _SAMPLE_LINES = 20
-_SAMPLE_CHARACTERS = 2000
 _FIRST_FIELD = r"""\s*["']?([^\s,;|"']+?)["':]?(?:\s*[,;|]\s*|\s+|$)"""
 _TIMED_SYMBOL = r"\s*\d+\s+\d+\s+([a-z#-]+)\s*"  # a line of TIMIT's .phn files
 
@@ -34,12 +32,16 @@ def read_phoneme_file(
     """Each line's utterance, or what is wrong with that line. A fault of the whole file is raised."""
     source = source_name(Path(path))
     batches = _filled_lines(Path(path))
-    # The layout is judged from the lines that have arrived, so that a pipe is answered line by line.
-    first = next(batches, [])
-    sample = [(number, text[:_SAMPLE_CHARACTERS]) for number, text in first[:_SAMPLE_LINES]]
+    first: list[Line] = []
+    for batch in batches:
+        first += batch
+        # A live pipe is answered as soon as it has shown some phonemes.
+        if len(first) >= _SAMPLE_LINES or (not Path(path).is_file() and detect_notation(first[-1][1])):
+            break
+    sample = first[:_SAMPLE_LINES]
     with located(source):
         rows = _rows(chain(first, chain.from_iterable(batches)), sample, column)
-    usual = _usual_notation(text for _, text in sample)
+    usual = usual_notation(text.rpartition("\t")[2] for _, text in sample)
     for row in rows:
         if isinstance(row, HierdecodeError):
             yield row.at(source)
@@ -65,24 +67,26 @@ def _is_filled(text: str) -> bool:
     return bool(text) and not (text[0] == "#" and "\t" not in text and not is_phonemes(text))
 
 
-def _usual_notation(texts: Iterable[str]) -> str:
-    votes = Counter(filter(None, (detect_notation(text.rpartition("\t")[2]) for text in texts)))
-    return "ipa" if 2 * votes["ipa"] > votes.total() else "timit" if votes["timit"] else "arpabet"
-
-
 def _rows(lines: Iterator[Line], sample: list[Line], column: str | None) -> Iterator[Row | HierdecodeError]:
     if table := find_table(sample, column):
         return table.rows(lines)
     if sample and all(re.fullmatch(_TIMED_SYMBOL, text) for _, text in sample):
         return iter([(sample[0][0], None, " ".join(text.split()[-1] for _, text in lines))])
     texts = [text for _, text in sample]
-    has_ids = 2 * sum(_split_at_tab(text) is not None or _split_at_space(text) is not None for text in texts) > len(
-        texts
-    )
-    return (
-        (number, *(_split_at_tab(text) or (has_ids and _split_at_space(text)) or (None, text)))
-        for number, text in lines
-    )
+    has_ids = 2 * sum(bool(_split_at_tab(text) or _split_at_space(text)) for text in texts) > len(texts)
+    has_word_ids = not has_ids and _starts_with_distinct_words(texts)
+
+    def row(number: int, text: str) -> Row:
+        split = _split_at_tab(text) or (_split_at_space(text, has_word_ids) if has_ids or has_word_ids else None)
+        return (number, *split) if split else (number, None, text)
+
+    return starmap(row, lines)
+
+
+def _starts_with_distinct_words(texts: list[str]) -> bool:
+    """One word before phonemes may be a slip, but not a new one on every line."""
+    words = {split[0] for text in texts if (split := _split_at_space(text, any_word=True))}
+    return len(words) == len(texts) > 1 and max(map(len, words)) > 2
 
 
 def _split_at_tab(text: str) -> tuple[str, str] | None:
@@ -96,17 +100,18 @@ def _split_at_tab(text: str) -> tuple[str, str] | None:
     return (first, rest) if is_numbered or is_lettered or not is_phonemes(first) else None
 
 
-def _split_at_space(text: str) -> tuple[str, str] | None:
+def _split_at_space(text: str, any_word: bool = False) -> tuple[str, str] | None:
     """A first field is an id only if it could not be a mistyped phoneme."""
     match = re.match(_FIRST_FIELD, text)
     if not match or not any(map(str.isalnum, match[1])):
         return None
     first, rest = match[1], text[match.end() :]
-    if detect_notation(rest[:_SAMPLE_CHARACTERS]) == "ipa":
+    if detect_notation(rest) == "ipa":
         is_id = first != "SIL" and re.search(r"[\dA-Z]|\.[a-z]{3,4}$", first) is not None and first.isascii()
     elif first.isalpha():
-        other_case = first[-1].islower() == rest.isupper() and is_phonemes(rest)
-        is_id = other_case and (len(first) == 1 or not is_phonemes(first))
+        other_case = first[-1].islower() == rest.isupper()
+        is_unknown = (other_case and len(first) == 1) or not is_phonemes(first)
+        is_id = (other_case or any_word) and is_unknown and detect_notation(rest) is not None
     else:
         is_id = not is_phonemes(first) and first[0] not in "[({/<"
     return (first, rest) if is_id else None

@@ -4,12 +4,13 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from hierdecode.errors import HierdecodeError
 from hierdecode.phones.notation import is_phonemes
 
 _DELIMITERS = "\t,;|"
-_PHONEME_NAMES = r"(\w+[ _])?(phon(e|eme|etic)s?|ipa|arpabet|pronunciations?)([ _]\w+)?"
+PHONEME_NAMES = r"(\w+[ _])?(phon(e|eme|etic)s?|ipa|arpabet|pronunciations?)([ _]\w+)?"
 _ID_NAMES = r"(\w+[ _])?(id|key)|utt(id|erance)?|(audio[ _]?)?(file(name)?|path)|name"
 _WORD_NAMES = r"text|words?|sentence|ref(erence)?|transcript(ion)?"
 
@@ -23,6 +24,16 @@ class Table:
     id_column: int | None
 
     def rows(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str | None, str] | HierdecodeError]:
+        """Each row's line number, id and phonemes."""
+        for row in self.cells(lines):
+            if isinstance(row, HierdecodeError):
+                yield row
+            else:
+                number, cells = row
+                utterance_id = None if self.id_column is None else " ".join(cells[self.id_column].split())
+                yield number, utterance_id or None, cells[self.phoneme_column]
+
+    def cells(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, list[str]] | HierdecodeError]:
         for number, text in lines:
             if number <= self.header_line:
                 continue
@@ -37,22 +48,16 @@ class Table:
                 problem = f"{len(cells)} cells under a header of {self.width}; quote cells that hold the separator"
                 yield HierdecodeError(problem, place=number)
             else:
-                utterance_id = None if self.id_column is None else " ".join(cells[self.id_column].split())
-                yield number, utterance_id or None, cells[self.phoneme_column]
+                yield number, cells + [""] * (self.width - len(cells))
 
 
 def find_table(sample: list[tuple[int, str]], column: str | None) -> Table | None:
     """The layout of a file that has a header, perhaps under a title. `column` names the phonemes' column."""
-    for index, (number, text) in enumerate(sample):
-        delimiter = "\t" if "\t" in text else max(_DELIMITERS, key=text.count)
-        names = [name.lower() for name in _sample_cells(text, delimiter)]
-        while names and not names[-1]:
-            names.pop()
-        is_named = column is not None and column.strip().lower() in names
-        if not is_named and (any(len(name) > 4 and is_phonemes(name) for name in names[::-1]) or is_phonemes(text)):
-            break
+    above_data = list(takewhile(lambda line: not _holds_phonemes(line[1], column), sample))
+    for index, (number, text) in reversed(list(enumerate(above_data))):
+        delimiter, names = header_names(text)
         below = [_sample_cells(line, delimiter) for _, line in sample[index + 1 :]]
-        if is_named or _is_header(names, below):
+        if (column is not None and column.strip().lower() in names) or _is_header(names, below):
             phonemes = _phoneme_column(names, below, column)
             return Table(number, delimiter, len(names), phonemes, _id_column(names, phonemes))
     if column is not None and sample:
@@ -60,10 +65,31 @@ def find_table(sample: list[tuple[int, str]], column: str | None) -> Table | Non
     return None
 
 
+def header_names(text: str) -> tuple[str, list[str]]:
+    """The delimiter and the lower-case names, if this line is a header."""
+    delimiter = "\t" if "\t" in text else max(_DELIMITERS, key=text.count)
+    if re.fullmatch(rf"(?:id|utt\w*|word) +{PHONEME_NAMES}", text.strip().lower()):
+        delimiter = " "
+    names = [name.lower() for name in _sample_cells(text, delimiter)]
+    while names and not names[-1]:
+        names.pop()
+    return delimiter, names
+
+
+def _holds_phonemes(text: str, column: str | None) -> bool:
+    names = header_names(text)[1]
+    if column is not None and column.strip().lower() in names:
+        return False
+    return any(len(name) > 4 and is_phonemes(name) for name in reversed(names)) or is_phonemes(text)
+
+
 def _is_header(names: list[str], below: list[list[str]]) -> bool:
-    if any(re.fullmatch(_PHONEME_NAMES, name) for name in names):
+    if any(re.fullmatch(PHONEME_NAMES, name) for name in names):
         return len(names) > 1 or (" " not in names[0] and all(len(row) == 1 or is_phonemes(row[0]) for row in below))
-    has_id = any(re.fullmatch(_ID_NAMES, name) for name in names)
+    # Under other names, it must differ from a first row whose phonemes are merely wrong.
+    is_plain = all(re.fullmatch(r"[^\W\d]*", name) for name in names)
+    has_numbered_rows = all(re.search(r"\d", row[0]) for row in below if row)
+    has_id = any(re.fullmatch(_ID_NAMES, name) for name in names) or (is_plain and has_numbered_rows)
     return len(names) > 1 and has_id and bool(_columns_of_phonemes(len(names), below))
 
 
@@ -73,7 +99,7 @@ def _phoneme_column(names: list[str], below: list[list[str]], column: str | None
         if column.strip().lower() not in names:
             raise HierdecodeError(f"there is no column '{column}'; choose one of: {listing}")
         return names.index(column.strip().lower())
-    named = [index for index, name in enumerate(names) if re.fullmatch(_PHONEME_NAMES, name)]
+    named = [index for index, name in enumerate(names) if re.fullmatch(PHONEME_NAMES, name)]
     filled = _columns_of_phonemes(len(names), below)
     candidates = [index for index in named if index in filled] or filled or named
     if len(candidates) > 1:
@@ -92,7 +118,7 @@ def _id_column(names: list[str], phonemes: int) -> int | None:
     named = [index for index in others if re.fullmatch(_ID_NAMES, names[index])]
     if named:
         return min(named, key=lambda index: not re.fullmatch("id|utt.*", names[index]))
-    return 0 if phonemes and not re.fullmatch(f"{_WORD_NAMES}|{_PHONEME_NAMES}", names[0]) else None
+    return 0 if phonemes and not re.fullmatch(f"{_WORD_NAMES}|{PHONEME_NAMES}", names[0]) else None
 
 
 def _sample_cells(text: str, delimiter: str) -> list[str]:

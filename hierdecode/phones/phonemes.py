@@ -1,6 +1,6 @@
 """Written phonemes in terms of CMUdict's phones, keeping what the notation leaves open."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -10,8 +10,6 @@ import numpy as np
 from hierdecode.phones.inventory import PHONE_IDS, WORD_BREAK
 
 _COLUMNS = WORD_BREAK + 1
-_LEAST_ODDS = 0.4
-_MOST_READINGS = 4
 
 
 class Sound(NamedTuple):
@@ -69,23 +67,18 @@ class Phonemes:
         """The likeliest phone of each row."""
         return self.weights.argmax(axis=1)
 
-    def readings(self, unlikely: Collection[int] = ()) -> list[tuple[tuple[int, ...], float]]:
-        """The likeliest phone ids, without breaks, then their close rivals, each with its odds against the first.
-
-        An `unlikely` phone is used only for a symbol that can be nothing else.
-        """
+    def readings(self, n: int = 1) -> list[tuple[tuple[int, ...], float]]:
+        """The `n` likeliest sequences of phone ids, without breaks, each with its odds against the first."""
         if not self.absence.any() and np.count_nonzero(self.weights) == len(self):
             return [(tuple(phone for phone in self.phone_ids.tolist() if phone != WORD_BREAK), 1.0)]
-        paths: list[tuple[tuple[int, ...], float]] = [((), 1.0)]
+        paths = [(b"", 1.0)]
         for weights, absence in zip(self.weights.tolist(), self.absence.tolist(), strict=True):
-            shares: dict[tuple[int, ...], float] = {(): absence + weights.pop()}
-            shares |= {(phone,): weight * (1 - absence) for phone, weight in enumerate(weights) if weight}
-            shares = {key: share for key, share in shares.items() if share and not set(key) & set(unlikely)} or shares
-            most = max(shares.values())
-            longer = [(phones + key, odds * share / most) for phones, odds in paths for key, share in shares.items()]
-            paths = sorted((path for path in longer if path[1] >= _LEAST_ODDS), key=lambda path: -path[1])
-            del paths[_MOST_READINGS:]
-        return paths
+            shares = [(b"", absence + weights.pop())]
+            shares += [(bytes([phone]), weight * (1 - absence)) for phone, weight in enumerate(weights) if weight]
+            most = max(share for _, share in shares)
+            longer = [(path + phone, odds * share / most) for path, odds in paths for phone, share in shares if share]
+            paths = sorted(longer, key=lambda item: -item[1])[:n]
+        return [(tuple(path), odds) for path, odds in paths]
 
     def __len__(self) -> int:
         return len(self.symbols)

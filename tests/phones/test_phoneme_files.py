@@ -1,0 +1,166 @@
+import contextlib
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.phones.inventory import PHONES
+from hierdecode.phones.phoneme_files import read_phoneme_file
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("phonemes") / "in.txt"
+
+    def shown(item):
+        if isinstance(item, HierdecodeError):
+            return str(item).replace(str(path), "in.txt")
+        return item.id, " ".join(PHONES[phone] for phone in item.phonemes.readings()[0][0])
+
+    def read(text, encoding="utf-8", **options):
+        path.write_bytes(text.encode(encoding))
+        return [shown(item) for item in read_phoneme_file(path, **options)]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "u1\tHH AY\nu2\tB AY", "u1 HH AY\nu2 B AY\n", "\ufeffu1\tHH AY\r\n\r\nu2\tB AY\r\n\t\r\n",
+        "u1: hh ay\nu2: b ay",
+        "u1,HH AY\nu2,B AY\n,\n", "u1;HH AY;\nu2;B AY;", '"u1","HH AY"\n"u2","B AY"', "u1|HH AY\nu2|B AY",
+        "u1\tHH\tAY\nu2\tB\tAY", "u1,HH,AY\nu2,B,AY", "u1\xa0HH\xa0AY\nu2\xa0B\xa0AY", "u1 \t HH AY \nu2\t\tB AY\t",
+        "u1\t['HH', 'AY1']\nu2\t['B', 'AY1']", "u1 haɪ\nu2 baɪ", "u1\t/haɪ/\nu2\t/baɪ/", "u1\thaɪ\nu2\tb ay",
+        "# made by hand\nu1\tHH AY\nu2\tB AY", "id\tphonemes\nu1\tHH AY\nu2\tB AY", "ID,Phones\nu1,HH AY\nu2,B AY",
+        "id phonemes\nu1 HH AY\nu2 B AY", 'id;text;ipa\nu1;"hi; there";haɪ\nu2;bye;baɪ',
+        'id,output\nu1,"HH,AY"\nu2,"B,AY"', "id,phonemes\nu1,HH,AY\nu2,B,AY", "sep=;\nid;phones\nu1;HH AY\nu2;B AY",
+        "Phonemes of run 4,,\n\nid,phones,score\nu1,HH AY,0.5\n,,\nu2,B AY,0.1", ",id,phones\n0,u1,HH AY\n1,u2,B AY",
+        'phones,utt_id,note\nHH AY,u1,"two\nlines"\nB AY,u2,', "id,n_phones,phones\nu1,2,HH AY\nu2,2,B AY",
+        "clip,guess\nu1,HH AY\nu2,B AY", "Phonemes, run 4\nid,phones\nu1,HH AY\nu2,B AY",
+    ],
+)  # fmt: skip
+def test_ways_to_save_two_utterances(read, text):
+    assert read(text) == [("u1", "HH AY"), ("u2", "B AY")]
+
+
+def test_utf16(read):
+    assert read("u1\thaɪ\r\n", "utf-16") == [("u1", "HH AY")]
+
+
+@pytest.mark.parametrize("name", ["utt1", "1", "a01", "1272-128104-0000", "spk_a", "S1", "hello", "a.wav", "b"])
+@pytest.mark.parametrize("gap", " \t")
+def test_ids(read, name, gap):
+    assert read(f"{name}{gap}HH AY") == [(name, "HH AY")]
+
+
+@pytest.mark.parametrize(
+    "text", ["HH AY\nB AY", "HH\tAY\nB\tAY", "\tHH AY\nB AY\t", "phonemes\nHH AY\nB AY", "haɪ\nbaɪ", "hh,ay\nb,ay"]
+)
+def test_no_ids(read, text):
+    assert read(text) == [(None, "HH AY"), (None, "B AY")]
+
+
+def test_words_in_the_case_of_the_phones_are_ids_if_every_line_has_one(read):
+    assert read("FIRST HH AY\nSECOND B AY") == [("FIRST", "HH AY"), ("SECOND", "B AY")]
+
+
+@pytest.mark.parametrize("first", ["XX", "utt1", "hello"])
+def test_an_unknown_first_symbol_is_no_id_where_other_lines_have_none(read, first):
+    good, bad, last = read(f"HH AY\n{first} B AY\nS IY")
+    assert (good, last) == ((None, "HH AY"), (None, "S IY"))
+    assert bad.startswith("in.txt, line 2: ") and f"'{first}'" in bad
+
+
+def test_a_mistyped_first_phone_is_no_id(read):
+    assert "'HX'" in read("HX AH L OW")[0]
+
+
+def test_a_line_without_its_id_keeps_its_first_phone(read):
+    assert read("u1 HH AY\nB AY\nu3 S IY")[1] == (None, "B AY")
+
+
+@pytest.mark.parametrize("text", ["u1\tHH AY\nu2\t", "u1\tHH AY\nu2", "u1 HH AY\nu2 ", "id,phones\nu1,HH AY\nu2,"])
+def test_an_id_alone_is_an_empty_utterance(read, text):
+    assert read(text) == [("u1", "HH AY"), ("u2", "")]
+
+
+def test_bad_lines_do_not_stop_good_ones(read):
+    first, unknown, english, last = read("a\tHH AY\n\nb\tHH QQ\nc\tsee you later\nd\tB AY")
+    assert (first, last) == (("a", "HH AY"), ("d", "B AY"))
+    assert unknown.startswith("in.txt, line 3: unknown arpabet symbol 'QQ'")
+    assert english.startswith("in.txt, line 4: ") and "ordinary English" in english
+
+
+@pytest.mark.parametrize("text", ["hello world", "The phones are ringing\nWho is it", "phone home", "I am, you see"])
+def test_plain_english_gets_its_own_hint(read, text):
+    errors = read(text)
+    assert len(errors) == len(text.splitlines()) and all("ordinary English" in error for error in errors)
+
+
+def test_the_file_decides_where_a_line_could_be_either(read):
+    assert read("haɪ ðɛɹ\nbit")[1] == (None, "B IY T")
+    assert "'bit'" in read("HH AY\nbit")[1]
+
+
+def test_columns(read):
+    table = "id,predicted,target\nu1,HH AY,B AY"
+    assert read(table, column="Target") == [("u1", "B AY")]
+    with pytest.raises(HierdecodeError, match="choose with --column: predicted, target"):
+        read(table)
+    with pytest.raises(HierdecodeError, match="no column 'guess'; choose one of: id, predicted, target"):
+        read(table, column="guess")
+    with pytest.raises(HierdecodeError, match="no header"):
+        read("u1\tHH AY", column="phones")
+
+
+def test_a_row_with_too_many_cells_is_not_cut_short(read):
+    assert "line 2: 4 cells under a header of 3" in read("id,phones,note\nu1,HH,AY,x\nu2,B AY,y")[0]
+
+
+def test_a_timit_phn_file_is_one_utterance(read):
+    assert read("0 3050 h#\n3050 4559 sh\n4559 5723 iy\n") == [(None, "SH IY")]
+
+
+def test_an_empty_file_has_no_utterances(read):
+    assert read("\n \n") == []
+
+
+def test_memory_does_not_grow_with_the_file(tmp_path):
+    def peak(lines):
+        path = tmp_path / "big.txt"
+        path.write_text(f"{'7' * 1000}\tHH AH L OW\n" * lines)
+        tracemalloc.start()
+        assert sum(1 for _ in read_phoneme_file(path)) == lines
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    assert peak(9000) < 1.2 * peak(4500)
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "notation"),
+    [
+        ("dev.phonemes.breaks.txt", 271, "arpabet"),
+        ("espeak-ipa.txt", 271, "ipa"),
+        ("pocketsphinx-allphone.tsv", 5, "arpabet"),
+    ],
+)
+def test_real_recognisers(shared, name, count, notation):
+    utterances = list(read_phoneme_file(shared / "recognisers" / name))
+    assert len({utterance.id for utterance in utterances}) == count
+    assert {utterance.phonemes.notation for utterance in utterances} == {notation}
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from([*'\n\n\t,;|" #', "id", "phones", "u1", "HH AY", "haɪ", "1 2 sh"]) | st.text(max_size=2)),
+    st.sampled_from([None, "phones"]),
+)
+def test_any_file_is_read_or_refused(read, pieces, column):
+    with contextlib.suppress(HierdecodeError):
+        for item in read("".join(pieces), column=column):
+            assert isinstance(item, tuple) or item.startswith("in.txt, line ")

@@ -1,0 +1,18 @@
+import numpy as np
+import pytest
+
+from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.similarity import phone_distances
+
+
+def test_distances_are_symmetric_and_zero_only_for_the_same_phone():
+    distances = phone_distances()
+    assert distances.dtype == np.float32 and distances.max() == 1
+    assert np.array_equal(distances, distances.T)
+    assert np.array_equal(distances == 0, np.eye(39))
+
+
+@pytest.mark.parametrize("row", ["P B M S AA", "S Z T M", "IY IH AE AA K", "F TH S N OW", "ER R L K", "N M D S AE"])
+def test_phones_are_ranked_by_likeness(row):
+    first, *others = (PHONE_IDS[name] for name in row.split())
+    assert (np.diff(phone_distances()[first, others]) > 0).all()
