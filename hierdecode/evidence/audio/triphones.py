@@ -30,7 +30,7 @@ def triphone_topology(tying: Tying, stays: np.ndarray, pauses: np.ndarray, pause
         for phone in range(SILENCE):
             columns = tying.table[phone, left]
             following = np.concatenate([columns[:SILENCE, position], columns[:, position | WORD_FINAL]])
-            graph.add_phone(context, phone, list(enumerate(following.tolist())))
+            graph.add_phone(context, phone, following)
     return graph.builder.build()
 
 
@@ -40,6 +40,7 @@ class _TriphoneGraph:
         self._stay_costs, self._move_costs = (-np.log(stays)).tolist(), (-np.log1p(-stays)).tolist()
         self._pause_costs, self._no_pause_costs = pause_costs.tolist(), no_pause_costs.tolist()
         self._states: dict[tuple[int, tuple[object, ...]], int] = {}
+        self._trees: dict[bytes, tuple[tuple[int, int], ...]] = {}
         self._junctions: dict[tuple[int, tuple[int, ...]], int] = {}
 
     def add_silence(self, columns: list[int]) -> None:
@@ -54,8 +55,12 @@ class _TriphoneGraph:
             builder.add_stay(state, state, columns[index], self._stay_costs[SILENCE][index])
             builder.add_stay(state, states[following], columns[following], moves[index])
 
-    def add_phone(self, context: int, phone: int, branches: _Branches) -> None:
-        for state, column in self._subtrees(phone, 0, branches):
+    def add_phone(self, context: int, phone: int, following: np.ndarray) -> None:
+        """`following` has the columns of the phone's states for each thing that may follow it."""
+        key = following.tobytes()
+        if key not in self._trees:
+            self._trees[key] = self._subtrees(phone, 0, list(enumerate(following.tolist())))
+        for state, column in self._trees[key]:
             self.builder.add_entry(context, phone, state, column)
 
     def _subtrees(self, phone: int, depth: int, branches: _Branches) -> tuple[tuple[int, int], ...]:

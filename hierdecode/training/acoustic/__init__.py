@@ -1,0 +1,1 @@
+"""Training an acoustic model from recordings and their transcripts."""

@@ -1,0 +1,54 @@
+"""Transcripts as the pronunciations that alignment chooses among."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.files import write_text
+from hierdecode.language.normalise import spoken_words
+from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
+from hierdecode.lexicon.pronouncer import Pronouncer
+
+_GUESSES = 2
+
+
+class Scripts:
+    """Every variant starts equally likely, so that counting the chosen ones learns their probabilities."""
+
+    def __init__(self, lexicon: Lexicon):
+        self._lexicon = lexicon
+        self.variants: dict[str, list[Pronunciation]] = {}
+
+    def read(self, text: str) -> list[str]:
+        """A transcript's words, each of which is then in `variants`."""
+        words = spoken_words(text)
+        if not words:
+            raise HierdecodeError("the transcript has no words; write what is said")
+        for word in words:
+            if word not in self.variants:
+                found = self._lexicon.pronunciations(word) or self._pronouncer.pronounce(word, _GUESSES)
+                if not found:
+                    raise HierdecodeError(f"no pronunciation for '{word}'; add it with --lexicon")
+                self.variants[word] = sorted(Pronunciation(variant.phones, 0.0) for variant in found)
+        return words
+
+    @cached_property
+    def _pronouncer(self) -> Pronouncer:
+        return Pronouncer.load()
+
+    def count_variants(self, transcripts: Iterable[Sequence[str]], chosen: np.ndarray) -> Counter[tuple[str, str]]:
+        """How often each variant of the lexicon was chosen, from the choices for all words in order."""
+        words = (word for transcript in transcripts for word in transcript)
+        counts = Counter(zip(words, chosen.tolist(), strict=True))
+        return Counter(
+            {(word, str(self.variants[word][index])): n for (word, index), n in counts.items() if word in self._lexicon}
+        )
+
+
+def write_variant_counts(counts: Counter[tuple[str, str]], path: Path) -> None:
+    with write_text(path) as stream:
+        stream.writelines(f"{word}\t{phones}\t{count}\n" for (word, phones), count in sorted(counts.items()))

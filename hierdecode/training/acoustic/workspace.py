@@ -1,0 +1,41 @@
+"""The folder in which training keeps what it has done, so that it can go on after being stopped."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from hierdecode import storage
+from hierdecode.files import writing
+from hierdecode.progress import with_progress
+
+FORMAT = storage.StoredFormat("training stage", 1)
+Arrays = Mapping[str, np.ndarray]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Workspace:
+    def __init__(self, folder: Path, jobs: int):
+        self.folder = folder
+        self._jobs = jobs
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def stage(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        """The stage's arrays, mapped from disk. They are computed only if they are not there yet."""
+        path = self.folder / f"{name}.hdm"
+        if not path.exists():
+            storage.save(path, FORMAT, compute(), {})
+        with storage.load(path, FORMAT) as stored:
+            return stored.arrays
+
+    def map(self, description: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """In order, on all jobs. Threads are enough: the heavy calls release the interpreter's lock."""
+        pool = ThreadPoolExecutor(self._jobs)
+        try:
+            yield from with_progress(pool.map(work, items), description, len(items))
+        finally:
+            pool.shutdown(cancel_futures=True)
