@@ -5,6 +5,7 @@ from typing import Any
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "Audio": "evidence.audio.sound",
     "Decoder": "decoding.decoder",
     "Grammar": "language.grammar",
     "HierdecodeError": "errors",

@@ -24,6 +24,13 @@ class HierdecodeError(ValueError):
         return type(self)(self.problem, self.source or source, place if self.place is None else self.place)
 
 
+class SetupError(HierdecodeError):
+    """A fault of the models or options, which no item of a batch would escape."""
+
+    def at(self, source: str | PathLike[str] | None, place: int | str | None = None) -> "HierdecodeError":
+        return self
+
+
 @contextmanager
 def located(source: str | PathLike[str] | None, place: int | str | None = None) -> Iterator[None]:
     """Give a location to errors from code that sees only values."""

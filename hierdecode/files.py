@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import quote
 
 import webencodings
 
@@ -22,6 +23,7 @@ MAX_LINE_CHARACTERS = 16_000_000
 MAX_DECOMPRESSED_BYTES = 4 << 30
 MAX_WHOLE_FILE_CHARACTERS = 500_000_000
 _BLOCK_BYTES = 1 << 20
+_LONGEST_STEM = 200
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -154,3 +156,20 @@ def write_text(path: Path) -> Iterator[IO[str]]:
             yield text
         finally:
             text.detach()
+
+
+class FileNames:
+    """A distinct file inside one folder for each of users' ids, whatever they hold."""
+
+    def __init__(self, folder: Path):
+        self._folder = folder
+        self._uses: dict[str, int] = {}
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def path_for(self, name: str, suffix: str) -> Path:
+        stem = quote(name, safe="", errors="replace")[:_LONGEST_STEM]
+        stem = "%2E" + stem[1:] if stem.startswith(".") else stem
+        # Ids may repeat, or differ only in case, which some file systems ignore. No quoted id holds a "+".
+        uses = self._uses[stem.lower()] = self._uses.get(stem.lower(), 0) + 1
+        return self._folder / (f"{stem}{suffix}" if uses == 1 else f"{stem}+{uses}{suffix}")

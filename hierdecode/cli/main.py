@@ -59,6 +59,10 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         commands(prog_name="hierdecode")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, click.Abort):
+            os._exit(130)  # after Ctrl-C, a normal exit would wait for threads to finish their utterances
+        raise
     except HierdecodeError as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

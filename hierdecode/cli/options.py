@@ -57,6 +57,7 @@ weight_options = combined(
 config_option = click.option("--config", type=FILE, help="Weights saved by `hierdecode tune`.")
 nbest_option = click.option("--nbest", type=click.IntRange(1, 100_000), metavar="N", help="List the N best sentences.")
 reference_option = click.option("--reference", type=FILE, help="The right words: an id and a sentence a line.")
+report_option = click.option("--report", type=FILE, metavar="FILE.html", help="Write a page that explains the answer.")
 lexicon_option = click.option("--lexicon", type=FILE, help="A pronunciation dictionary to use in place of CMUdict.")
 jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Work on N cores.")
 notation_option = click.option(

@@ -56,6 +56,11 @@ class Outcome:
     complete: bool  # if not, the input stopped where no sentence can, and this is the best beginning of one
     statistics: Statistics
 
+    @property
+    def columns(self) -> np.ndarray:
+        """The column that each step was read as."""
+        return self.moves["column"][self.moves["column"] >= 0]
+
 
 class Search:
     """Decodes one utterance at a time, and gets faster as it goes. Each thread needs its own."""

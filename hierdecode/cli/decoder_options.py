@@ -1,0 +1,57 @@
+"""The options that make a Decoder, shared by the commands that need one."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hierdecode.cli.options import (
+    FILE,
+    Number,
+    combined,
+    config_option,
+    lexicon_option,
+    notation_option,
+    weight_options,
+)
+
+if TYPE_CHECKING:
+    from hierdecode.decoding.decoder import Decoder
+
+evidence_options = combined(
+    notation_option,
+    click.option("--labels", type=FILE, help="For posteriors: each column's label, one a line, or a vocab.json."),
+    click.option("--frame-seconds", type=Number(1e-6, 10), help="For posteriors: a frame's length (default: 0.02)."),
+    click.option("--acoustic", type=FILE, help="For audio: a model from `hierdecode train acoustic`."),
+    click.option("--confusions", type=FILE, help="For phonemes: errors learnt by `hierdecode train confusions`."),
+    lexicon_option,
+    click.option("--add-words", type=FILE, help="New words, one a line, each with or without its phonemes."),
+)
+language_options = combined(
+    click.option(
+        "--lm",
+        multiple=True,
+        metavar="NAME|FILE[:WEIGHT]",
+        help="Language model: trigram (default), bigram, or a file. Give several to mix them.",
+    ),
+    weight_options,
+    config_option,
+)
+search_options = combined(
+    click.option("--grammar", type=FILE, help="A JSGF grammar or a list of phrases, in place of the language model."),
+    click.option("--guess/--no-guess", default=None, help="Spell unknown words by sound (default: unless --lexicon)."),
+    click.option("--beam", type=Number(1e-3, float("inf")), help="A wider beam searches more, and takes longer."),
+)
+decoder_options = combined(evidence_options, language_options, search_options)
+
+
+def build_decoder(lm: tuple[str, ...] = (), config: Path | None = None, **options: Any) -> "Decoder":
+    """From the values of any of the groups above."""
+    from hierdecode.decoding.decoder import Decoder
+
+    if config:
+        from hierdecode.lattice.config import read_config
+
+        weights = read_config(config).overridden(options.get("lm_weight"), options.get("word_penalty"))
+        options |= {"lm_weight": weights.lm_weight, "word_penalty": weights.word_penalty}
+    return Decoder(lm or None, **options)

@@ -1,0 +1,73 @@
+"""hierdecode score"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hierdecode.cli import options
+from hierdecode.cli.decoder_options import build_decoder, evidence_options, language_options
+from hierdecode.cli.options import FILE
+from hierdecode.errors import HierdecodeError, located
+from hierdecode.files import write_text
+
+if TYPE_CHECKING:
+    from hierdecode.decoding.rivals import Rival
+
+
+@click.command("score", epilog="""Example: hierdecode score "James's school" "James is cool" """)
+@click.argument("sentences", metavar="SENTENCE...", nargs=-1, required=True)
+@click.option("--phonemes", metavar="TEXT", help="What was heard, as phonemes.")
+@click.option("--audio", type=FILE, help="What was heard, as a recording.")
+@click.option("--posteriors", type=FILE, help="What was heard, as a recogniser's matrix; needs --labels.")
+@options.format_option("text", "json")
+@options.output_option
+@options.report_option
+@evidence_options
+@language_options
+def command(
+    sentences: tuple[str, ...],
+    phonemes: str | None,
+    audio: Path | None,
+    posteriors: Path | None,
+    output_format: str,
+    output: Path,
+    report: Path | None,
+    **choices: Any,
+) -> None:
+    """Rank rival sentences: each tier's score (a natural log), the total, and each one's share of the probability.
+
+    With no evidence, the language model ranks them, and the table shows how much each sounds like the winner.
+    """
+    given = [evidence for evidence in (phonemes, audio, posteriors) if evidence is not None]
+    if len(given) > 1:
+        raise HierdecodeError("there is more than one piece of evidence; give one of --phonemes, --audio, --posteriors")
+    decoder, evidence = build_decoder(**choices), given[0] if given else None
+    with located("--phonemes" if phonemes else audio or posteriors):
+        rivals = decoder.score(sentences, evidence)
+    with write_text(output) as stream:
+        if output_format == "json":
+            print(json.dumps([asdict(rival) for rival in rivals], ensure_ascii=False, indent=2), file=stream)
+        else:
+            stream.writelines(_table(rivals))
+    if report:
+        from hierdecode.export.report import describe_rivals, write_report
+
+        write_report(report, [describe_rivals(decoder, evidence, rivals)])
+
+
+def _table(rivals: "list[Rival]") -> Iterator[str]:
+    heard = rivals[0].acoustic is not None
+    rows: list[tuple[str, ...]] = [("sentence", "evidence" if heard else "sounds alike", "pronunciation", "language", "total", "share")]
+    for rival in rivals:
+        first = f"{rival.acoustic:.2f}" if heard else f"{rival.likeness:.0%}"
+        scores = (f"{score + 0.0:.2f}" for score in (rival.pronunciation, rival.language, rival.total))
+        rows.append((" ".join(rival.text.split()), first, *scores, f"{rival.share:.1%}"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for text, *cells in rows:
+        yield "  ".join([text.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) + "\n"
+    if unknown := dict.fromkeys(word for rival in rivals for word in rival.unknown_words):
+        yield f"Not in the lexicon, so guessed: {', '.join(unknown)}\n"

@@ -1,0 +1,19 @@
+"""A spelling for sounds that matched no word."""
+
+from hierdecode.decoding.models import Models
+from hierdecode.language.vocabulary import UNKNOWN_WORD
+from hierdecode.lexicon.spellings import LETTERS
+
+_CANDIDATES = 8
+_ATTESTED_BONUS = 4.0  # for a spelling that the language model has seen
+
+
+def guessed_spelling(units: tuple[int, ...], letters: bool, models: Models) -> str:
+    if not units:
+        return UNKNOWN_WORD
+    if letters:
+        return "".join(LETTERS[unit] for unit in units)
+    vocabulary = models.language.vocabulary
+    spellings = models.pronouncer.spell(units, _CANDIDATES)
+    ranked = [(cost - _ATTESTED_BONUS * (text in vocabulary), text) for text, cost in spellings]
+    return min(ranked)[1] if ranked else UNKNOWN_WORD

@@ -1,0 +1,133 @@
+"""Running the search on evidence, and reading its outcome as a Result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from hierdecode.decoding.guessing import guessed_spelling
+from hierdecode.decoding.models import Models
+from hierdecode.decoding.results import DecodedWord, Known, Result, Rivalry, joined
+from hierdecode.decoding.word_graph import WordGraph
+from hierdecode.errors import HierdecodeError
+from hierdecode.evidence.scorer import Evidence, Scorer, Stretch
+from hierdecode.lattice.weights import Weights
+from hierdecode.lexicon.spellings import LETTERS
+from hierdecode.phones.inventory import PHONES
+from hierdecode.search.search import Outcome, Pruning, Search, Span
+
+MAX_LATTICE_STEPS = 100_000
+_FIRST_PASS_BEAM = 0.7
+_RETRY_BEAM = 2.5
+_GRAMMAR_BEAM = 2.5  # a grammar leaves few paths, and no way back from a wrong one
+_LEAST_MISMATCH_UNITS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    """All that is settled before the search starts."""
+
+    models: Models
+    scorer: Scorer
+    words: WordGraph
+    weights: Weights
+    pruning: Pruning
+
+    @classmethod
+    def of(cls, models: Models, scorer: Scorer, words: WordGraph, weights: Weights, beam: float | None) -> "Recogniser":
+        tuned = scorer.defaults
+        if beam is not None:
+            return cls(models, scorer, words, weights, tuned.pruning.widened(beam / tuned.pruning.beam))
+        scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)
+        pruning = replace(tuned.pruning, beam=tuned.pruning.beam * scale, word_beam=tuned.pruning.word_beam * scale)
+        return cls(models, scorer, words, weights, pruning)
+
+    def decode(self, evidence: Evidence, lattice: bool) -> Result:
+        with self.words.search(self.weights) as search:
+            parts = [self._decode_stretch(search, stretch, lattice) for stretch in evidence.stretches()]
+            if not parts:
+                parts = [self._decode_stretch(search, Stretch(np.zeros((0, 0)), np.zeros(1)), lattice)]
+        if lattice:
+            from hierdecode.decoding.lattices import end_to_end
+
+            return joined(parts, Known(end_to_end([part.rivalry for part in parts])))
+        return joined(parts, partial(self._rivalry, evidence))
+
+    def result(
+        self, search: Search, outcome: Outcome, stretch: Stretch, transform: np.ndarray | None, lattice: bool
+    ) -> Result:
+        """Read a search that has just finished."""
+        words, pronunciation = self.read_words(outcome.words, stretch)
+        entries = self.words.graph.entries[[span.entry for span in outcome.words]].tolist()
+        language = self.words.language_score(((word, cost) for word, _, _, cost in entries), outcome.complete)
+        tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
+        acoustic = -outcome.cost - tiers_2_and_3
+        matched = not self.models.is_grammar or (outcome.complete and self._fits(acoustic, words, stretch, transform))
+        find_rivals: Callable[[], Rivalry] = _no_lattice
+        if lattice:
+            from hierdecode.decoding.lattices import rivalry_of
+
+            find_rivals = Known(rivalry_of(self, search if matched else None, stretch))
+        scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
+        found = words if matched else ()
+        return Result(found, *scores, self.scorer.time_unit, matched, outcome.statistics, find_rivals=find_rivals)
+
+    def read_words(self, spans: Sequence[Span], stretch: Stretch) -> tuple[tuple[DecodedWord, ...], float]:
+        """The words, and their pronunciation score."""
+        read = [self.read_word(span, stretch) for span in spans]
+        return tuple(word for word, _ in read), -sum(cost for _, cost in read)
+
+    def read_word(self, span: Span, stretch: Stretch) -> tuple[DecodedWord, float]:
+        graph, letters = self.words.graph, self.scorer.spells_letters
+        cost, guessed = graph.entries.item(span.entry)[2], self.words.is_guess(span.entry)
+        units: Sequence[int]
+        if guessed and graph.loop:
+            units = self.scorer.heard(stretch.observations[span.start : span.end])
+            text, cost = guessed_spelling(tuple(units), letters, self.models), cost + graph.loop.cost_of(units)
+        else:
+            row = self.words.rows.item(span.entry)
+            text, units = self.words.text_of(row), self.words.units_of(row)
+        names = tuple(map((LETTERS if letters else PHONES).__getitem__, units))
+        return DecodedWord(text, stretch.edges.item(span.start), stretch.edges.item(span.end), names, guessed), cost
+
+    def run(
+        self, search: Search, stretch: Stretch, transform: np.ndarray | None, pruning: Pruning, **records: bool
+    ) -> Outcome:
+        search.begin(self.scorer.topology, pruning, **records)
+        for costs in self.scorer.cost_blocks(stretch.observations, transform):
+            search.feed(costs)
+        return search.finish()
+
+    def adaptation(self, search: Search, stretch: Stretch) -> np.ndarray | None:
+        """For evidence that adapts to its speaker: the transform that a quick first pass gives."""
+        if not self.scorer.adapts or not len(stretch.observations):
+            return None
+        columns = self.run(search, stretch, None, self.pruning.widened(_FIRST_PASS_BEAM), moves=True).columns
+        return self.scorer.adapt(stretch.observations[: len(columns)], columns)
+
+    def _decode_stretch(self, search: Search, stretch: Stretch, lattice: bool) -> Result:
+        if lattice and len(stretch.observations) > MAX_LATTICE_STEPS:
+            raise HierdecodeError(f"over {MAX_LATTICE_STEPS:,} steps are too many for one lattice; split the utterance")
+        transform = self.adaptation(search, stretch)
+        outcome = self.run(search, stretch, transform, self.pruning, lattice=lattice)
+        if not outcome.complete:
+            outcome = self.run(search, stretch, transform, self.pruning.widened(_RETRY_BEAM), lattice=lattice)
+        return self.result(search, outcome, stretch, transform, lattice)
+
+    def _rivalry(self, evidence: Evidence) -> Rivalry:
+        return self.decode(evidence, lattice=True).rivalry
+
+    def _fits(self, acoustic: float, words: Sequence[DecodedWord], stretch: Stretch, transform: np.ndarray | None) -> bool:
+        """Whether a grammar's sentence explains the evidence nearly as well as any sounds at all could."""
+        from hierdecode.search.alignment import unit_reader
+
+        tuned, tolls = self.scorer.defaults, self.models.tolls(self.scorer)
+        reader = unit_reader(tolls, Weights(tuned.weights.lm_weight / 2))
+        free = self.run(reader.search, stretch, transform, tuned.pruning, moves=True)
+        units = max(sum(len(word.phones) for word in words), _LEAST_MISMATCH_UNITS)
+        return (-free.cost - acoustic) / (units * tuned.weights.lm_weight) <= tuned.mismatch_cost
+
+
+def _no_lattice() -> Rivalry:
+    raise HierdecodeError("no lattice was kept; ask for one with lattice=True")

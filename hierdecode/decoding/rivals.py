@@ -1,0 +1,125 @@
+"""Ranking given sentences against one piece of evidence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hierdecode.decoding.recognition import Recogniser
+from hierdecode.evidence.scorer import Evidence, Stretch
+from hierdecode.language.normalise import spoken_words
+from hierdecode.language.vocabulary import UNKNOWN_WORD
+from hierdecode.lexicon.lexicon import Pronunciation
+from hierdecode.search.alignment import Aligner
+from hierdecode.search.graph import UnitLoop
+from hierdecode.search.search import Pruning
+
+_UNSAYABLE_COST = 30.0  # of a word that has no sound, of one outside the grammar, or of each word that cannot fit
+_PRUNING = Pruning(max_tokens=5000)  # more than a sentence has states
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Scores are natural logs. Without evidence, `acoustic` is None and `likeness` compares sounds with the winner's."""
+
+    text: str
+    acoustic: float | None
+    pronunciation: float
+    language: float
+    total: float
+    share: float
+    likeness: float | None
+    unknown_words: tuple[str, ...]
+
+
+class _Sentence(NamedTuple):
+    variants: list[list[Pronunciation]]  # of each word that can be said
+    language: float
+    spelling_cost: float  # of its unknown words
+    unknown_words: tuple[str, ...]
+    length: int
+
+
+def rank(texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None) -> list[Rival]:
+    weights = recogniser.weights
+    sentences = [_sentence(text, recogniser) for text in texts]
+    fits: list[tuple[float | None, float]] = [(None, 0.0)] * len(texts)
+    if evidence is not None:
+        with recogniser.words.search(weights) as search:
+            stretches = [(stretch, recogniser.adaptation(search, stretch)) for stretch in evidence.stretches()]
+        found = [_fit(sentence, recogniser, stretches) for sentence in sentences]
+        # More phones than the evidence has room for: worse than any rival that fits.
+        worst = min((fit[0] for fit in found if fit), default=0.0)
+        worst += weights.lm_weight * min(sentence.language - sentence.spelling_cost for sentence in sentences)
+        fits = [
+            fit or (worst - max(1, weights.lm_weight) * _UNSAYABLE_COST * max(sentence.length, 1), 0.0)
+            for fit, sentence in zip(found, sentences, strict=True)
+        ]
+    scores = [
+        (acoustic, pronunciation - sentence.spelling_cost, sentence.language)
+        for (acoustic, pronunciation), sentence in zip(fits, sentences, strict=True)
+    ]
+    totals = np.array([(acoustic or 0) + weights.lm_weight * (tier_2 + tier_3) for acoustic, tier_2, tier_3 in scores])
+    totals -= weights.word_penalty * np.array([sentence.length for sentence in sentences])
+    shares = np.exp((totals - totals.max()) / (weights.lm_weight or 1))
+    winner = sentences[totals.argmax()]
+    rivals = [
+        Rival(text, *tiers, total, share, None if evidence else _likeness(sentence, winner), sentence.unknown_words)
+        for text, sentence, tiers, total, share in zip(
+            texts, sentences, scores, totals.tolist(), (shares / shares.sum()).tolist(), strict=True
+        )
+    ]
+    return sorted(rivals, key=lambda rival: -rival.total)
+
+
+def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
+    graph, models, scorer = recogniser.words, recogniser.models, recogniser.scorer
+    vocabulary, words = graph.language.vocabulary, spoken_words(text)
+    loop = graph.graph.loop or UnitLoop(0, models.tolls(scorer), graph.unknown_cost)
+    variants, priced, unknown, spelling_cost = [], [], [], 0.0
+    for word in words:
+        if rows := graph.rows_of(word):
+            entries = graph.plain_entries[rows].tolist()
+            variants.append([Pronunciation(tuple(graph.units_of(r)), e[2]) for r, e in zip(rows, entries, strict=True)])
+            priced.append((entries[0][0], entries[0][3]))
+            continue
+        variants.append(models.pronunciations(word, scorer)[0])
+        priced.append((vocabulary.id_of(word if word in vocabulary else UNKNOWN_WORD), math.inf))
+        unknown.append(word)
+        if not variants[-1]:
+            spelling_cost += _UNSAYABLE_COST
+        elif word not in vocabulary:  # <unk> stands for all unknown words; this is only one of them
+            spelling_cost += loop.cost + loop.cost_of(variants[-1][0].phones)
+    language = graph.language_score(priced)
+    if language == -math.inf:
+        language = -_UNSAYABLE_COST * (len(words) + 1)
+    return _Sentence([said for said in variants if said], language, spelling_cost, tuple(unknown), len(words))
+
+
+def _fit(
+    sentence: _Sentence, recogniser: Recogniser, stretches: Sequence[tuple[Stretch, np.ndarray | None]]
+) -> tuple[float, float] | None:
+    """The acoustic and pronunciation scores of the best alignment, if there is one."""
+    scorer, weights = recogniser.scorer, recogniser.weights.overridden(word_penalty=0)
+    aligner = Aligner(sentence.variants, scorer.topology.units, weights)
+    aligner.search.begin(scorer.topology, _PRUNING, moves=True)
+    for stretch, transform in stretches:
+        for costs in scorer.cost_blocks(stretch.observations, transform):
+            aligner.search.feed(costs)
+    outcome = aligner.search.finish()
+    if not outcome.complete:
+        return None
+    cost = sum(sentence.variants[word["position"]][word["variant"]].cost for word in aligner.path(outcome).words)
+    return weights.lm_weight * cost - outcome.cost, 0.0 - cost
+
+
+def _likeness(sentence: _Sentence, other: _Sentence) -> float:
+    """The share of phones that two sentences have in common, each word said in its likeliest way."""
+    from rapidfuzz.distance import Levenshtein
+
+    def phones(of: _Sentence) -> list[int]:
+        return [phone for variants in of.variants for phone in min(variants, key=lambda said: said.cost).phones]
+
+    return Levenshtein.normalized_similarity(phones(sentence), phones(other))

@@ -1,0 +1,150 @@
+"""A lexicon bound to a language model or a grammar, with the user's added and boosted words."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hierdecode.decoding.boosts import Boosts
+from hierdecode.errors import SetupError
+from hierdecode.language.model import LanguageModel
+from hierdecode.language.vocabulary import UNKNOWN_WORD
+from hierdecode.lattice.weights import Weights
+from hierdecode.lexicon.lexicon import Lexicon
+from hierdecode.lexicon.spellings import Spellings
+from hierdecode.search.graph import ENTRY, UNLISTED, Graph, UnitLoop
+from hierdecode.search.search import Search
+
+if TYPE_CHECKING:
+    from hierdecode.language.grammar import Grammar
+
+_ADDED_WORD_COST = 10.0  # an added word is at least this likely: one word in 22,000
+_BOOSTED_WORD_COST = 14.0  # the same for a boosted word, before its boost
+_UNLISTED_SHARE_COST = 11.0  # one word's share of <unk>
+_PHRASE_ADVANCE = 3.0  # of a phrase's boost, paid after its first word to keep it in the beam
+_LEAST_SHARED = 0.05
+_MOSTLY_LISTED = 0.7
+
+
+class WordGraph:
+    """A boosted phrase is a second copy of its words, which only those who finish it can leave."""
+
+    def __init__(
+        self,
+        table: Lexicon | Spellings,
+        unit_count: int,
+        language: "LanguageModel | Grammar",
+        added: Collection[str] = (),
+        boosts: Boosts = (),
+        guess: tuple[np.ndarray, float] | None = None,
+    ):
+        """`guess` has the tolls and the cost of words outside the table."""
+        self.table, self.language = table, language
+        self._idle: dict[Weights, list[Search]] = {}
+        self._after_unlisted, self.unknown_cost = 0, 0.0
+        ids = table.words.ids_in(language.vocabulary)
+        unlisted, bonuses = np.full(len(ids), np.inf, np.float32), np.zeros(len(ids), np.float32)
+        if isinstance(language, LanguageModel):
+            self._price_unlisted(language, ids, unlisted)
+            ceilings = {word: _BOOSTED_WORD_COST for words, weight in boosts if weight > 0 for word in words}
+            for word, ceiling in (ceilings | dict.fromkeys(added, _ADDED_WORD_COST)).items():
+                if (at := table.words.id_of(word)) >= 0 and ids[at] >= 0:
+                    bonuses[at] = max(0, language.automaton.arc_cost[ids[at]] - ceiling)
+                elif at >= 0:
+                    unlisted[at] = min(unlisted[at], ceiling)
+        boosts = tuple(boost for boost in boosts if all(word in table.words for word in boost[0]))
+        for words, weight in boosts:
+            if len(words) == 1:
+                bonuses[table.words.id_of(words[0])] += weight
+        entries = np.zeros(len(table.word_ids), ENTRY)
+        entries["word"], entries["unlisted_cost"] = ids[table.word_ids], unlisted[table.word_ids]
+        entries["cost"] = table.costs - bonuses[table.word_ids]
+        self.plain_entries = entries  # one for each row of the table
+        loop = guess and UnitLoop(language.vocabulary.id_of(UNKNOWN_WORD), guess[0], guess[1] + self.unknown_cost)
+        self.rows: np.ndarray = np.arange(len(entries))  # of the table, for each entry of the graph
+        units, offsets, root_starts = table.units, table.offsets, [0]
+        if phrases := [boost for boost in boosts if len(boost[0]) > 1]:
+            self.rows, entries, root_starts = self._with_phrases(phrases)
+            units, offsets = _gathered(table.units, table.offsets, self.rows)
+        self.graph = Graph.build(units, offsets, entries, unit_count, root_starts, loop)
+
+    @contextmanager
+    def search(self, weights: Weights) -> Iterator[Search]:
+        """Lend a search; those that come back are warm for the next utterance."""
+        idle = self._idle.setdefault(weights, [])
+        try:
+            search = idle.pop()
+        except IndexError:
+            search = self.new_search(weights)
+        yield search
+        idle.append(search)
+
+    def new_search(self, weights: Weights) -> Search:
+        return Search(self.graph, self.language.automaton, weights, self._after_unlisted)
+
+    def is_guess(self, entry: int) -> bool:
+        return entry == len(self.rows)
+
+    def text_of(self, row: int) -> str:
+        return self.table.words[self.table.word_ids[row]]
+
+    def units_of(self, row: int) -> list[int]:
+        return self.table.units[self.table.offsets[row] : self.table.offsets[row + 1]].tolist()
+
+    def rows_of(self, word: str) -> list[int]:
+        return np.flatnonzero(self.table.word_ids == self.table.words.id_of(word)).tolist()
+
+    def language_score(self, words: Iterable[tuple[int, float]], ends: bool = True) -> float:
+        """What the search charges a sentence, given each word's id and, for an UNLISTED one, its cost."""
+        automaton = self.language.automaton
+        total, state = 0.0, automaton.start
+        for word, cost in [*words, (automaton.end_word, 0.0)] if ends else words:
+            if word == UNLISTED:
+                while state > 0:
+                    cost, state = cost + float(automaton.backoff_cost[state]), automaton.backoff_state[state]
+                state = self._after_unlisted
+            else:
+                cost, state = automaton.advance(state, word)
+            total -= cost
+            if state < 0:
+                break
+        return total
+
+    def _price_unlisted(self, language: LanguageModel, ids: np.ndarray, costs: np.ndarray) -> None:
+        """Words that the model lacks share its <unk>: if they are many, as general English would have it."""
+        shared = np.count_nonzero(ids >= 0)
+        if shared < _LEAST_SHARED * min(len(ids), len(language.vocabulary) - 3):
+            problem = f"the lexicon and the language model have {shared} words in common"
+            raise SetupError(f"{problem}; use a pair with the same language and spelling")
+        unknown_cost, self._after_unlisted = language.automaton.advance(0, language.unknown_word)
+        costs[:] = unknown_cost + _UNLISTED_SHARE_COST
+        if shared < _MOSTLY_LISTED * len(ids):
+            general = LanguageModel.load("bigram")
+            general_ids = self.table.words.ids_in(general.vocabulary)
+            self.unknown_cost = float(general.automaton.arc_cost[general.unknown_word])
+            shares = general.automaton.arc_cost[general_ids]
+            costs[:] = np.where(general_ids >= 0, unknown_cost + shares, costs + self.unknown_cost)
+
+    def _with_phrases(self, phrases: Iterable[tuple[tuple[str, ...], float]]) -> tuple[np.ndarray, np.ndarray, list[int]]:
+        """The table's row of each entry, the entries, and where each root's entries start."""
+        roots: dict[tuple[str, ...], int] = {(): 0}
+        copies = set()  # root, row, next root, bonus
+        for words, weight in phrases:
+            for said, word in enumerate(words):
+                last = said == len(words) - 1
+                following = 0 if last else roots.setdefault(words[: said + 1], len(roots))
+                bonus = weight - _PHRASE_ADVANCE if last else _PHRASE_ADVANCE * (said == 0)
+                copies |= {(roots[words[:said]], row, following, bonus) for row in self.rows_of(word)}
+        root_of, rows, following_of, bonuses = map(np.array, zip(*sorted(copies), strict=True))
+        extra = self.plain_entries[rows]
+        extra["next_root"], extra["cost"] = following_of, extra["cost"] - bonuses
+        places = np.where(root_of == 0, rows, len(self.rows))
+        starts = len(self.rows) + np.searchsorted(root_of, np.arange(1, len(roots)))
+        return np.insert(self.rows, places, rows), np.insert(self.plain_entries, places, extra), [0, *starts.tolist()]
+
+
+def _gathered(units: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    lengths = np.diff(offsets)[rows]
+    gathered = np.append(0, np.cumsum(lengths)).astype(np.int32)
+    return units[np.arange(gathered[-1], dtype=np.int32) + np.repeat(offsets[rows] - gathered[:-1], lengths)], gathered

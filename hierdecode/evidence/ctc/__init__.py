@@ -1,0 +1,1 @@
+"""Tier 1 for a neural recogniser's CTC posteriors."""
