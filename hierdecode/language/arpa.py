@@ -128,9 +128,12 @@ def _build(words: list[str], sections: list[_Section]) -> tuple[Vocabulary, Word
         costs[index] = 0 - _LN_10 * section.logs[:, 0]
         if n < len(sections):
             backoff_costs[index] = 0 - _LN_10 * section.logs[:, 1]
-    unigram_costs = costs[: len(cased)]
-    unigram_costs[np.isnan(unigram_costs)] = _ABSENT_UNKNOWN_COST
-    unigram_costs[start] = NEVER
+    costs[start] = NEVER
+    for word, id_ in cased.items():
+        if math.isnan(costs[id_]):
+            if word.lower() != UNKNOWN_WORD:
+                raise HierdecodeError(f"the word '{word}' is not among the 1-grams; add it there")
+            costs[id_] = _ABSENT_UNKNOWN_COST
     automaton = build_automaton(ngrams, costs, start, end, backoff_costs)
     if len(folded) < len(cased):
         lower_ids = {word: id_ for id_, word in enumerate(folded)}

@@ -11,7 +11,7 @@ from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.expansions import Network
 from hierdecode.language.vocabulary import SENTENCE_END, Vocabulary
 
-MAX_STEPS = 5_000_000
+MAX_STEPS = 3_000_000
 # Two readings of the same words can drift apart in cost for ever, inside repeats. Past this many states that differ
 # only in such costs, the first stands for the rest: the sentences stay exact, and their costs become approximate.
 _MAX_TWINS = 32

@@ -7,7 +7,7 @@ from hierdecode.errors import HierdecodeError
 from hierdecode.language.normalise import spoken_words
 
 MAX_NESTING = 100
-MAX_NETWORK_SIZE = 2_000_000
+MAX_NETWORK_SIZE = 1_000_000
 _HALF = math.log(2)
 
 RuleKey = tuple[str, str]  # file and name

@@ -28,16 +28,19 @@ def load_mixture(specs: Sequence[str]) -> LanguageModel:
     named = [split_weight(spec) for spec in specs or SHIPPED_NAMES[:1]]
     if len(named) == 1:
         return LanguageModel.load(named[0][0])
-    weights = _filled_weights(named)
+    unweighted_kinds = [name in SHIPPED_NAMES for name, weight in named if weight is None]
+    claims = [
+        (1 - PERSONAL_SHARE if is_shipped else PERSONAL_SHARE) / unweighted_kinds.count(is_shipped)
+        for is_shipped in unweighted_kinds
+    ]
+    weights = filled_weights([weight for _, weight in named], claims)
     return LanguageModel.mix(zip((LanguageModel.load(name) for name, _ in named), weights, strict=True))
 
 
-def _filled_weights(named: Sequence[tuple[str, float | None]]) -> list[float]:
-    left = 1 - sum(weight or 0 for _, weight in named)
-    unweighted = [name in SHIPPED_NAMES for name, weight in named if weight is None]
-    if unweighted and left <= 0:
-        raise HierdecodeError("the weights leave nothing for the models without one; keep their sum below 1")
-    shares = {True: 1 - PERSONAL_SHARE, False: PERSONAL_SHARE}
-    total = sum(shares[is_shipped] for is_shipped in set(unweighted))
-    defaults = iter(left * shares[is_shipped] / total / unweighted.count(is_shipped) for is_shipped in unweighted)
-    return [next(defaults) if weight is None else weight for _, weight in named]
+def filled_weights(weights: Sequence[float | None], claims: Sequence[float] = (1,)) -> list[float]:
+    """The missing weights share what the others leave of 1, in proportion to their `claims`."""
+    left = 1 - math.fsum(weight or 0 for weight in weights)
+    if None in weights and left <= 0:
+        raise HierdecodeError("the weights leave nothing for what has none; keep their sum below 1, or weight all")
+    shares = (left * claim / sum(claims) for claim in claims)
+    return [next(shares) if weight is None else weight for weight in weights]

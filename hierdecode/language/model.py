@@ -28,8 +28,8 @@ ARPA_SUFFIXES = (".arpa", ".lm", ".arpabo")
 class Perplexity(NamedTuple):
     """Each sentence's end counts as a word."""
 
-    of_all: float
-    of_known: float  # leaving out the words that the model lacks
+    perplexity: float
+    known_perplexity: float  # leaving out the words that the model lacks
     sentences: int
     words: int
     unknown_words: int

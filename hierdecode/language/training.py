@@ -7,13 +7,13 @@ import numpy as np
 
 from hierdecode.errors import HierdecodeError
 from hierdecode.language.automaton import MAX_ORDER, WordAutomaton
+from hierdecode.language.corpus import Corpus
 from hierdecode.language.counting import count_ngrams
 from hierdecode.language.estimation import kneser_ney
 from hierdecode.language.mixing import Component, interpolate
-from hierdecode.language.corpus import Corpus
 from hierdecode.language.vocabulary import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, Vocabulary
 
-_HISTORY_WEIGHT = 0.5
+_HISTORY_WEIGHT = 0.6  # the best power on held-out books and everyday sentences
 
 
 def choose_vocabulary(corpora: Sequence[Corpus], min_count: int = 1, words: Iterable[str] = ()) -> Vocabulary:

@@ -25,7 +25,7 @@ class Vocabulary:
 
     @classmethod
     def from_words(cls, words: Iterable[str]) -> "Vocabulary":
-        distinct = sorted(set(words))  # code points sort as their UTF-8 bytes do
+        distinct = sorted(dict.fromkeys(words))  # keeps sorted runs; code points sort as their UTF-8 bytes do
         try:
             blob = np.frombuffer("\n".join([*distinct, ""]).encode(), np.uint8)
         except UnicodeEncodeError:

@@ -1,0 +1,64 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hierdecode.cli.lattice_options import kaldi_options
+from hierdecode.cli.options import FILE, Failures
+from hierdecode.errors import HierdecodeError
+from hierdecode.files import STANDARD_STREAM, format_suffix
+
+if TYPE_CHECKING:
+    from hierdecode.lattice.lattice import Lattice
+
+
+@click.command(epilog="Example: hierdecode convert trigram trigram.arpa.gz")
+@click.argument("source")
+@click.argument("target", type=FILE)
+@kaldi_options
+def command(source: str, target: Path, words: Path | None, frame_seconds: float | None) -> None:
+    """Convert a language model or lattices to the format that TARGET's name gives.
+
+    A language model (trigram, bigram or a file) becomes .hdm or .arpa. Lattices (a file or a folder) become .slf,
+    .lat (Kaldi), .json, .tsv (n-best) or .fst.txt, or a file each in a folder. Add .gz to compress any text format.
+    """
+    from hierdecode.language.model import ARPA_SUFFIXES, SHIPPED_NAMES, LanguageModel
+    from hierdecode.lattice.formats.reading import is_lattice_file
+
+    path = Path(source)
+    if path.is_file() and target.is_file() and path.samefile(target):
+        raise HierdecodeError("the source and the target are one file; give the target another name", target)
+    names_model = format_suffix(target) in (".hdm", *ARPA_SUFFIXES)
+    if source in SHIPPED_NAMES or not (is_lattice_file(path) or (_cannot_be_probed(path) and not names_model)):
+        model = LanguageModel.load(source)
+        if not names_model and target != STANDARD_STREAM:
+            raise HierdecodeError("the name gives no language model format; end it in .hdm, .arpa or .arpa.gz", target)
+        model.save(target)
+    else:
+        _convert_lattices(path, target, words, frame_seconds)
+
+
+def _cannot_be_probed(path: Path) -> bool:
+    return path == STANDARD_STREAM or not path.is_file()
+
+
+def _convert_lattices(source: Path, target: Path, words: Path | None, frame_seconds: float | None) -> None:
+    from hierdecode.lattice.formats.reading import read_lattices
+    from hierdecode.lattice.formats.writing import write_lattices
+
+    failures = Failures()
+
+    def readable() -> Iterator["Lattice"]:
+        delivered = False
+        for item in read_lattices([source], words, frame_seconds):
+            if isinstance(item, HierdecodeError):
+                failures.report(item)
+            else:
+                delivered = True
+                yield item
+        if not delivered:
+            failures.exit_if_any()
+
+    write_lattices(readable(), target, words)
+    failures.exit_if_any()

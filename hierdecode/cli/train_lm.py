@@ -1,0 +1,80 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hierdecode.cli.options import Number, output_option
+from hierdecode.cli.text_options import verbatim_option
+from hierdecode.errors import HierdecodeError
+from hierdecode.files import STANDARD_STREAM, source_name
+
+if TYPE_CHECKING:
+    from hierdecode.language.corpus import Corpus
+    from hierdecode.language.recipe import Recipe
+
+
+def _order(context: click.Context, parameter: click.Parameter, value: str) -> int | None:
+    from hierdecode.language.automaton import MAX_ORDER
+
+    return None if value.lower() == "auto" else click.IntRange(1, MAX_ORDER).convert(value, parameter, context)
+
+
+@click.command(epilog="Example: hierdecode train lm books.txt notes.txt:0.3 --order auto -o mine.hdm")
+@click.argument("texts", nargs=-1, required=True, metavar="TEXT[:WEIGHT]...")
+@click.option(
+    "--order", default="3", callback=_order, metavar="N|auto", help="3 is a trigram (default); auto tries 1 to 6."
+)
+@click.option("--max-size", type=Number(0.001, 1e5), metavar="MB", help="Prune until the .hdm file fits this size.")
+@click.option("--min-count", type=click.IntRange(1, 10**9), default=1, metavar="N", help="Rarer words become <unk>.")
+@verbatim_option
+@output_option
+def command(
+    texts: tuple[str, ...], order: int | None, max_size: float | None, min_count: int, verbatim: bool, output: Path
+) -> None:
+    """Train an n-gram language model on text with a sentence or a paragraph a line.
+
+    A file with a weight gets that share of the model, whatever its length; the others are pooled and get the rest.
+    The model is written as ARPA if the output's name ends in .arpa, .lm or .arpa.gz, or is left out.
+    """
+    from hierdecode.language.recipe import Recipe
+
+    recipe = Recipe(_read_groups(texts, verbatim, output), min_count, round(max_size * 1e6) if max_size else None)
+    model = recipe.train(order or _choose_order(recipe, to_stderr=output == STANDARD_STREAM))
+    model.save(output)
+    counts = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(model.ngram_counts, 1))
+    click.echo(f"Trained a model with {counts}.", err=True)
+
+
+def _read_groups(texts: tuple[str, ...], verbatim: bool, output: Path) -> list[tuple["Corpus", float]]:
+    from hierdecode.language.corpus import Corpus
+    from hierdecode.language.mixture import filled_weights, split_weight
+
+    weighted = [(Path(name), weight) for name, weight in map(split_weight, texts)]
+    if output.is_file() and any(path.is_file() and path.samefile(output) for path, _ in weighted):
+        raise HierdecodeError("the model would replace its own text; give -o another name", output)
+    groups = [([path], weight) for path, weight in weighted if weight]
+    pooled = [path for path, weight in weighted if weight is None]
+    shares = filled_weights([*(weight for _, weight in groups), *([None] if pooled else [])])
+    corpora = []
+    for paths in filter(None, [*(paths for paths, _ in groups), pooled]):
+        corpora.append(Corpus.read(paths, verbatim))
+        if not corpora[-1].sentence_count:
+            problem = "has no words to train on; give text with a sentence or a paragraph a line"
+            raise HierdecodeError(problem, source_name(paths[0]))
+    if not corpora:
+        raise HierdecodeError("every text has the weight 0; give one a weight such as 0.2")
+    return list(zip(corpora, shares, strict=True))
+
+
+def _choose_order(recipe: "Recipe", to_stderr: bool) -> int:
+    from hierdecode.language.recipe import Trial, best_order
+
+    trials: list[Trial] = []
+    for trial in recipe.try_orders():
+        if not trials:
+            click.echo("order      n-grams   size (MB)  train perplexity  held-out perplexity", err=to_stderr)
+        trials.append(trial)
+        sizes = f"{trial.order:5} {trial.ngrams:12,} {trial.size_in_bytes / 1e6:11.3f}"
+        click.echo(f"{sizes} {trial.train_perplexity:17.1f} {trial.held_out_perplexity:20.1f}", err=to_stderr)
+    click.echo(f"Chose order {best_order(trials)}, which has the lowest held-out perplexity.", err=to_stderr)
+    return best_order(trials)

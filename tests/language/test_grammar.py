@@ -1,0 +1,168 @@
+import itertools
+import math
+import random
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.language import determinising, expansions
+from hierdecode.language.grammar import Grammar
+
+HEADER = "#JSGF V1.0 UTF-8 en;\ngrammar test;\n"
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    path = tmp_path_factory.mktemp("grammar") / "test.txt"
+
+    def load(text):
+        path.write_bytes(text.encode())
+        return Grammar.load(path)
+
+    return load
+
+
+def allows(grammar, sentence):
+    return grammar.score(sentence) > -math.inf
+
+
+LONGEST = 5
+
+
+def joined(lefts, rights):
+    return {left + right for left in lefts for right in rights if len(left + right) <= LONGEST}
+
+
+def repeated(strings):
+    found = {""}
+    for _ in range(LONGEST):
+        found |= joined(found, strings)
+    return found
+
+
+def random_rule(chance, depth):
+    """A rule over one-letter words, and its short sentences by enumeration."""
+    if depth == 0:
+        return chance.choice([("a", {"a"}), ("b", {"b"}), ("c a", {"ca"}), ("<NULL>", {""}), ("<VOID>", set())])
+    (left, lefts), (right, rights) = (random_rule(chance, chance.randrange(depth)) for _ in range(2))
+    return chance.choice(
+        [
+            (f"{left} {{tag}} {right}", joined(lefts, rights)),
+            (f"(/3/ {left} | /0.5/ {right})", lefts | rights),
+            (f"[{left}] {right}", joined(lefts | {""}, rights)),
+            (f"({left})* {right}", joined(repeated(lefts), rights)),
+            (f"({left} | {right})+", joined(lefts | rights, repeated(lefts | rights))),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_sentences_equal_enumeration(load, seed):
+    chance = random.Random(seed)
+    (first, firsts), (second, seconds) = random_rule(chance, 4), random_rule(chance, 4)
+    grammar = load(f"{HEADER}public <s> = c | {first} | <loop>; <loop> = b [{second} <loop>];")
+    expected = {"c"} | firsts | joined({"b"}, repeated(joined(seconds, {"b"})))
+    sentences = [words for length in range(LONGEST + 1) for words in itertools.product("abc", repeat=length)]
+    assert {"".join(words) for words in sentences if allows(grammar, words)} == expected
+    assert grammar.automaton.arc_cost.min() >= 0
+    assert sum(math.exp(grammar.score(words)) for words in sentences) <= 1 + 1e-6
+
+
+def test_weights_become_probabilities(load):
+    grammar = load(HEADER + 'public <s> = /6/ go [home] | /2/ go "New York" | /2f/ Stop+ | /0/ never; // comment')
+    expected = {"go": 0.3, "go home": 0.3, "go new york": 0.2, "stop": 0.1, "stop stop": 0.05, "never": 0, "home": 0}
+    assert {sentence: math.exp(grammar.score(sentence)) for sentence in expected} == pytest.approx(expected)
+
+
+def test_readings_that_drift_apart_still_compile(load):
+    grammar = load(HEADER + "public <s> = (/9/ a | b)+ c | (a | b)+ d;")
+    assert allows(grammar, "a " * 200 + "d")
+    assert not allows(grammar, "a " * 200)
+
+
+@pytest.mark.parametrize(
+    ("name", "inside", "outside"),
+    [
+        ("cards", ["ace of spades", "two three", "king clubs lady of hearts"], ["ace", "of spades"]),
+        ("goforward", ["go forward ten meters", "go backward two"], ["go ten"]),
+        ("polite", ["", "oh mighty computer thank you please"], ["thank"]),
+        ("public", ["grammar", "public", "import"], ["comment"]),
+        ("right_recursion_53", ["what is your name", "one hundred meter equal to how many mile"], ["mile"]),
+        (
+            "test",
+            ["stop and start and stop", "another", "kindly please don't crash", "could you go go thanks"],
+            ["stop and", "one one", "go stop"],
+        ),
+    ],
+)
+def test_pocketsphinx_grammars(shared, name, inside, outside):
+    grammar = Grammar.load(shared / f"formats/jsgf/pocketsphinx/{name}.gram")
+    assert [sentence for sentence in inside + outside if allows(grammar, sentence)] == inside
+
+
+def test_grammars_import_each_other(tmp_path):
+    (tmp_path / "one.gram").write_text("grammar one; import <two.*>;\npublic <s> = tick [<two.t>];")
+    (tmp_path / "two.gram").write_text("grammar two; import <one.s>;\npublic <t> = tock <s>;")
+    assert allows(Grammar.load(tmp_path / "one.gram"), "tick tock tick")
+
+
+def test_phrase_lists_are_normalised(load):
+    grammar = load("\ufeff# lights\r\nLights ON!\r\n\r\nlights off\r\n,,\r\nCall Dr. Lee\r\nroom 42\r\nlights on")
+    expected = {"lights on": 0.4, "lights off": 0.2, "call doctor lee": 0.2, "room forty two": 0.2, "lights": 0, "": 0}
+    assert {sentence: math.exp(grammar.score(sentence)) for sentence in expected} == pytest.approx(expected)
+
+
+def test_phrases_that_end_alike_share_states():
+    assert Grammar.from_phrases(["red fox runs", "old hen runs"]).automaton.state_count == 5
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ("public <s> = go <where>;", "line 3: the rule <where> is not defined"),
+        ("public <s> = (go;", "line 3: JSGF does not allow ';'"),
+        ("public <s> = go", "end of the file"),
+        ("public <s> = go\n<t> = stop;", "line 4"),
+        ("<s> = go;", "no public rule"),
+        ("public <s> = go; <s> = stop;", "already defined"),
+        ("public <s> = <s> go | go;", "refers to itself"),
+        ("public <s> = a <s> b | c;", "refers to itself"),
+        ("public <s> = go <s>;", "no words"),
+        ("public <s> = /-1/ go | /2/ stop;", "no weight"),
+        ("import <absent.rule>; public <s> = go;", "absent.gram"),
+        ("import <../up.rule>; public <s> = go;", "an import names"),
+        ("public <s> = " + "(" * 5000 + "go" + ")" * 5000 + ";", "nest over"),
+        ("public <r0> = <r1>;" + "".join(f"<r{i}> = <r{i + 1}>;" for i in range(1, 500)) + "<r500> = go;", "nest over"),
+        ("public <r0> = <r1>;" + "".join(f"<r{i}>=<r{i + 1}><r{i + 1}>;" for i in range(1, 50)) + "<r50>=a;", "expand"),
+        ("public <s> = (a | b)* a" + " (a | b)" * 40 + ";", "too large"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_faults_are_named(load, rules, message, monkeypatch):
+    monkeypatch.setattr(expansions, "MAX_NETWORK_SIZE", 10_000)
+    monkeypatch.setattr(determinising, "MAX_STEPS", 10_000)
+    with pytest.raises(HierdecodeError, match=f"test.txt.*{message}"):
+        load(HEADER + rules)
+
+
+def test_an_empty_list_is_refused(load):
+    with pytest.raises(HierdecodeError, match="no words"):
+        load("\n# nothing\n")
+
+
+SAMPLE = HEADER + 'public <s> = /2/ go [<n>]+ {t} | /1/ "a b" <NULL>; /* c */ <n> = (one | two)* [and <n>];'
+
+
+@settings(max_examples=120)
+@given(
+    st.lists(st.tuples(st.integers(0, len(SAMPLE)), st.integers(0, 5), st.text('<>()[]{}/*+|;="\\ n0.', max_size=2)))
+)
+def test_mutations_load_or_are_refused(load, edits):
+    text = SAMPLE
+    for position, length, piece in edits[:3]:
+        text = text[:position] + piece + text[position + length :]
+    with suppress(HierdecodeError):
+        assert load(text).automaton.arc_cost.min() >= 0

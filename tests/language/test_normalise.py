@@ -1,0 +1,65 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hierdecode.language.corpus import read_sentences
+from hierdecode.language.normalise import spoken_tokens, spoken_words
+from hierdecode.language.sentences import split_sentences
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("don’t", "don't"),
+        ("worn-out", "worn out"),
+        ("say 'so long'", "say so long"),
+        ("Dr. Who and Mrs Grey", "doctor who and missus grey"),
+        ("42", "forty two"),
+        ("1984", "nineteen eighty four"),
+        ("1,984", "one thousand nine hundred eighty four"),
+        ("$5", "five dollars"),
+        ("$1.01, £0.50", "one dollar one cent fifty pence"),
+        ("$2.5 million.", "two point five million dollars"),
+        ("café cafe\u0301 Æsop ﬁne", "cafe cafe aesop fine"),
+        ("the 21st, in the 1990s", "the twenty first in the nineteen nineties"),
+        ("July 4, at 3:05", "july fourth at three oh five"),
+        ("-3.25 or .5%", "minus three point two five or point five percent"),
+        ("007", "zero zero seven"),
+        ("2½", "two one half"),
+        ("St. Paul on 5th St. Today", "saint paul on fifth street today"),
+        ("No. 9? No.", "number nine no"),
+        ("U.S.A. R&D", "u s a r and d"),
+        ("so—_very_\xa0odd…", "so very odd"),
+        ("hy\u00adphen", "hyphen"),
+        ("Ёлка नमस्ते", "ёлка नमस्ते"),
+        ("<s> an <UNK> word </s>", "an <unk> word"),
+    ],
+)
+def test_text_becomes_spoken_words(written, spoken):
+    assert spoken_words(written) == spoken.split()
+
+
+def test_tokens_keep_the_spelling():
+    assert spoken_tokens("“Café” — $5") == [("“Café”", ("cafe",)), ("—", ()), ("$5", ("five", "dollars"))]
+
+
+def test_a_very_long_number_is_read_as_digits():
+    assert spoken_words("7" * 5000 + "th") == ["seven"] * 5000
+
+
+@settings(max_examples=400)
+@given(st.text() | st.text("0123456789.,:$/-' sthSMay٣²½"))
+def test_any_text_gives_clean_words(text):
+    tokens, words = spoken_tokens(text), spoken_words(text)
+    assert [token.written for token in tokens] == text.split()
+    assert [word for token in tokens for word in token.spoken] == words == " ".join(words).lower().split()
+    assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
+
+
+def test_sentences_do_not_end_at_abbreviations():
+    sentences = ["Mr. J. Smith met Dr. Lee.", '"Why?" he asked.', "So did I.", "It's Bob's.", "“Go!”", "It cost 3.50"]
+    assert split_sentences("  ".join(sentences)) == sentences
+
+
+def test_verbatim_text_is_only_lowered():
+    assert list(read_sentences(["<s> Dr. No , 42 </s>", ""], verbatim=True)) == [["dr.", "no", ",", "42"]]
