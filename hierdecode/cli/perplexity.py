@@ -15,7 +15,7 @@ from hierdecode.files import source_name, write_text
     "--lm",
     multiple=True,
     metavar="NAME|FILE[:WEIGHT]",
-    help="Language model: trigram (default), bigram, or a file. Repeat it to mix models.",
+    help="Language model: trigram (default), bigram, or a file. Give several to mix them.",
 )
 @verbatim_option
 @format_option("text", "json")

@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 def _order(context: click.Context, parameter: click.Parameter, value: str) -> int | None:
     from hierdecode.language.automaton import MAX_ORDER
 
-    return None if value.lower() == "auto" else click.IntRange(1, MAX_ORDER).convert(value, parameter, context)
+    if value.lower() == "auto":
+        return None
+    if value not in map(str, range(1, MAX_ORDER + 1)):
+        raise click.BadParameter(f"give a number from 1 to {MAX_ORDER}, or auto")
+    return int(value)
 
 
 @click.command(epilog="Example: hierdecode train lm books.txt notes.txt:0.3 --order auto -o mine.hdm")

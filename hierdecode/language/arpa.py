@@ -122,8 +122,8 @@ def _build(words: list[str], sections: list[_Section]) -> tuple[Vocabulary, Word
     ngrams, indices = Ngrams.from_rows([section.rows for section in sections], len(cased))
     costs, backoff_costs = np.full(len(ngrams), np.nan, np.float32), np.zeros(len(ngrams), np.float32)
     for n, (section, index) in enumerate(zip(sections, indices, strict=True), 1):
-        if len(index) and (repeats := np.bincount(index)).max() > 1:
-            twice = " ".join(list(cased)[word] for word in ngrams.rows(n, repeats.argmax(keepdims=True))[0])
+        if len(repeated := np.flatnonzero(np.bincount(index) > 1)):
+            twice = " ".join(np.array(list(cased), object)[ngrams.rows(n, repeated)[0]])
             raise HierdecodeError(f"lists the n-gram '{twice}' twice; remove one")
         costs[index] = 0 - _LN_10 * section.logs[:, 0]
         if n < len(sections):

@@ -47,10 +47,11 @@ class WordAutomaton:
 
     @classmethod
     def from_stored(cls, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, Any]) -> "WordAutomaton":
-        numbers: dict[str, Any] = {name: metadata[name] for name in _NUMBERS}
+        numbers = {name: metadata[name] for name in _NUMBERS}
         if any(type(number) is not int for number in numbers.values()):
             raise ValueError("the automaton's sizes are not integers")
-        return cls(**{name: arrays[name] for name in _ARRAYS}, **numbers)
+        fields: dict[str, Any] = numbers | {name: arrays[name] for name in _ARRAYS}
+        return cls(**fields)
 
     def to_stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """Arrays and metadata for `storage.save`."""

@@ -23,7 +23,8 @@ def read_sentences(texts: Iterable[Text], verbatim: bool = False) -> Iterator[li
     """The words of each sentence. A line's end always ends one; with `verbatim`, nothing else does."""
     for text in texts:
         if isinstance(text, Path):
-            yield from read_sentences(with_progress(read_lines(text), f"Reading {text.name}"), verbatim)
+            lines = with_progress(read_lines(text), f"Reading {text.name}")
+            yield from read_sentences(map(_without_id, lines), verbatim)
         elif not isinstance(text, str):
             yield from read_sentences([" ".join(text)], verbatim=True)
         elif verbatim:
@@ -31,6 +32,12 @@ def read_sentences(texts: Iterable[Text], verbatim: bool = False) -> Iterator[li
         else:
             for line in text.splitlines():
                 yield from filter(None, map(spoken_words, split_sentences(line)))
+
+
+def _without_id(line: str) -> str:
+    """Transcripts have an id and a tab before the words."""
+    first, tab, words = line.partition("\t")
+    return words if tab and " " not in first and any(map(str.isdigit, first)) and words.strip() else line
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from hierdecode.language.expansions import Choice, Rules, expand, phrase
 from hierdecode.language.normalise import spoken_words
 from hierdecode.language.vocabulary import Vocabulary
 
-_LOOKS_LIKE_JSGF = r"(?im)^[ \t]*(?:#JSGF|(?:public[ \t]*)?<[^<>\n]+>\s*=)"
+_LOOKS_LIKE_JSGF = r"(?i)#JSGF|<[^<>\n]+>\s*="
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
@@ -82,13 +83,13 @@ class _Reader:
 
     def add(self, path: Path, text: str) -> _File:
         with located(source_name(path)):
-            parts = self._parse(text).children
+            parts: list[Any] = self._parse(text).children
             names = [part for part in parts if isinstance(part, Token) and part.type == "WORD"]
             file = _File(path, str(names[0]) if names else path.stem, [], {}, [])
             for part in parts:
-                if isinstance(part, Tree) and part.data == "imported":
+                if getattr(part, "data", None) == "imported":
                     file.imports.extend(part.children)
-                elif isinstance(part, Tree):
+                elif not isinstance(part, Token):
                     public, token, _ = part.children
                     if (name := _name(token)) in file.rules or name in ("NULL", "VOID"):
                         raise HierdecodeError(f"{token} is already defined; rename one", None, token.line)
@@ -155,7 +156,8 @@ def _expansion(node: Tree | Token, visible: dict[str, set[tuple[str, str]]], dep
         raise HierdecodeError(f"brackets nest over {MAX_NESTING} deep; flatten the rule")
     options = []
     for series in node.children:
-        weight, *items = series.children
+        children: list[Any] = series.children
+        weight, *items = children
         parts = []
         for item in items:
             atom, *repeats = item.children

@@ -74,7 +74,7 @@ class LanguageModel:
     def train(
         cls, texts: "Text | Iterable[Text]", order: int = 3, *, min_count: int = 1, verbatim: bool = False
     ) -> "LanguageModel":
-        """Estimate from files (as `Path`), lines of prose, or lists of words. Rarer words than `min_count` are <unk>."""
+        """Estimate from files (as `Path`), lines of prose, or lists of words. Words below `min_count` are <unk>."""
         from hierdecode.language.corpus import Corpus
         from hierdecode.language.training import choose_vocabulary, estimate
 
@@ -158,7 +158,7 @@ class LanguageModel:
         from hierdecode.language.normalise import spoken_words
 
         ids = self.word_ids(spoken_words(sentence) if isinstance(sentence, str) else sentence)
-        return -float(self.automaton.walk([*ids, self.automaton.end_word])[0].sum(dtype=np.float64))
+        return 0 - float(self.automaton.walk([*ids, self.automaton.end_word])[0].sum(dtype=np.float64))
 
     def perplexity(self, texts: "Corpus | Text | Iterable[Text]", *, verbatim: bool = False) -> Perplexity:
         """On text that is read as `train` reads it."""

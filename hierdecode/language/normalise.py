@@ -86,7 +86,7 @@ def _say(written: str) -> tuple[str, ...]:
         text = _plain(text)
     elif text.isalpha() and text not in _ALWAYS_SHORT:
         return (text,)
-    words = []
+    words: list[str] = []
     for piece in re.finditer(_PIECE, re.sub(r"^&c\b", "etc", text).replace("`", "'")):
         if word := piece["word"]:
             words += (_ALWAYS_SHORT.get(word) or (piece["stop"] and _SHORT_WITH_STOP.get(word)) or word).split()

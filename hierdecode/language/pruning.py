@@ -62,7 +62,7 @@ class _Model:
         """The shares in text that the model itself would generate."""
         automaton = self.automaton
         following = np.where(automaton.arc_word == automaton.end_word, automaton.start, automaton.arc_next)
-        states = np.zeros(automaton.state_count)
+        states: np.ndarray = np.zeros(automaton.state_count)
         states[0] = 1
         for _ in range(self.ngrams.order + _MIXING_STEPS):
             states = np.bincount(following, self._arc_shares(self._arrivals(states)), automaton.state_count)
@@ -147,4 +147,4 @@ def _worth(ngrams: Ngrams, gains: np.ndarray, price: float) -> tuple[np.ndarray,
     kept = profit > 0
     for span in ngrams.spans[1:]:
         kept[span] &= (is_state & kept)[ngrams.context[span]]
-    return kept, 1 + np.count_nonzero(kept) + np.count_nonzero(is_state & kept)
+    return kept, 1 + int(np.count_nonzero(kept) + np.count_nonzero(is_state & kept))

@@ -63,3 +63,8 @@ def test_sentences_do_not_end_at_abbreviations():
 
 def test_verbatim_text_is_only_lowered():
     assert list(read_sentences(["<s> Dr. No , 42 </s>", ""], verbatim=True)) == [["dr.", "no", ",", "42"]]
+
+
+def test_utterance_ids_are_not_read_as_words(tmp_path):
+    (tmp_path / "text.txt").write_text("84-121123-0000\tGo home\nGo\thome\n")
+    assert list(read_sentences([tmp_path / "text.txt"])) == [["go", "home"]] * 2
