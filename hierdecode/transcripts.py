@@ -115,7 +115,7 @@ def read_pair(reference: Path, hypothesis: Path) -> tuple[Mapping[str, str], Map
 def _read(path: Path, known_ids: Collection[str]) -> dict[str, str] | list[str]:
     """Sentences by id; or, from a file without ids, every line."""
     with located(source_name(path)):
-        lines = list(read_lines(path))
+        lines = ["" if line.startswith(("# ", "```")) else line for line in read_lines(path)]
         filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip(' \t,;"\xa0')]
         if not filled:
             return []
@@ -167,6 +167,8 @@ def _tabbed_row(number: int, line: str) -> Row:
         problem = f"{len(cells)} columns; keep an id and a sentence, or name them `id` and `text` in a header"
         raise HierdecodeError(problem, place=number)
     name, text, *_ = [*cells, "", ""]
+    if (" " in name and _looks_like_id(text)) or ("\t" not in line and text and not _looks_like_id(name)):
+        raise HierdecodeError("this line does not start with an id and a tab, as it should; correct it", place=number)
     return number, name, text
 
 

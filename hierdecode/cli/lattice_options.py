@@ -4,8 +4,9 @@ import click
 
 from hierdecode.cli.options import FILE, Number, combined
 
+words_option = click.option("--words", type=FILE, help="Kaldi's words.txt, for lattices with integer labels.")
 kaldi_options = combined(
-    click.option("--words", type=FILE, help="Kaldi's words.txt, for lattices with integer labels."),
+    words_option,
     click.option(
         "--frame-seconds", type=Number(1e-6, 10), help="Kaldi's frame shift, such as 0.01; else times are in frames."
     ),

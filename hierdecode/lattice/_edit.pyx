@@ -16,6 +16,7 @@ cdef enum Move:
 
 # Makes a word go into an empty slot, where it is counted, when skipping it would cost the same.
 cdef double SKIP_SURCHARGE = 1e-5
+cdef double NEGLIGIBLE = 1e-7
 
 
 cdef inline int clamp(int value, int highest) noexcept nogil:
@@ -83,7 +84,7 @@ def align_to_slots(const int[::1] source, const int[::1] target, const int[::1] 
                 if carried == 0 or moves[cell] == SLOT_SKIPPED:
                     continue
                 mass[origin, clamp(cell + shift - (moves[cell] == PAIRED), width - 1)] += carried
-                if moves[cell] == PAIRED and word[arc] != NO_WORD:
+                if moves[cell] == PAIRED and word[arc] != NO_WORD and carried > NEGLIGIBLE:
                     pairings.push_back(low[goal] + cell - 1)
                     pairings.push_back(arc)
                     pairings.push_back(carried)

@@ -4,8 +4,10 @@ Every path is aligned by edit distance with a pivot sentence that has an empty s
 times, so it serves n-best tables as well as lattices.
 """
 
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -101,22 +103,24 @@ class _Aligner:
         )
         keys, group = np.unique(slot * len(lattice.words) + lattice.word[arc], return_inverse=True)
         posterior = np.bincount(group, mass)
-        spans: list[list[float | None]] = [[None, None]] * len(keys)
+        spans = np.full((len(keys), 2), None)
         if lattice.times is not None and len(keys):
             ends = [np.bincount(group, mass * lattice.times[nodes[arc]]) for nodes in (lattice.source, lattice.target)]
-            spans = (np.stack(ends) / posterior).round(3).T.tolist()
-        rivals: list[list[tuple[str, float]]] = [[] for _ in labels]
-        span_of: dict[int, list[float | None]] = {}
-        for item in np.argsort(-posterior, kind="stable").tolist():
-            position, word = divmod(int(keys[item]), len(lattice.words))
-            rivals[position].append((lattice.words[word], min(float(posterior[item]), 1.0)))
-            span_of.setdefault(position, spans[item])
+            spans = (np.stack(ends) / posterior).round(3).T
+        position, word = np.divmod(keys, max(len(lattice.words), 1))
+        no_word = 1 - np.bincount(position, posterior, len(labels))
+        shown = np.flatnonzero(posterior >= _LEAST_POSTERIOR)
+        shown = shown[np.lexsort((-posterior[shown], position[shown]))]
+        texts = [lattice.words[index] for index in word[shown].tolist()]
+        choices = list(zip(texts, np.minimum(posterior[shown], 1).tolist(), strict=True))
+        bounds = pairwise(np.searchsorted(position[shown], np.arange(len(labels) + 1)).tolist())
         return distance, [
-            Slot(_with_no_word(choices), *span_of.get(position, [None, None]))
-            for position, choices in enumerate(rivals)
+            Slot(_with_no_word(choices[low:high], rest), *(spans[shown[low]].tolist() if low < high else (None, None)))
+            for (low, high), rest in zip(bounds, no_word.tolist(), strict=True)
         ]
 
 
-def _with_no_word(choices: list[tuple[str, float]]) -> list[tuple[str, float]]:
-    ranked = sorted([*choices, ("", 1.0 - sum(posterior for _, posterior in choices))], key=lambda choice: -choice[1])
-    return ranked[:1] + [choice for choice in ranked[1:] if choice[1] >= _LEAST_POSTERIOR]
+def _with_no_word(choices: list[tuple[str, float]], posterior: float) -> list[tuple[str, float]]:
+    if posterior >= _LEAST_POSTERIOR or not choices:
+        insort(choices, ("", posterior), key=lambda choice: -choice[1])
+    return choices

@@ -105,6 +105,12 @@ class Lattice:
     def arc_count(self) -> int:
         return len(self.word)
 
+    def named(self, id: str | None) -> "Lattice":
+        """The same lattice with another id."""
+        twin = object.__new__(Lattice)
+        twin.__setstate__(vars(self) | {"id": id})
+        return twin
+
     def totals(self) -> np.ndarray:
         """Each arc's weighted score."""
         totals = self.acoustic - self.weights.word_penalty * (self.word != NO_WORD)

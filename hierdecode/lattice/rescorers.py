@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
+from hierdecode.errors import HierdecodeError
+from hierdecode.language.mixture import load_mixture
 from hierdecode.language.model import LanguageModel
 
 NEURAL_PREFIX = "hf:"
@@ -27,10 +29,15 @@ SentenceScorer: TypeAlias = Callable[[list[str]], Sequence[float]]
 Rescorer: TypeAlias = LanguageModel | WordModel | SentenceScorer | str | Path
 
 
-def load_rescorer(name: str | Path) -> LanguageModel | SentenceScorer:
-    """`trigram`, `bigram`, an n-gram model's file, or `hf:` and a Hugging Face model's name or folder."""
-    if isinstance(name, str) and name.startswith(NEURAL_PREFIX):
-        from hierdecode.lattice.neural import NeuralScorer
+def load_rescorer(*names: str | Path) -> LanguageModel | SentenceScorer:
+    """`hf:` and a Hugging Face model's name or folder; or n-gram models to mix, each `NAME|FILE[:WEIGHT]`."""
+    if len(names) == 1 and isinstance(names[0], Path):
+        return LanguageModel.load(names[0])
+    specs = [str(name) for name in names]
+    if not any(spec.startswith(NEURAL_PREFIX) for spec in specs):
+        return load_mixture(specs)
+    if len(specs) > 1:
+        raise HierdecodeError("a neural model cannot be mixed with others; rescore twice, keeping lattices in between")
+    from hierdecode.lattice.neural import NeuralScorer
 
-        return NeuralScorer(name.removeprefix(NEURAL_PREFIX))
-    return LanguageModel.load(name)
+    return NeuralScorer(specs[0].removeprefix(NEURAL_PREFIX))

@@ -15,7 +15,7 @@ from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD
 from hierdecode.lattice.config import Config
 from hierdecode.lattice.paths import distinct_paths, hypothesis_of, parallel_paths, realigned
 from hierdecode.lattice.rescorers import Rescorer, SentenceScorer, WordModel, load_rescorer
-from hierdecode.lattice.steppers import checked_score, ngram_stepper, plugin_stepper
+from hierdecode.lattice.steppers import checked_score, ngram_stepper, plugin_stepper, spelt_words
 from hierdecode.lattice.weights import Weights
 
 if TYPE_CHECKING:
@@ -79,15 +79,15 @@ def expand(
         model = load_rescorer(model)
     if (selector := getattr(model, "selector", None)) and lattice.rescoring_weights and lattice.times is not None:
         lattice = lattice.rescore(selector, beam=beam, max_arcs=max_arcs)
-    weights = _weights(lattice, config)
+    weights, spelt = _weights(lattice, config), spelt_words(lattice)
     if old_model is not None:
-        stepper = ngram_stepper(lattice, old_model)
+        stepper = ngram_stepper(lattice, old_model, spelt)
         lattice = _split_nodes(lattice, stepper, lattice.weights, 0, None, max_arcs).with_rest_kept()
     share = config.interpolation
     if share is None:
         share = getattr(model, "interpolation", 1.0) if lattice.language.any() else 1.0
     if isinstance(model, LanguageModel):
-        return _split_nodes(lattice, ngram_stepper(lattice, model), weights, share, beam, max_arcs)
+        return _split_nodes(lattice, ngram_stepper(lattice, model, spelt), weights, share, beam, max_arcs)
     if isinstance(model, WordModel):
         return _split_nodes(lattice, plugin_stepper(lattice, model), weights, share, beam, max_arcs)
     if not callable(model):
@@ -101,7 +101,7 @@ def expand(
 def _weights(lattice: "Lattice", config: Config) -> Weights:
     weights = lattice.rescoring_weights or lattice.weights
     if lattice.rescoring_weights and weights.lm_weight and config.lm_weight is not None:
-        # This default penalty only offsets the model's cost per word, so it follows the model's weight.
+        # This default penalty belongs with the model's cost per word, so it follows the model's weight.
         weights = Weights(config.lm_weight, weights.word_penalty * config.lm_weight / weights.lm_weight)
     return weights.overridden(config.lm_weight, config.word_penalty)
 

@@ -17,13 +17,44 @@ if TYPE_CHECKING:
     from hierdecode.lattice.lattice import Lattice
 
 
-def ngram_stepper(lattice: "Lattice", model: LanguageModel) -> Stepper:
+# Costs in natural logs. An unknown word is taken to be a little rarer than the rarest word that the model knows.
+_BEYOND_RAREST = 2.0
+_TOO_FAR_BEYOND_RAREST = 10.0
+_NEVER = 100.0  # ARPA files give <s> a log10 of -99
+_LEAST_SPELLING_COST = 5.0  # more than a pronunciation variant costs
+
+
+def spelt_words(lattice: "Lattice") -> set[str]:
+    """Words whose spelling the decoder guessed, and charged to their pronunciation score."""
+    unpaid = set(np.unique(lattice.word[lattice.pronunciation > -_LEAST_SPELLING_COST]).tolist())
+    return {word for index, word in enumerate(lattice.words) if index not in unpaid}
+
+
+def ngram_stepper(lattice: "Lattice", model: LanguageModel, spelt: set[str]) -> Stepper:
     if len(lattice.words) > 2 and all(word.isdecimal() and word not in model.vocabulary for word in lattice.words):
         raise HierdecodeError("the words are integer labels; give their table with --words", place=lattice.id)
+    unknown = [model.unknown_word]
     runs = [*(_model_words(word, model) for word in lattice.words), [model.automaton.end_word]]
     first = np.array([0, *accumulate(map(len, runs))], np.int32)
     added = np.zeros(len(runs))
+    if lacking := [index for index, word in enumerate(lattice.words) if runs[index] == unknown]:
+        correction = _unknown_word_correction(model)
+        added[lacking] = [max(correction, 0) if lattice.words[index] in spelt else correction for index in lacking]
     return AutomatonStepper(model.automaton, first, np.fromiter(chain.from_iterable(runs), np.int32), added)
+
+
+def _unknown_word_correction(model: LanguageModel) -> float:
+    """What turns the score of <unk> into that of one rare word.
+
+    In some models <unk> stands for all unknown words together, so any misspelling would beat a real word. In others it
+    is all but forbidden, so every name would be replaced.
+    """
+    costs = model.automaton.arc_cost[: len(model.vocabulary)]
+    unknown = float(costs[model.unknown_word])
+    is_word = costs < _NEVER
+    is_word[model.unknown_word] = False
+    rarest = float(costs[is_word].max(initial=0))
+    return 0.0 if 0 <= unknown - rarest < _TOO_FAR_BEYOND_RAREST else unknown - rarest - _BEYOND_RAREST
 
 
 def _model_words(word: str, model: LanguageModel) -> list[int]:

@@ -1,6 +1,5 @@
 """How the scores of the tiers add up to one total."""
 
-import math
 from dataclasses import dataclass
 
 from hierdecode.errors import HierdecodeError
@@ -18,7 +17,7 @@ class Weights:
     def __post_init__(self) -> None:
         if not 0 <= self.lm_weight <= MAX_WEIGHT:
             raise HierdecodeError(f"the language weight is {self.lm_weight}; give a number from 0 to {MAX_WEIGHT:g}")
-        if math.isnan(self.word_penalty) or abs(self.word_penalty) > MAX_WEIGHT:
+        if not abs(self.word_penalty) <= MAX_WEIGHT:
             raise HierdecodeError(f"the word penalty is {self.word_penalty}; give a number within ±{MAX_WEIGHT:g}")
 
     def overridden(self, lm_weight: float | None = None, word_penalty: float | None = None) -> "Weights":

@@ -1,7 +1,7 @@
 """Finding the weights that give the fewest word errors on a set of lattices."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise, product
 
@@ -13,11 +13,13 @@ from hierdecode.lattice import _graph
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.config import Config
 from hierdecode.lattice.lattice import Lattice
-from hierdecode.lattice.rescoring import Expansion
+from hierdecode.lattice.rescorers import Rescorer
+from hierdecode.lattice.rescoring import Expansion, expand
 from hierdecode.lattice.weights import MAX_WEIGHT, Weights
 from hierdecode.progress import with_progress
 from hierdecode.transcripts import comparable_words
 
+_MAX_DECODINGS = 3
 _INTERPOLATIONS = (1.0, 0.8, 0.6, 0.4, 0.2)
 # A point is (log2 of the language weight over the starting one, word penalty over language weight).
 _COARSE_OFFSETS = list(product(np.arange(-5, 5.5), np.arange(-9, 7, 3.0)))
@@ -63,6 +65,28 @@ def tune_rescoring(expansions: Sequence[Expansion], references: Sequence[str]) -
     share = min(results, key=lambda share: results[share].errors)
     best = results[share]
     return Tuned(best.config.overridden(interpolation=share), best.errors, results[default].errors_before, best.words)
+
+
+def tune_decoding(
+    decode: Callable[[Config], Sequence[tuple[Lattice, str]]], start: Config, second_pass: Rescorer | None = None
+) -> Tuned:
+    """`decode` gives lattices and their references. Weights change the search too, so each proposal is decoded."""
+    measured: list[Tuned] = []
+    config = start
+    for _ in range(_MAX_DECODINGS):
+        lattices, references = zip(*decode(config), strict=True)
+        config = config.overridden(lattices[0].weights.lm_weight, lattices[0].weights.word_penalty)
+        if second_pass is None:
+            proposal = tune(lattices, references)
+        else:
+            expansions = [expand(lattice, second_pass, config) for lattice in with_progress(lattices, "Rescoring")]
+            config = config.overridden(interpolation=expansions[0].interpolation)
+            proposal = tune_rescoring(expansions, references)
+        measured.append(replace(proposal, config=config, errors=proposal.errors_before))
+        if proposal.errors == proposal.errors_before:
+            break
+        config = proposal.config
+    return replace(min(measured, key=lambda tuned: tuned.errors), errors_before=measured[0].errors)
 
 
 def _best_point(

@@ -103,7 +103,9 @@ def test_stored_files_still_open(name):
     assert (lattice.id, lattice.time_unit, lattice.posterior_scale) == ("stored", "symbols", 0.25)
 
 
-@pytest.mark.parametrize("text", [ON_LINKS, ON_NODES, "\ufeff" + ON_LINKS.replace("\n", " \r\n\r\n").replace(" ", "\t")])
+@pytest.mark.parametrize(
+    "text", [ON_LINKS, ON_NODES, "\ufeff" + ON_LINKS.replace("\n", " \r\n\r\n").replace(" ", "\t")]
+)
 def test_slf_with_words_on_links_or_nodes(read, text):
     lattice = read(text)
     assert totals_in(lattice) == {"go on": -12, "no on": -13}
@@ -217,8 +219,8 @@ def test_a_folder_keeps_every_lattice_inside_itself(tmp_path):
     folder = LatticeFolder(tmp_path / "new" / "lattices")
     for name in ids:
         folder.write(sausage({"a": 1}, id=name))
-    (folder.folder / "notes.txt").write_text("not a lattice\n")
-    assert sorted(lattice.id for lattice in Lattice.read_all(folder.folder)) == sorted(ids)
+    (tmp_path / "new/lattices/notes.txt").write_text("not a lattice\n")
+    assert sorted(lattice.id for lattice in Lattice.read_all(tmp_path / "new/lattices")) == sorted(ids)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
@@ -228,7 +230,27 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert (tmp_path / "a.lat").read_text() == "old"
 
 
-PIECES = ["", "\n", " ", "\t", ",", "=", '"', "\\", "-", "0", "1", "9" * 25, "nan", "inf", "1e400", "null", "[", "{", "²"]
+PIECES = [
+    "",
+    "\n",
+    " ",
+    "\t",
+    ",",
+    "=",
+    '"',
+    "\\",
+    "-",
+    "0",
+    "1",
+    "9" * 25,
+    "nan",
+    "inf",
+    "1e400",
+    "null",
+    "[",
+    "{",
+    "²",
+]
 
 
 @settings(max_examples=600)

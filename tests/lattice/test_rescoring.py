@@ -152,3 +152,17 @@ def test_an_error_in_a_plugin_reaches_the_caller():
 def test_integer_labels_are_not_rescored_as_words():
     with pytest.raises(HierdecodeError, match="--words"):
         sausage({"11": 0.5, "12": 0.5}, {"7": 1}).rescore(model_of(2))
+
+
+@pytest.mark.parametrize("unknown_line", ["-0.5 <unk>\n", ""])
+def test_an_unknown_word_scores_as_a_rare_one(tmp_path, unknown_line):
+    unigrams = f"-99 <s>\n-1 </s>\n-1 the\n-4 cat\n{unknown_line}"
+    (tmp_path / "a.arpa").write_text(f"\\data\\\nngram 1={len(unigrams.splitlines())}\n\\1-grams:\n{unigrams}\\end\\\n")
+    totals = totals_in(sausage({"cat": 0.5, "okonkwo": 0.5}).rescore(tmp_path / "a.arpa"))
+    assert totals["okonkwo"] == pytest.approx(totals["cat"] - 2, abs=FLOAT32)
+
+
+def test_a_guessed_spelling_is_not_charged_twice():
+    model = LanguageModel.load("bigram")
+    guessed = dataclasses.replace(sausage({"zorblatt": 1}), pronunciation=[-20])
+    assert guessed.rescore(model).best().language == pytest.approx(model.score("zorblatt"))

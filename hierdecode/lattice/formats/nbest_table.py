@@ -19,9 +19,9 @@ from hierdecode.transcripts import ID_COLUMNS, TEXT_COLUMNS, split_cells
 
 WRITTEN_SENTENCES = 100
 # The scores of a table already hold the recogniser's idea of language, so a second model gets a small say.
-_RESCORING_WEIGHTS = Weights(0.3, -0.6)
+_RESCORING_WEIGHTS = Weights(0.4, 0.4)
 _COLUMN_NAMES = (ID_COLUMNS, ("rank", "n"), ("score", "log_score", "logprob", "log_prob", "total"), TEXT_COLUMNS)
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|-?inf|nan", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|-?inf|nan", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def layout_of(first_line: str) -> Layout | None:
         columns = tuple(next((header.index(name) for name in names if name in header), -1) for names in _COLUMN_NAMES)
         if min(columns) >= 0 and len(set(columns)) == 4:
             return Layout(separator, columns, len(header))
-        if len(cells) >= 3 and cells[1].isdecimal() and _NUMBER.fullmatch(cells[2]):
+        if len(cells) >= 3 and cells[1].removesuffix(".0").isdecimal() and _NUMBER.fullmatch(cells[2]):
             return Layout(separator, (0, 1, 2, 3))
     return None
 
@@ -70,8 +70,9 @@ def read(lines: Iterable[Line], layout: Layout) -> Iterator[Lattice | Hierdecode
         name, rank, score, sentence = layout.cells(text)
         if layout.separator == "\t" and not layout.header_width and any(split_cells(text, "\t")[4:]):
             raise HierdecodeError("over four columns; name id, rank, score and text in a header", place=number)
-        score = score.replace(",", ".") if layout.separator == ";" else score
-        lists.setdefault(name, []).append(_Row(number, rank, score.replace("−", "-"), sentence))
+        if layout.separator == ";" or not re.search(r",\d{3}$", score):  # elsewhere, 1,234 may mean thousands
+            score = score.replace(",", ".")
+        lists.setdefault(name, []).append(_Row(number, rank.removesuffix(".0"), score.replace("−", "-"), sentence))
     if not lists:
         raise HierdecodeError("the table has no rows; add id, rank, score and text for each sentence")
     if _holds_costs(lists.values()):

@@ -103,4 +103,8 @@ def _format_of(content: list[str]) -> str | nbest_table.Layout | None:
         return layout
     # The first lattices of an archive may be empty, with only a key.
     telling = content[1:2] + [text for text in content[2:] if "," in text]
-    return "kaldi" if any(map(kaldi.ARC_OR_FINAL.fullmatch, telling)) else None
+    if any(map(kaldi.ARC_OR_FINAL.fullmatch, telling)):
+        return "kaldi"
+    # A table whose first row is faulty still has its other rows read.
+    layouts = (nbest_table.layout_of(text) for text in content[1:3])
+    return next((each for each in layouts if each and each.separator and not each.header_width), None)

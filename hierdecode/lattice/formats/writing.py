@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from urllib.parse import quote
 
 from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import STANDARD_STREAM, format_suffix, write_text, writing
+from hierdecode.files import STANDARD_STREAM, FileNames, format_suffix, write_text
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
 from hierdecode.lattice.lattice import Lattice
 
-_LONGEST_STEM = 200
 _PLAIN_WRITERS = {".slf": slf.write, ".json": json_lattices.write, ".tsv": nbest_table.write}
 _LABEL_WRITERS = {".lat": kaldi.write, ".ark": kaldi.write, ".kaldi": kaldi.write, ".fst": kaldi.write_fst}
 
@@ -43,18 +41,8 @@ class LatticeFolder:
     """One SLF file for each lattice, named by its id, or by its number if it has none."""
 
     def __init__(self, folder: Path | str):
-        self.folder = Path(folder)
-        self._uses: dict[str, int] = {}
-        self._count = 0
-        with writing(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
+        self._names, self._count = FileNames(Path(folder)), 0
 
-    def write(self, lattice: Lattice) -> Path:
+    def write(self, lattice: Lattice) -> None:
         self._count += 1
-        stem = quote(lattice.id or str(self._count), safe="", errors="replace")[:_LONGEST_STEM]
-        stem = "%2E" + stem[1:] if stem.startswith(".") else stem
-        # Ids may repeat, or differ only in case, which some file systems ignore. No quoted id holds a "+".
-        uses = self._uses[stem.lower()] = self._uses.get(stem.lower(), 0) + 1
-        path = self.folder / (f"{stem}.slf" if uses == 1 else f"{stem}+{uses}.slf")
-        write_lattices([lattice], path)
-        return path
+        write_lattices([lattice], self._names.path_for(lattice.id or str(self._count), ".slf"))

@@ -1,0 +1,35 @@
+"""A sentence with its scores, confidences and rivals, ready for JSON."""
+
+from typing import TYPE_CHECKING, Any
+
+from hierdecode.lattice.hypothesis import Hypothesis
+
+if TYPE_CHECKING:
+    from hierdecode.lattice.lattice import Lattice
+
+_ALTERNATIVES = 5
+_DECIMALS = 4
+
+
+def lattice_record(lattice: "Lattice", best: Hypothesis, nbest: int | None) -> dict[str, Any]:
+    words = [
+        {
+            "text": each.word.text,
+            "start": each.word.start,
+            "end": each.word.end,
+            "confidence": round(each.confidence, _DECIMALS),
+            "alternatives": [
+                {"text": text, "confidence": round(share, _DECIMALS)}
+                for text, share in each.alternatives[:_ALTERNATIVES]
+            ],
+        }
+        for each in lattice.confidences(best)
+    ]
+    record = {**_scored(best), "time_unit": lattice.time_unit, "words": words}
+    return record | {"nbest": list(map(_scored, lattice.nbest(nbest)))} if nbest else record
+
+
+def _scored(hypothesis: Hypothesis) -> dict[str, Any]:
+    tiers = ("acoustic", "pronunciation", "language", "total")
+    scores = {tier: round(getattr(hypothesis, tier), _DECIMALS) + 0.0 for tier in tiers}  # the sum turns -0.0 into 0.0
+    return {"text": hypothesis.text, "scores": scores}
