@@ -48,9 +48,10 @@ class Leniency:
 
     extra_speech: np.ndarray  # a UnitLoop's tolls
     extra_cost: float
-    skip_cost: float  # for the first of a run of words that were not spoken
-    further_skip_cost: float
-    longest_skip: int
+    skip_costs: Sequence[float] = ()  # of passing over 1, 2, ... words that were not spoken
+    landmarks: Sequence[
+        int
+    ] = ()  # positions that, like the end, can be skipped to from afar, at the last of those costs
 
 
 class Aligner:
@@ -59,23 +60,31 @@ class Aligner:
     def __init__(
         self, words: Sequence[Sequence[Pronunciation]], units: int, weights: Weights, leniency: Leniency | None = None
     ):
-        rows = sorted(
-            (tuple(pronunciation.phones), position, variant, pronunciation.cost)
-            for position, variants in enumerate(words)
-            for variant, pronunciation in enumerate(variants)
-        )
-        self._labels = [(position, variant) for _, position, variant, _ in rows] + [(EXTRA_SPEECH, 0)]
-        graph = Graph.build(
-            np.fromiter(chain.from_iterable(row[0] for row in rows), np.uint8),
-            np.cumsum([0, *(len(row[0]) for row in rows)], dtype=np.int32),
-            np.array([(position, 0, cost, 0) for _, position, _, cost in rows], ENTRY),
-            units,
-            loop=UnitLoop(len(words) + 1, leniency.extra_speech, leniency.extra_cost) if leniency else None,
-        )
+        loop = UnitLoop(len(words) + 1, leniency.extra_speech, leniency.extra_cost) if leniency else None
+        graph, self._labels = graph_of(words, units, loop)
         self.search = Search(graph, _chain(len(words), leniency), weights)
 
     def path(self, outcome: Outcome) -> Path:
         return Path.of(outcome, [self._labels[word.entry] for word in outcome.words])
+
+
+def graph_of(
+    words: Sequence[Sequence[Pronunciation]], units: int, loop: UnitLoop | None
+) -> tuple[Graph, list[tuple[int, int]]]:
+    """A graph in which a word's id is its position, and the position and variant of each of its entries."""
+    rows = sorted(
+        (tuple(pronunciation.phones), position, variant, pronunciation.cost)
+        for position, variants in enumerate(words)
+        for variant, pronunciation in enumerate(variants)
+    )
+    graph = Graph.build(
+        np.fromiter(chain.from_iterable(row[0] for row in rows), np.uint8),
+        np.cumsum([0, *(len(row[0]) for row in rows)], dtype=np.int32),
+        np.array([(position, 0, cost, 0) for _, position, _, cost in rows], ENTRY),
+        units,
+        loop=loop,
+    )
+    return graph, [(position, variant) for _, position, variant, _ in rows] + [(EXTRA_SPEECH, 0)]
 
 
 def align(
@@ -91,7 +100,7 @@ def align(
 
 def unit_reader(tolls: np.ndarray, weights: Weights) -> Aligner:
     """An aligner with no transcript: all that it hears is extra speech."""
-    return Aligner([], len(tolls) - 1, weights, Leniency(tolls, 0.0, 0.0, 0.0, 0))
+    return Aligner([], len(tolls) - 1, weights, Leniency(tolls, 0.0))
 
 
 def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndarray, beam: float) -> Path:
@@ -105,12 +114,15 @@ def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndar
 def _chain(length: int, leniency: Leniency | None) -> WordAutomaton:
     """State i expects word i. Word `length` ends the sentence, and the one after it is extra speech."""
     states = np.arange(length + 1)[:, None]
-    skipped = np.arange(leniency.longest_skip + 1 if leniency else 1)
-    words = states + skipped
-    targets, allowed = np.minimum(words + 1, length), words <= length
-    costs = np.zeros(words.shape)
+    prices = np.array([0.0, *(leniency.skip_costs if leniency else ())])
+    reach = np.arange(len(prices))
+    words, allowed = states + reach, states + reach <= length
+    if leniency and leniency.skip_costs:
+        landmarks = np.array([*leniency.landmarks, length])
+        far = landmarks[np.minimum(np.searchsorted(landmarks, states, "right"), len(landmarks) - 1)] - reach[::-1]
+        words, allowed = np.hstack([words, far]), np.hstack([allowed, far > words[:, -1:]])
+    targets, costs = np.minimum(words + 1, length), prices[np.clip(words - states, 0, reach[-1])]
     if leniency:
-        costs[:, 1:] = leniency.skip_cost + leniency.further_skip_cost * skipped[:-1]
         words = np.hstack([words, np.full_like(states, length + 1)])
         targets, costs = np.hstack([targets, states]), np.pad(costs, ((0, 0), (0, 1)))
         allowed = np.pad(allowed, ((0, 0), (0, 1)), constant_values=True)

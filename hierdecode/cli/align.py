@@ -1,0 +1,118 @@
+"""hierdecode align"""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from hierdecode.cli import options
+from hierdecode.cli.decoder_options import build_decoder, evidence_options
+from hierdecode.cli.options import FILE, Failures
+from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
+from hierdecode.errors import HierdecodeError, SetupError, located
+from hierdecode.progress import with_progress
+
+if TYPE_CHECKING:
+    from hierdecode.cli.align_pairs import Pair
+    from hierdecode.decoding.alignments import Alignment
+    from hierdecode.decoding.decoder import Decoder
+
+_NAMED_GUESSES = 10
+
+
+class _Aligned(NamedTuple):
+    name: str
+    text: str
+    doubts: int
+    guessed: list[str]
+    report: Any
+
+
+@click.command("align", epilog="Example: hierdecode align talk.wav talk.txt --format srt -o talk.srt")
+@click.argument("evidence", metavar="INPUT", type=FILE)
+@click.argument("transcript", metavar="[TRANSCRIPT_FILE]", type=FILE, required=False)
+@options.output_option
+@options.format_option("text", "json", "ctm", *DOCUMENT_SUFFIXES)
+@options.column_option
+@evidence_options
+@options.report_option
+@options.jobs_option
+def command(
+    evidence: Path,
+    transcript: Path | None,
+    output: Path,
+    output_format: str,
+    column: str | None,
+    report: Path | None,
+    jobs: int | None,
+    **choices: Any,
+) -> None:
+    """Find when each word and phone of a transcript was spoken, and mark where the two disagree.
+
+    INPUT is audio, CTC posteriors (.npy, .npz), a file of phonemes, or a folder. Without TRANSCRIPT_FILE, each
+    recording's words are in the .txt or .lab file beside it. For several utterances, TRANSCRIPT_FILE is a folder of
+    such files, or has an id and a sentence a line.
+    """
+    from hierdecode.cli.align_pairs import read_pairs
+    from hierdecode.decoding.batches import map_in_order
+
+    decoder, failures = build_decoder(**choices), Failures()
+    pairs, several = read_pairs(evidence, transcript, choices["notation"], column)
+    task = partial(_align, decoder, output_format, bool(report))
+    delivered = []
+    with open_output(output, output_format, several) as results:
+        for outcome in with_progress(map_in_order(task, pairs, jobs or 1), "Aligning"):
+            if isinstance(outcome, HierdecodeError):
+                failures.report(outcome)
+                results.skip(outcome)
+            else:
+                results.write(outcome.name, outcome.text)
+                delivered.append(outcome._replace(text=""))
+    if output_format in ("ctm", "srt", "vtt"):  # which have no room for these
+        _mention_doubts(delivered)
+    if report and delivered:
+        from hierdecode.export.report import write_report
+
+        write_report(report, [aligned.report for aligned in delivered])
+    failures.exit_if_any()
+
+
+def _align(
+    decoder: "Decoder", output_format: str, reports: bool, pair: "Pair | HierdecodeError"
+) -> _Aligned | HierdecodeError:
+    from hierdecode.decoding.aligning import align
+
+    if isinstance(pair, HierdecodeError):
+        return pair
+    try:
+        with located(pair.item.source, pair.item.place):
+            evidence, report = decoder.prepare(pair.item.value), None
+            alignment = align(decoder.models, evidence, pair.transcript)
+            if reports:
+                from hierdecode.export.report import describe_alignment
+
+                report = describe_alignment(evidence, alignment, pair.name)
+    except SetupError:
+        raise
+    except HierdecodeError as error:
+        return error
+    guessed = [word.text for word in alignment.words if word.guessed]
+    return _Aligned(pair.name, _render(output_format, pair, alignment), len(alignment.doubts), guessed, report)
+
+
+def _render(output_format: str, pair: "Pair", alignment: "Alignment") -> str:
+    from hierdecode.export.alignment_records import alignment_json, alignment_table
+    from hierdecode.export.timed import render_alignment
+
+    if output_format in ("text", "json"):
+        return (alignment_table if output_format == "text" else alignment_json)(pair.item.id, alignment)
+    return render_alignment(output_format, pair.name, alignment)
+
+
+def _mention_doubts(delivered: list[_Aligned]) -> None:
+    if guessed := list(dict.fromkeys(word for aligned in delivered for word in aligned.guessed)):
+        more = f" and {len(guessed) - _NAMED_GUESSES:,} more" * (len(guessed) > _NAMED_GUESSES)
+        click.echo(f"Pronunciation guessed: {' '.join(guessed[:_NAMED_GUESSES])}{more}", err=True)
+    if doubts := sum(aligned.doubts for aligned in delivered):
+        click.echo(f"Doubtful stretches: {doubts:,}; --format text, json or textgrid shows them", err=True)

@@ -1,0 +1,103 @@
+"""Finding the transcript of each utterance that `hierdecode align` was given."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from hierdecode.decoding.scripts import TRANSCRIPT_SUFFIXES
+from hierdecode.errors import HierdecodeError
+from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item, read_inputs
+from hierdecode.files import STANDARD_STREAM, read_text, source_name
+from hierdecode.transcripts import read_transcripts
+
+Finder = Callable[[Item, str], str | Path]
+
+
+class Pair(NamedTuple):
+    item: Item
+    name: str
+    transcript: str | Path
+
+
+def read_pairs(
+    evidence: Path, transcript: Path | None, notation: str | None, column: str | None
+) -> tuple[Iterator[Pair | HierdecodeError], bool]:
+    """The pairs, and whether there are several."""
+    if transcript and transcript.suffix.lower() in RECORDING_SUFFIXES | MATRIX_SUFFIXES:
+        raise HierdecodeError("this is not a transcript; name the recording first, then its transcript", transcript)
+    if evidence == STANDARD_STREAM and transcript in (None, STANDARD_STREAM):
+        raise HierdecodeError("standard input holds the phonemes; name a file with the transcript")
+    items = read_inputs([evidence], notation, column)
+    opening = list(islice(items, 2))
+    if not opening:
+        raise HierdecodeError("holds nothing to align; name audio, posteriors or phonemes", source_name(evidence))
+    if transcript is None or transcript.is_dir():
+        find = _file_finder(evidence, transcript)
+    elif len(opening) > 1:
+        find = _line_finder(transcript, [item.id for item in opening if isinstance(item, Item) and item.id])
+    else:
+        find = _whole_file(transcript)
+    return (_paired(item, number, find) for number, item in enumerate(chain(opening, items), 1)), len(opening) > 1
+
+
+def _paired(item: Item | HierdecodeError, number: int, find: Finder) -> Pair | HierdecodeError:
+    if isinstance(item, HierdecodeError):
+        return item
+    try:
+        return Pair(item, item.name(number), find(item, item.name(number)))
+    except HierdecodeError as error:
+        return error.at(item.source, item.place)
+
+
+def _whole_file(transcript: Path) -> Finder:
+    def find(item: Item, name: str) -> str | Path:
+        if not transcript.is_file():
+            return transcript
+        # A name with a digit in it is no word, so where it starts a line it is an id.
+        lines = read_text(transcript).splitlines() if any(map(str.isdigit, name)) and not name.isdigit() else []
+        named = [fields for line in lines if (fields := line.split(maxsplit=1))[:1] == [name]]
+        return "".join(named[0][1:]) if len(named) == 1 else transcript
+
+    return find
+
+
+def _line_finder(transcript: Path, known_ids: list[str]) -> Finder:
+    sentences = read_transcripts(transcript, known_ids)
+
+    def find(item: Item, name: str) -> str:
+        if name not in sentences:
+            raise HierdecodeError(
+                f"{source_name(transcript)} has no line for '{name}'; add its id, a tab and its words"
+            )
+        return sentences[name]
+
+    return find
+
+
+def _file_finder(evidence: Path, folder: Path | None) -> Finder:
+    @cache
+    def transcripts_in(place: Path) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for file in sorted(place.glob("*")):
+            if file.suffix.lower() in TRANSCRIPT_SUFFIXES:
+                found[file.stem].append(file)
+        return found
+
+    def find(item: Item, name: str) -> str | Path:
+        source = Path(item.source)
+        if folder is None:
+            places = [source.parent]
+        else:
+            places = [folder / source.parent.relative_to(evidence), folder] if evidence.is_dir() else [folder]
+        stem = source.stem if source.is_file() and not item.place else name
+        files = [file for place in places for file in transcripts_in(place).get(stem, ()) if file != source]
+        if not files:
+            if not isinstance(item.value, Path) or source.exists():
+                raise HierdecodeError(f"found no {stem}.txt or {stem}.lab; add one, or name the transcript")
+            raise HierdecodeError("no such file; check the path")
+        return _whole_file(files[0])(item, stem)
+
+    return find
