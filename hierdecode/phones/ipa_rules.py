@@ -11,7 +11,8 @@ Rules = tuple[tuple[str, str], ...]
 
 # Where an accent has dropped an R, CMUdict has kept it. These go first unless the text is plainly American.
 NON_RHOTIC_RULES: Rules = (
-    ("ɑː(?! ?ɹ)", "AA:8 AE:2 + (R:6 -:4)"),
+    ("ɑː(?=[fvθðsn]|mp)", "AA:5 AE:5 + (R:3 -:7)"),  # "bath", "dance"
+    ("ɑː(?! ?ɹ)", "AA + (R:8 -:2)"),
     ("ɑː", "AA"),
     ("[ɔo]ː(?! ?ɹ)", "AO:9 AA:0.5 UH:0.3 + (R:5 -:5)"),
     ("[eɛ](?:ə|ː)(?= ?ɹ)", "EH"),

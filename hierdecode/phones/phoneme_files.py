@@ -93,7 +93,7 @@ def _split_at_tab(text: str) -> tuple[str, str] | None:
     """What stands before a tab is an id, unless tabs are only the spaces between phonemes."""
     first, tab, rest = text.lstrip().partition("\t")
     first, rest = first.strip().strip('"'), rest.strip()
-    if not tab or ("\t" in rest and " " not in rest):
+    if not tab or ("\t" in rest and " " not in rest) or (" " in first and not rest):
         return None
     is_numbered = re.search(r"\d\d|[3-9]", first) is not None  # unlike stress; saves parsing most ids
     is_lettered = len(first) == 1 and " " in rest
@@ -113,5 +113,5 @@ def _split_at_space(text: str, any_word: bool = False) -> tuple[str, str] | None
         is_unknown = (other_case and len(first) == 1) or not is_phonemes(first)
         is_id = (other_case or any_word) and is_unknown and detect_notation(rest) is not None
     else:
-        is_id = not is_phonemes(first) and first[0] not in "[({/<"
+        is_id = not is_phonemes(first) and first[0] not in "[({/<`"
     return (first, rest) if is_id else None

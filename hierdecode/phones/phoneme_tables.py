@@ -52,7 +52,7 @@ class Table:
 
 
 def find_table(sample: list[tuple[int, str]], column: str | None) -> Table | None:
-    """The layout of a file that has a header, perhaps under a title. `column` names the phonemes' column."""
+    """The layout of a table, whose header may stand under a title. `column` names the phonemes' column."""
     above_data = list(takewhile(lambda line: not _holds_phonemes(line[1], column), sample))
     for index, (number, text) in reversed(list(enumerate(above_data))):
         delimiter, names = header_names(text)
@@ -62,7 +62,19 @@ def find_table(sample: list[tuple[int, str]], column: str | None) -> Table | Non
             return Table(number, delimiter, len(names), phonemes, _id_column(names, phonemes))
     if column is not None and sample:
         raise HierdecodeError(f"no header names a column '{column}'; add a header, or leave out --column")
-    return None
+    return _headless_table([text.strip().split("\t") for _, text in sample])
+
+
+def _headless_table(rows: list[list[str]]) -> Table | None:
+    """Tab-separated rows other than an id and its phonemes, such as those with a score or a transcript."""
+    width = len(rows[0]) if len(rows) > 1 else 0
+    if width < 2 or any(len(row) != width for row in rows) or (width == 2 and " " not in rows[0][0]):
+        return None
+    filled = _columns_of_phonemes(width, rows)
+    if len(filled) != 1 or (width, filled[0]) == (2, 1) or not all(any(row[i] for row in rows) for i in range(width)):
+        return None
+    ids = 0 if filled[0] else 1
+    return Table(0, "\t", width, filled[0], None if any(" " in row[ids].strip() for row in rows) else ids)
 
 
 def header_names(text: str) -> tuple[str, list[str]]:

@@ -39,6 +39,7 @@ def read(tmp_path_factory):
         'id,output\nu1,"HH,AY"\nu2,"B,AY"', "id,phonemes\nu1,HH,AY\nu2,B,AY", "sep=;\nid;phones\nu1;HH AY\nu2;B AY",
         "Phonemes of run 4,,\n\nid,phones,score\nu1,HH AY,0.5\n,,\nu2,B AY,0.1", ",id,phones\n0,u1,HH AY\n1,u2,B AY",
         'phones,utt_id,note\nHH AY,u1,"two\nlines"\nB AY,u2,', "id,n_phones,phones\nu1,2,HH AY\nu2,2,B AY",
+        "HH AY\tu1\nB AY\tu2", "u1\tHH AY\t-3.2\nu2\tB AY\t-1.5", "u1\thi there\thaɪ\nu2\tbye\tbaɪ",
         "clip,guess\nu1,HH AY\nu2,B AY", "Phonemes, run 4\nid,phones\nu1,HH AY\nu2,B AY",
     ],
 )  # fmt: skip
