@@ -43,30 +43,34 @@ def count_ngrams(symbols: np.ndarray, order: int, symbol_count: int, start: int,
     # An n-gram's code has its symbols as digits, so that sorting plain integers counts it.
     codes = symbols.astype(np.int64)  # of the n-gram that ends at each position; negative where none does
     distinct, level_start = np.arange(symbol_count), 0
-    for _ in range(1, order):
+    for n in range(2, order + 1):
         if distinct[-1] >= _LARGEST_CODE // symbol_count:
             codes = np.where(codes < 0, -1, np.searchsorted(distinct, codes))
             distinct = np.arange(len(distinct))
-        codes = np.roll(codes, 1)
+        codes[1:] = codes[:-1]
         np.maximum(codes, -1, out=codes)
         codes *= symbol_count
         codes += symbols
         codes[starts] = -1
-        longer, level_counts = _tally(codes)
+        longer, firsts = _runs(codes if n == order else codes.copy())
+        if n == order:
+            del codes  # the largest array, which would otherwise set the peak of memory
         if not len(longer):
             break
         if level_start + len(distinct) + len(longer) > _MAX_NGRAMS:
             raise HierdecodeError(f"over {_MAX_NGRAMS:,} distinct n-grams; use a lower order or less text")
-        contexts.append((np.searchsorted(distinct, longer // symbol_count) + level_start).astype(np.int32))
+        contexts.append(np.searchsorted(distinct, longer // symbol_count).astype(np.int32) + np.int32(level_start))
         last_symbols.append((longer % symbol_count).astype(np.int32))
-        counts.append(level_counts)
+        counts.append(np.diff(np.flatnonzero(np.append(firsts, True))))
         distinct, level_start = longer, level_start + len(distinct)
     ngrams = Ngrams(np.concatenate(contexts), np.concatenate(last_symbols))
+    del contexts, last_symbols
     return NgramCounts(ngrams, np.concatenate(counts), start, end)
 
 
-def _tally(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    ordered = codes[codes >= 0]
-    ordered.sort()
-    firsts = np.flatnonzero(first_of_runs(ordered))
-    return ordered[firsts], np.diff(firsts, append=len(ordered))
+def _runs(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sorts `codes` in place. Of those that are not negative: the distinct ones, and a mask of each one's first."""
+    codes.sort()
+    ordered = codes[np.searchsorted(codes, 0) :]
+    firsts = first_of_runs(ordered)
+    return ordered[firsts], firsts
