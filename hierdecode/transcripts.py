@@ -179,11 +179,11 @@ def _spaced_rows(lines: list[tuple[int, str]], known_ids: Collection[str]) -> li
         mark and name[-1:] == ")" and (name[:-1] in known_ids or _looks_like_id(name)) for *_, mark, name in trailing
     ):
         return [(number, name[:-1], text) for number, text, _, name in trailing]
-    leading = [(number, *[*line.split(None, 1), "", ""][:2]) for number, line in lines]
+    leading = [(number, *" ".join(line.split()).partition(" ")[::2]) for number, line in lines]
     if all(_looks_like_id(name) for _, name, _ in leading) or 2 * sum(row[1] in known_ids for row in leading) > len(
         lines
     ):
-        return [(number, name, text) for number, name, text in leading]
+        return leading
     return None
 
 

@@ -139,7 +139,7 @@ class Lattice:
             yield lattice
 
     def write(self, path: Path | str, words: Path | str | None = None) -> None:
-        """The name gives the format: .slf, .lat or .ark (Kaldi), .json, .tsv (n-best) or .fst.txt, each with .gz too."""
+        """The name gives the format: .slf, .lat or .ark (Kaldi), .json, .tsv (n-best) or .fst.txt, plus .gz."""
         from hierdecode.lattice.formats.writing import write_lattices
 
         write_lattices([self], path, words)

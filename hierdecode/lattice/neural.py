@@ -54,7 +54,7 @@ class _PrefixTree:
 class NeuralScorer:
     """Call it with sentences to get their natural-log probabilities. It runs on a GPU if there is one."""
 
-    interpolation = 0.6  # its default share of the language score: the n-gram model still knows speech better
+    interpolation = 0.7  # its default share of the language score; the two models make different errors
     selector = "trigram"  # chooses the sentences of a lattice that has only acoustic scores
 
     def __init__(self, name: str):
@@ -68,8 +68,8 @@ class NeuralScorer:
         self.model = (model.float() if self.device == "cpu" else model.to(self.device)).eval()
         self.window = min(getattr(model.config, "max_position_embeddings", None) or _LONGEST_WINDOW, _LONGEST_WINDOW)
         marks = (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id)
-        self.start_token = next((mark for mark in marks if mark is not None), None)
-        if self.start_token is None or not self._is_causal():
+        self.start_token = next((mark for mark in marks if mark is not None), -1)
+        if self.start_token < 0 or not self._is_causal():
             raise HierdecodeError("not a causal language model; name one such as openai-community/gpt2", name)
         self.shares_prefixes = self._can_share_prefixes()
 

@@ -42,9 +42,9 @@ def test_tuned_weights_reach_rescore(run):
 
 @pytest.mark.parametrize("second_pass", [(), ("--lm", "bigram", "--rescore", "trigram")])
 def test_tuned_weights_reach_decode(run, tmp_path, second_pass):
-    (tmp_path / "in.txt").write_text("AY W AA N T T UW G OW HH OW M\nQQ\nDH EH R K AA R IH Z B L UW\n")
+    (tmp_path / "in.txt").write_text("AY W AA N T T UW G OW HH OW N\nQQ\nDH EH R K AA R IH Z B L UW\n")
     (tmp_path / "ref.txt").write_text("I want to go home.\nlost\nTheir car is blue.\n")
-    options = ["--reference", "ref.txt", "--word-penalty", -7, "-o", "weights.json", *second_pass]
+    options = ["--reference", "ref.txt", "--lm-weight", 0.1, "-o", "weights.json", *second_pass]
     done = run("tune", "in.txt", *options, ok=False)
     assert done.stderr.count("QQ") == 1
     before, after = (float(word.rstrip("%")) for word in done.stderr.split() if word.endswith("%"))

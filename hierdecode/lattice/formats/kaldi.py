@@ -33,7 +33,7 @@ Symbols = Mapping[str, str]  # words by their integer label
 
 
 def read_symbols(path: Path) -> Symbols:
-    symbols = {}
+    symbols: dict[str, str] = {}
     for number, line in enumerate(read_lines(path), 1):
         if fields := line.split():
             if len(fields) != 2 or not fields[1].isdecimal():

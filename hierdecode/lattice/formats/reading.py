@@ -107,4 +107,4 @@ def _format_of(content: list[str]) -> str | nbest_table.Layout | None:
         return "kaldi"
     # A table whose first row is faulty still has its other rows read.
     layouts = (nbest_table.layout_of(text) for text in content[1:3])
-    return next((each for each in layouts if each and each.separator and not each.header_width), None)
+    return next((each for each in layouts if each and each.separator == "\t" and not each.header_width), None)

@@ -90,7 +90,7 @@ def _parse(section: _Section, default_id: str | None) -> Lattice:
         if header.number("format", _OUR_VERSION, int) > _OUR_VERSION:
             raise HierdecodeError("written by a newer release; upgrade hierdecode")
         _check_counts(header, node_lines, link_lines, max([first_line, *node_lines[-1:], *link_lines[-1:]]))
-        names = numbers(nodes["I"], node_lines, "the node's number", int)
+        names = numbers(nodes.get("I", [""] * len(node_lines)), node_lines, "the node's number", int)
         source, target, start, end = _graph_of(header, names, node_lines, links, link_lines)
         labels = nodes.get("W", [""] * len(names))
         is_sphinx = "W" not in links and (

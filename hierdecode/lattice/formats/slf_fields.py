@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from hierdecode.errors import HierdecodeError
 from hierdecode.lattice.formats.parsing import Line
 
+_LINES_AT_ONCE = 2000
 _SHORT_NAMES = {
-    "utterance": "U", "sublat": "SUBLAT", "nodes": "N", "links": "L", "node": "I", "link": "J", "time": "t", "word": "W",
-    "start": "S", "end": "E", "acoustic": "a", "language": "l", "version": "V",
+    "utterance": "U", "sublat": "SUBLAT", "nodes": "N", "links": "L", "node": "I", "link": "J", "time": "t",
+    "word": "W", "start": "S", "end": "E", "acoustic": "a", "language": "l", "version": "V",
 }  # fmt: skip
 # An apostrophe opens a quotation only if another closes it within the field: W='em is a word.
 _FIELD = re.compile(r"""\s*([^\s=]+)\s*=(?: (?![^\s=]+=))?("(?:[^"\\]|\\.)*"(?!\S)|'[^'=]*'(?!\S)|(?:\\.|\S)*)""")
@@ -32,18 +33,26 @@ def fields_of(line: Line) -> dict[str, str]:
 
 def columns_of(lines: Sequence[Line], names: str) -> dict[str, list[str]]:
     """The values of each one-letter name that occurs, with "" where a line lacks it."""
-    if not lines:
-        return {}
+    columns: dict[str, list[str]] = {name: [] for name in names}
+    for first in range(0, len(lines), _LINES_AT_ONCE):
+        block = lines[first : first + _LINES_AT_ONCE]
+        found = _block_columns(block, names)
+        for name, column in columns.items():
+            column += found.get(name) or [""] * len(block)
+    return {name: column for name, column in columns.items() if any(column)}
+
+
+def _block_columns(lines: Sequence[Line], names: str) -> dict[str, list[str]]:
     text = " ".join([line for _, line in lines])
     tokens, layout = text.replace("=", " ").split(), lines[0][1].replace("=", " ").split()[::2]
     stride = 2 * len(layout)
-    # Programs write the same fields on every line, and slicing those is five times as fast as parsing.
+    # Programs write the same fields on every line, and slicing those is much faster than parsing.
     if len(tokens) == stride * len(lines) == 2 * text.count("=") and all(
         tokens[2 * column :: stride].count(name) == len(lines) for column, name in enumerate(layout)
     ):
         return {_short(name): tokens[2 * column + 1 :: stride] for column, name in enumerate(layout)}
     rows = [fields_of(line) for line in lines]
-    return {name: [row.get(name, "") for row in rows] for name in names if any(name in row for row in rows)}
+    return {name: [row.get(name, "") for row in rows] for name in names}
 
 
 def unquote(value: str) -> str:
