@@ -11,7 +11,7 @@ import numpy as np
 from hierdecode.decoding.alignments import Alignment
 from hierdecode.decoding.anchors import Anchor, Survey, survey
 from hierdecode.decoding.doubts import judged
-from hierdecode.decoding.goodness import Placed, place_words
+from hierdecode.decoding.goodness import EXACT, Placed, place_words
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.scripts import Script
 from hierdecode.errors import HierdecodeError
@@ -22,8 +22,10 @@ from hierdecode.search.search import Pruning
 _FEWEST_WORDS = 12  # in a piece
 _ANCHOR_MARGIN = 2  # words at each end of an anchor, which may have been forced on other speech
 _NEAR_SKIPS = 12
-_MAX_TOKENS = 3000
+_FURTHER_SKIP_COST = 0.4
 _MOST_PHONES_PER_SYMBOL = 2
+_MOST_STAND_INS = 4
+_STAND_IN_RATIO = 2.0  # of their phones to those heard, either way
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,16 @@ class _Tuning:
 
     extra_cost: float
     skip_cost: float
-    further_skip_cost: float
     beam: float
+    max_tokens: int
     least_pause: int  # in steps, for a cut
     poor_fit: float  # a word whose phones' goodness has a lower geometric mean is doubtful
 
 
 _TUNINGS = {
-    "audio": _Tuning(6.0, 6.0, 0.5, 20.0, 8, 0.35),
-    "posteriors": _Tuning(8.0, 8.0, 0.5, 40.0, 1, 0.05),
-    "phonemes": _Tuning(5.0, 6.0, 0.5, 30.0, 0, 0.05),
+    "audio": _Tuning(extra_cost=4, skip_cost=5, beam=18, max_tokens=2000, least_pause=8, poor_fit=0.35),
+    "posteriors": _Tuning(extra_cost=5, skip_cost=6, beam=26, max_tokens=400, least_pause=1, poor_fit=0.15),
+    "phonemes": _Tuning(extra_cost=4, skip_cost=5, beam=22, max_tokens=300, least_pause=0, poor_fit=0.12),
 }
 
 
@@ -55,21 +57,72 @@ def align(models: Models, evidence: Evidence, transcript: str | Path) -> Alignme
     script, tolls = Script.of(transcript, models, scorer), models.tolls(scorer)
     rough = survey(evidence, script.words, script.variants, tolls)
     _check_room(script, evidence, len(rough.edges) - 1)
-    weights = scorer.defaults.weights.overridden(word_penalty=0)
-    beam = tuning.beam * max(weights.lm_weight, 1)
-    skip_costs = [tuning.skip_cost + tuning.further_skip_cost * further for further in range(_NEAR_SKIPS)]
-    costs, placed = _Costs(evidence, rough), list[Placed]()
+    skip_costs = [tuning.skip_cost + _FURTHER_SKIP_COST * further for further in range(_NEAR_SKIPS)]
+    beam = tuning.beam * max(scorer.defaults.weights.lm_weight, 1)
+    pieces, placed = _Pieces(evidence, script, rough, Pruning(beam, beam, tuning.max_tokens)), list[Placed]()
     for first, last in pairwise(_cuts(rough, len(script.words), tuning.least_pause)):
         landmarks = [start - first.position for start, _ in rough.anchors if first.position < start < last.position]
+        placed += pieces.align(first, last, Leniency(tolls, tuning.extra_cost, skip_costs, landmarks))
+    placed, forced = _with_stand_ins_forced(placed, script, rough.edges, _Pieces(evidence, script, rough, EXACT))
+    return Alignment(*judged(script, placed, forced, tuning.poor_fit), rough.edges.item(-1), scorer.time_unit)
+
+
+class _Pieces:
+    """Aligns pieces of the transcript, in order. Only one stretch of the evidence is held at a time."""
+
+    def __init__(self, evidence: Evidence, script: Script, rough: Survey, pruning: Pruning):
+        self._scorer, self._script, self._edges, self._pruning = evidence.scorer, script, rough.edges, pruning
+        self._stretches = zip(evidence.stretches(), rough.transforms, strict=False)
+        self._observations, self._first_step = np.zeros(0), 0
+        self._transform: np.ndarray | None = None
+
+    def align(self, first: _Cut, last: _Cut, leniency: Leniency | None = None) -> list[Placed]:
+        scorer, script = self._scorer, self._script
         variants = [script.variants[word] for word in script.words[first.position : last.position]]
-        leniency = Leniency(tolls, tuning.extra_cost, skip_costs, landmarks)
-        aligner = Aligner(variants, scorer.topology.units, weights, leniency)
-        blocks, edges = costs.take(last.step - first.step), rough.edges[first.step : last.step + 1]
-        placed += (
+        aligner = Aligner(variants, scorer.topology.units, scorer.defaults.weights.overridden(word_penalty=0), leniency)
+        costs, edges = self._costs(first.step, last.step), self._edges[first.step : last.step + 1]
+        return [
             word if word.position == EXTRA_SPEECH else word._replace(position=first.position + word.position)
-            for word in place_words(aligner, scorer, Pruning(beam, beam, _MAX_TOKENS), blocks, edges)
-        )
-    return Alignment(*judged(script, placed, tuning.poor_fit), rough.edges.item(-1), scorer.time_unit)
+            for word in place_words(aligner, scorer, self._pruning, costs, edges)
+        ]
+
+    def _costs(self, first: int, last: int) -> Iterator[np.ndarray]:
+        while first < last:
+            observations = self._observations[first - self._first_step : last - self._first_step]
+            if len(observations):
+                yield from self._scorer.cost_blocks(observations, self._transform)
+                first += len(observations)
+            elif following := next(self._stretches, None):
+                self._first_step += len(self._observations)
+                (self._observations, _), self._transform = following
+            else:
+                raise HierdecodeError("the recording changed while it was being read; try again")
+
+
+def _with_stand_ins_forced(
+    placed: Sequence[Placed], script: Script, edges: np.ndarray, pieces: _Pieces
+) -> tuple[list[Placed], set[int]]:
+    """A few unspoken words where about as much else was said are misspelt or misheard, so they get its time.
+
+    Also gives their positions.
+    """
+    result, forced, first = list[Placed](), set[int](), 0
+    extra: list[Placed] = []
+    for word in [*placed, Placed(len(script.words), 0, 0, ())]:
+        if word.position == EXTRA_SPEECH:
+            extra.append(word)
+            continue
+        skipped = range(first, word.position)
+        heard = sum(len(part.phones) for part in extra)
+        written = sum(len(script.variants[script.words[position]][0].phones) for position in skipped)
+        if 0 < len(skipped) <= _MOST_STAND_INS and 1 / _STAND_IN_RATIO <= heard / written <= _STAND_IN_RATIO:
+            start, end = edges.searchsorted([extra[0].start, extra[-1].end]).tolist()
+            if len(found := pieces.align(_Cut(first, start), _Cut(word.position, end))) == len(skipped):
+                extra = found
+                forced.update(skipped)
+        result += [*extra, word]
+        extra, first = [], word.position + 1
+    return result[:-1], forced
 
 
 def _check_room(script: Script, evidence: Evidence, steps: int) -> None:
@@ -97,24 +150,3 @@ def _gaps(anchors: Sequence[Anchor]) -> Iterable[tuple[int, int, int]]:
     for position, steps in anchors:
         for word in range(_ANCHOR_MARGIN, len(steps) - _ANCHOR_MARGIN + 1):
             yield position + word, steps[word - 1][1], steps[word][0]
-
-
-class _Costs:
-    """The adapted costs of all steps, handed out in order and never held at once."""
-
-    def __init__(self, evidence: Evidence, rough: Survey):
-        self._blocks = (
-            costs
-            for stretch, transform in zip(evidence.stretches(), rough.transforms, strict=False)
-            for costs in evidence.scorer.cost_blocks(stretch.observations, transform)
-        )
-        self._rest = np.zeros((0, 0))
-
-    def take(self, steps: int) -> Iterator[np.ndarray]:
-        while steps:
-            block = self._rest if len(self._rest) else next(self._blocks, None)
-            if block is None:
-                raise HierdecodeError("the recording changed while it was being read; try again")
-            taken, self._rest = block[:steps], block[steps:]
-            steps -= len(taken)
-            yield taken

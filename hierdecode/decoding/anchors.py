@@ -20,6 +20,7 @@ from hierdecode.search.graph import UnitLoop
 from hierdecode.search.search import Search
 
 _ORDER = 3
+_BEAM = 0.7  # of the usual one
 _SHORTEST_RUN = 2  # of matching trigrams; one alone may be chance
 
 
@@ -47,7 +48,7 @@ def survey(
     search = Search(graph, automaton, scorer.defaults.weights)
     heard, steps, transforms, edges, done = [], [], [], [np.zeros(1, int)], 0
     for observations, stretch_edges in evidence.stretches():
-        search.begin(scorer.topology, scorer.defaults.pruning.widened(0.7), moves=scorer.adapts)
+        search.begin(scorer.topology, scorer.defaults.pruning.widened(_BEAM), moves=scorer.adapts)
         for costs in scorer.cost_blocks(observations):
             search.feed(costs)
         outcome = search.finish()

@@ -16,9 +16,10 @@ _PERFECT_PHONES = 1  # counted in with each word's own, so that one poor phone d
 
 
 def judged(
-    script: Script, placed: Sequence[Placed], poor_fit: float
+    script: Script, placed: Sequence[Placed], forced: set[int], poor_fit: float
 ) -> tuple[tuple[AlignedWord, ...], tuple[Doubt, ...]]:
-    words = tuple(_written_words(script, placed, poor_fit))
+    """`forced` are the positions of words that are doubtful whatever their phones' goodness."""
+    words = tuple(_written_words(script, placed, forced, poor_fit))
     doubts = []
     for reason, run in groupby((word for word in words if word.spoken), lambda word: word.doubt):
         if reason and (doubted := list(run)):
@@ -30,7 +31,9 @@ def judged(
     return words, tuple(sorted(doubts, key=lambda doubt: (doubt.start, doubt.end)))
 
 
-def _written_words(script: Script, placed: Sequence[Placed], poor_fit: float) -> Iterator[AlignedWord]:
+def _written_words(
+    script: Script, placed: Sequence[Placed], forced: set[int], poor_fit: float
+) -> Iterator[AlignedWord]:
     parts_of, sayable = defaultdict(list), Counter(script.owners)
     for word in placed:
         if word.position != EXTRA_SPEECH:
@@ -45,7 +48,7 @@ def _written_words(script: Script, placed: Sequence[Placed], poor_fit: float) ->
             doubt = alignments.UNSAYABLE
         elif spoken and not parts:
             doubt = alignments.NOT_SPOKEN
-        elif len(parts) < len(spoken) or _fit(phones) < poor_fit:
+        elif len(parts) < len(spoken) or any(part.position in forced for part in parts) or _fit(phones) < poor_fit:
             doubt = alignments.POOR_FIT
         yield AlignedWord(written, start, end, spoken, phones, not script.guessed.isdisjoint(spoken), doubt)
 

@@ -1,0 +1,57 @@
+"""The page itself: markup, styles, scripts and data in one file, which its own policy keeps off the network."""
+
+import base64
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from hierdecode.export.page.parts import Record
+
+MAX_DETAIL_BYTES = 24_000_000
+_SCRIPTS = ("elements.js", "timeline.js", "panels.js", "utterance.js", "batch.js", "main.js")
+_LISTED = ("name", "isPart", "mode", "unit", "start", "end", "doubt", "pairs", "matched")
+_CONFUSIONS = 15
+
+
+def html_page(
+    items: Sequence[Record], utterances: int, errors: Sequence[tuple[str, str]], unreferenced: int | None
+) -> str:
+    """The most doubtful items come first, and keep their details while there is room."""
+    ranked = sorted(enumerate(items), key=lambda numbered: -numbered[1]["doubt"])
+    rows, details, size = [], [], 0
+    for order, item in ranked:
+        if size <= MAX_DETAIL_BYTES:
+            details.append(_json(item))
+            size += len(details[-1])
+        listed = {key: item[key] for key in _LISTED if key in item}
+        rows.append(listed | {"order": order, "words": [[word["text"], word["sureness"]] for word in item["words"]]})
+    confusions = [[*pair, count] for pair, count in Counter(errors).most_common(_CONFUSIONS)]
+    index = {"rows": rows, "utterances": utterances, "confusions": confusions, "unreferenced": unreferenced}
+    blocks = {"index": _json(index)} | {f"item-{number}": text for number, text in enumerate(details)}
+    style, script = _asset("page.css"), "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
+    return Template(_asset("page.html")).substitute(
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        data="\n".join(
+            f'<script type="application/json" id="data-{name}">{text}</script>' for name, text in blocks.items()
+        ),
+    )
+
+
+def _json(value: Any) -> str:
+    """With no "<", nothing in it can end the element that holds it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _asset(name: str) -> str:
+    return files("hierdecode.export.page").joinpath(name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -1,0 +1,22 @@
+"""A result against its reference: the errors of each part, counted as `hierdecode wer` counts them."""
+
+from collections.abc import Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+from hierdecode.export.page.parts import Record
+from hierdecode.transcripts import comparable_words
+
+
+def mark_errors(records: Sequence[Record], reference: str) -> list[tuple[str, str]]:
+    """Give each part `pairs` of a right word and a decoded one, either of which may be "". Returns the wrong pairs."""
+    right = comparable_words(reference)
+    found = [(text, part) for part in records for word in part["words"] for text in comparable_words(word["text"])]
+    for part in records:
+        part["pairs"] = []
+    part = records[0]
+    for kind, first, last, found_first, found_last in Levenshtein.opcodes(right, [text for text, _ in found]):
+        for offset in range(max(last - first, found_last - found_first)):
+            text, part = ("", part) if kind == "delete" else found[found_first + offset]
+            part["pairs"].append(("" if kind == "insert" else right[first + offset], text))
+    return [pair for part in records for pair in part["pairs"] if pair[0] != pair[1]]

@@ -1,0 +1,92 @@
+"""The search once more, slowly: the states that the winning words pass through, and the readings that led for a while."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby, pairwise
+from typing import Any
+
+import numpy as np
+
+from hierdecode.decoding.alignments import AlignedPhone
+from hierdecode.decoding.goodness import EXACT, place_words
+from hierdecode.decoding.recognition import Recogniser
+from hierdecode.evidence.scorer import Evidence, Stretch
+from hierdecode.export.page.parts import Record
+from hierdecode.lexicon.lexicon import Pronunciation
+from hierdecode.lexicon.spellings import LETTERS
+from hierdecode.phones.inventory import PHONES
+from hierdecode.search.alignment import Aligner
+from hierdecode.search.search import Search
+
+_STEPS_BETWEEN_LOOKS = {"audio": 5, "posteriors": 2, "phonemes": 1}
+
+
+def replay(
+    recogniser: Recogniser, evidence: Evidence, words: Sequence[Any], cuts: Sequence[float]
+) -> tuple[list[Sequence[AlignedPhone]], list[Record]]:
+    """Each decoded word's phones, and the readings that later words overturned."""
+    scorer, starts = evidence.scorer, np.array([word.start for word in words])
+    unit_ids = {name: unit for unit, name in enumerate(LETTERS if scorer.spells_letters else PHONES)}
+    phones: list[Sequence[AlignedPhone]] = [()] * len(words)
+    revisions = []
+    with recogniser.words.search(recogniser.weights) as search:
+        for stretch in _short_stretches(evidence, cuts):
+            first, last = starts.searchsorted(stretch.edges[[0, -1]]).tolist()
+            if first == last:
+                continue
+            costs = scorer.costs(stretch.observations, recogniser.adaptation(search, stretch))
+            sounded = [number for number in range(first, last) if words[number].phones]
+            said = [[Pronunciation(tuple(map(unit_ids.__getitem__, words[number].phones)), 0.0)] for number in sounded]
+            aligner = Aligner(said, scorer.topology.units, recogniser.weights)
+            for placed in place_words(aligner, scorer, EXACT, [costs], stretch.edges):
+                phones[sounded[placed.position]] = placed.phones
+            revisions += _revisions(_leaders(recogniser, search, stretch, costs), words[first:last])
+    return phones, revisions
+
+
+def _short_stretches(evidence: Evidence, cuts: Sequence[float]) -> Iterator[Stretch]:
+    """Each look at the leader takes time in proportion to its words. Audio already comes in short stretches."""
+    for stretch in evidence.stretches():
+        steps = [] if evidence.scorer.kind == "audio" else stretch.edges.searchsorted(cuts[1:-1]).tolist()
+        for first, last in pairwise([0, *steps, len(stretch.observations)]):
+            yield Stretch(stretch.observations[first:last], stretch.edges[first : last + 1])
+
+
+def _leaders(
+    recogniser: Recogniser, search: Search, stretch: Stretch, costs: np.ndarray
+) -> Iterator[tuple[float, list[Any]]]:
+    """The best words so far, each time with when the next look is taken."""
+    hop, read = _STEPS_BETWEEN_LOOKS[recogniser.scorer.kind], cache(lambda span: recogniser.read_word(span, stretch)[0])
+    search.begin(recogniser.scorer.topology, recogniser.pruning)
+    for first in range(0, len(costs), hop):
+        search.feed(costs[first : first + hop])
+        yield stretch.edges.item(min(first + 2 * hop, len(costs))), [read(span) for span in search.partial()[0]]
+
+
+def _revisions(leaders: Iterator[tuple[float, list[Any]]], final: Sequence[Any]) -> list[Record]:
+    """A reading counts if it still led halfway through the word after those that replaced it."""
+
+    @cache
+    def stays(word: Any) -> bool:
+        return any(word.text == kept.text and word.start < kept.end and kept.start < word.end for kept in final)
+
+    lasting = {}
+    for until, leader in leaders:
+        for is_kept, run in groupby(leader, stays):
+            if not is_kept:
+                earlier = list(run)
+                lasting[earlier[0].start, earlier[-1].end, " ".join(word.text for word in earlier)] = until
+    found: list[Record] = []
+    for (start, end, text), until in sorted(lasting.items(), key=lambda reading: -reading[1]):
+        replaced = [
+            word for word in final if start <= _middle(word) < end or word.start <= (start + end) / 2 < word.end
+        ]
+        later = [word for word in final if replaced and word.start >= replaced[-1].end and _middle(word) < until]
+        if later and all(other["end"] <= start or end <= other["start"] for other in found):
+            became, by = (" ".join(word.text for word in words) for words in (replaced, later))
+            found.append({"start": start, "end": end, "text": text, "became": became, "by": by, "until": until})
+    return sorted(found, key=lambda revision: revision["start"])
+
+
+def _middle(word: Any) -> float:
+    return (word.start + word.end) / 2

@@ -1,0 +1,107 @@
+"""Whole sentences as rivals: how each differs from the winner, and where its words would lie."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import LCSseq
+
+from hierdecode.decoding.goodness import EXACT, place_words
+from hierdecode.decoding.recognition import Recogniser
+from hierdecode.decoding.rivals import Rival
+from hierdecode.evidence.scorer import Evidence
+from hierdecode.export.page.parts import Record, word_record
+from hierdecode.language.normalise import spoken_tokens, spoken_words
+from hierdecode.search.alignment import Aligner
+
+TIERS = ("acoustic", "pronunciation", "language")
+_CONTEXT_WORDS = 5
+
+
+def sentence_record(words: Sequence[str], winner: Sequence[str], scored: Any, length: int) -> Record:
+    """`runs` are pieces of its text, each with whether it differs from the winner. `length` counts spoken words."""
+    runs, done = [], 0
+    for first, last, _, _ in _differences(words, winner):
+        runs += [(_elided(words[done:first]), False), (" ".join(words[first:last]) or "∅", True)]
+        done = last
+    runs.append((_elided(words[done:]), False))
+    scores = {tier: round(getattr(scored, tier) or 0, 3) for tier in TIERS}
+    return {"runs": [run for run in runs if run[0]], "length": length, "won": list(words) == list(winner)} | scores
+
+
+def ranking(rivals: Sequence[Rival]) -> list[Record]:
+    winner = rivals[0].text.split()
+    return [sentence_record(each.text.split(), winner, each, len(spoken_words(each.text))) for each in rivals]
+
+
+def untimed_words(text: str) -> list[Record]:
+    return [{"text": word, "sureness": None, "phones": []} for word in text.split()]
+
+
+def timed_words(
+    recogniser: Recogniser, evidence: Evidence, rivals: Sequence[Rival]
+) -> tuple[float, list[list[Record]]]:
+    """The evidence's duration, and each sentence's written words as they best fit it."""
+    scorer, found = evidence.scorer, []
+    with recogniser.words.search(recogniser.weights) as search:
+        stretches = [(stretch, recogniser.adaptation(search, stretch)) for stretch in evidence.stretches()]
+    edges = np.concatenate([np.zeros(1, int), *(stretch.edges[1:] for stretch, _ in stretches)])
+    for rival in rivals:
+        tokens = spoken_tokens(rival.text)
+        said = [
+            (owner, recogniser.models.pronunciations(word, scorer)[0])
+            for owner, token in enumerate(tokens)
+            for word in token.spoken
+        ]
+        said = [(owner, variants) for owner, variants in said if variants]
+        aligner = Aligner(
+            [variants for _, variants in said], scorer.topology.units, recogniser.weights.overridden(word_penalty=0)
+        )
+        blocks = (
+            costs for stretch, transform in stretches for costs in scorer.cost_blocks(stretch.observations, transform)
+        )
+        placed, end = place_words(aligner, scorer, EXACT, blocks, edges), 0.0
+        words = []
+        for owner, token in enumerate(tokens):
+            own = [word for word in placed if said[word.position][0] == owner]
+            start, end = (own[0].start, own[-1].end) if own else (end, end)
+            phones = [phone for word in own for phone in word.phones]
+            goodness = sum(phone.goodness for phone in phones) / len(phones) if phones else None
+            words.append(word_record(token.written, start, end, goodness, phones, scorer))
+        found.append(words)
+    return edges.item(-1), found
+
+
+def add_rivals(words: Sequence[Record], rivals: Sequence[Rival]) -> None:
+    """Give each of the winner's words the sentences that lack it, with what each tier gave them beyond the winner."""
+    winner = rivals[0]
+    ours = winner.text.split()
+    for word in words:
+        word["rivals"] = []
+    for rival in rivals[1:]:
+        theirs = rival.text.split()
+        gains = {tier: round((getattr(rival, tier) or 0) - (getattr(winner, tier) or 0), 2) for tier in TIERS}
+        length = len(spoken_words(rival.text)) - len(spoken_words(winner.text))
+        for their_first, their_last, first, last in _differences(theirs, ours):
+            texts = {"text": " ".join(theirs[their_first:their_last]), "instead": " ".join(ours[first:last])}
+            for word in words[first:last]:
+                word["rivals"].append(texts | {"length": length} | gains)
+
+
+def _differences(words: Sequence[str], winner: Sequence[str]) -> list[tuple[int, int, int, int]]:
+    """Each range of `words` that differs, and the range of `winner` that it stands for."""
+    found, done, winner_done = [], 0, 0
+    for first, winner_first, size in LCSseq.editops(_as_said(words), _as_said(winner)).as_matching_blocks():
+        if (first, winner_first) != (done, winner_done):
+            found.append((done, first, winner_done, winner_first))
+        done, winner_done = first + size, winner_first + size
+    return found
+
+
+def _as_said(words: Sequence[str]) -> list[str]:
+    return [" ".join(token.spoken) for token in spoken_tokens(" ".join(words))]
+
+
+def _elided(words: Sequence[str]) -> str:
+    is_long = len(words) > 2 * _CONTEXT_WORDS + 3
+    return " ".join([*words[:_CONTEXT_WORDS], "…", *words[-_CONTEXT_WORDS:]] if is_long else words)

@@ -1,0 +1,165 @@
+// The tiers on one axis. Positions are percentages, so zooming changes only the width of the track.
+
+const EVIDENCE_NAMES = { audio: "Spectrogram", posteriors: "Posteriors", phonemes: "Symbols" };
+const STATE_NOTES = { audio: "first, middle, last", posteriors: "label, blank, break", phonemes: "read, extra" };
+const LEAST_PIXELS = { seconds: 280, symbols: 36 };
+
+class Timeline {
+  constructor(item, choose) {
+    this.item = item;
+    this.length = item.end - item.start || 1;
+    this.wordBoxes = item.words.map((word, number) => this.wordBox(word, () => choose(number)));
+    this.marker = element("div.marker", { hidden: true });
+    this.playhead = element("div.playhead", { hidden: true });
+    this.audio = item.evidence.sound ? new Audio(item.evidence.sound) : null;
+    const lanes = this.lanes().filter(Boolean);
+    this.track = element("div.track", {}, lanes.map((lane) => lane.content), this.marker, this.playhead);
+    this.view = element("div.view", { tabIndex: 0, ariaLabel: "Timeline" }, this.track);
+    this.zoom(1);
+    this.node = element("section.card.timeline", {}, this.controls(),
+      element("div.tiers", {}, element("div.names", {}, lanes.map((lane) => lane.label)), this.view));
+  }
+
+  lanes() {
+    const { item } = this;
+    const lane = (kind, tier, name, note, children) => ({
+      label: element(`div.name.${kind}.${tier}`, {}, element("b", {}, name), element("small", {}, note)),
+      content: element(`div.lane.${kind}`, {}, children),
+    });
+    const phones = item.words.flatMap((word) => word.phones);
+    const evidenceNote = { audio: "0 to 8 kHz", posteriors: "a row for each label", phonemes: "and their edits" };
+    const others = [...new Set(item.others?.map((word) => word.lane))].map((at) => item.others.filter((word) => word.lane === at));
+    return [
+      lane("ruler", "", "", "", this.ticks()),
+      lane(item.kind, "", EVIDENCE_NAMES[item.kind], evidenceNote[item.kind], this.evidence()),
+      lane("states", "acoustic", "HMM states", STATE_NOTES[item.kind], phones.map((phone) => this.states(phone))),
+      lane("phones", "acoustic", item.letters ? "Letters" : "Phonemes", "tier 1", phones.map((phone) => this.phone(phone))),
+      lane("words", "pronunciation", "Words", `tier 2, with ${item.mode === "decoding" ? "confidence" : "goodness"}`, this.wordBoxes),
+      item.mode !== "alignment" && lane("sentence", "language", "Sentence", "tier 3", this.sentence()),
+      item.revisions?.length && lane("revisions", "", "Earlier reading", "until overturned", this.revisions()),
+      item.doubts?.length && lane("doubts", "", "Doubts", "", item.doubts.map((doubt) => this.doubt(doubt))),
+      ...others.map((words) => lane("words", "", `Rival ${words[0].lane + 1}`, "with goodness", words.map((word) => this.wordBox(word)))),
+    ];
+  }
+
+  share(time) {
+    return `${(100 * (time - this.item.start)) / this.length}%`;
+  }
+
+  span(start, end) {
+    return { left: this.share(start), width: `${(100 * (end - start)) / this.length}%` };
+  }
+
+  ticks() {
+    const { start, end, unit } = this.item;
+    const step = unit === "symbols" ? 5 : this.length > 2 ? 0.5 : 0.1;
+    const ticks = [];
+    for (let count = Math.ceil(start / step); count * step < end - step / 3; count++) {
+      const text = unit === "symbols" ? String(count * step) : moment(count * step, unit, 1);
+      ticks.push(element("span", { style: { left: this.share(count * step) } }, text));
+    }
+    return ticks;
+  }
+
+  evidence() {
+    const { start, evidence, kind } = this.item;
+    const { symbols, picture, peaks = [], rows, frames } = evidence;
+    if (symbols) {
+      return symbols.map(([text, edit], at) =>
+        element(`span.symbol.${edit}`, { title: `${text}: ${edit}`, style: this.span(start + at, start + at + 1) },
+          text, element("small", {}, ["changed", "added"].includes(edit) && edit)));
+    }
+    if (!picture) return [];
+    const image = element("img", { src: picture, alt: EVIDENCE_NAMES[kind], draggable: false });
+    if (this.audio) image.onclick = (event) => this.play(start + (this.length * event.offsetX) / image.clientWidth);
+    const place = (frame, row) => ({ left: `${(100 * (frame + 1)) / frames}%`, top: `${(100 * (row + 0.5)) / rows.length}%` });
+    return [image, peaks.map(([frame, row]) => element("span.peak", { style: place(frame, row) }, rows[row]))];
+  }
+
+  states([phone, , end, , states]) {
+    return states.map(([start, row, name], at) =>
+      element("span", { title: `${phone}, state ${name}`, style: { ...this.span(start, states[at + 1]?.[0] ?? end), "--row": row } }));
+  }
+
+  phone([text, start, end, goodness]) {
+    const title = `${text}: goodness ${percent(goodness)}`;
+    if (end > start) return element(`span.phone.${goodness < 0.2 ? "poor" : ""}`, { title, style: this.span(start, end) }, element("span", {}, text));
+    const unseen = `${text} has no step of its own: it was dropped, or shares one`;
+    return element("span.unseen", { title: unseen, style: { left: this.share(start) } }, text);
+  }
+
+  wordBox(word, onclick) {
+    const style = { ...this.span(word.start, word.end), "--sureness": word.sureness ?? 0 };
+    const properties = { style, onclick, title: word.text, hidden: word.end === word.start, tabIndex: -1 };
+    return element(`${onclick ? "button" : "span"}.word.${word.doubt ? "doubtful" : grade(word.sureness, this.item.mode)}`, properties,
+      element("b", {}, word.text), element("small", {}, word.sureness !== null && percent(word.sureness)));
+  }
+
+  sentence() {
+    const { words } = this.item;
+    const text = element("span", {}, words.map((word) => word.text).join(" "));
+    return words.length ? element("div", { style: this.span(words[0].start, words.at(-1).end) }, text) : [];
+  }
+
+  revisions() {
+    return this.item.revisions.map(({ start, end, until, text, became, by }) => [
+      element("span.lasting", { style: this.span(end, Math.min(until, this.item.end)) }),
+      element("span.earlier", { title: `“${text}” became “${became}” after “${by}”`, style: this.span(start, end) }, text),
+    ]);
+  }
+
+  doubt({ start, end, reason, text }) {
+    const style = end > start ? this.span(start, end) : { left: this.share(start) };
+    return element(`span.${end > start ? "stretch" : "unseen"}`, { title: `${reason}: ${text}`, style }, reason);
+  }
+
+  controls() {
+    const zoom = element("input", { type: "range", min: -2, max: 2, step: 0.1, value: 0, oninput: () => this.zoom(2 ** zoom.value) });
+    const button = this.audio && element("button.play", { onclick: () => (this.audio.paused ? this.play() : this.stop()) }, "Play");
+    if (button) {
+      this.audio.onplay = () => ((button.textContent = "Pause"), this.follow());
+      this.audio.onpause = () => (button.textContent = "Play");
+    }
+    return element("div.controls", {}, element("h2", {}, "The tiers on one axis"), button, element("label", {}, "Zoom", zoom));
+  }
+
+  zoom(factor) {
+    const { scrollLeft, clientWidth, scrollWidth } = this.view;
+    const pixels = this.length * LEAST_PIXELS[this.item.unit];
+    this.track.style.width = `max(100%, ${factor} * max(100%, ${pixels}px))`;
+    if (scrollWidth) this.view.scrollLeft = ((scrollLeft + clientWidth / 2) * this.view.scrollWidth) / scrollWidth - clientWidth / 2;
+  }
+
+  mark(number) {
+    const { start, end } = this.item.words[number];
+    this.wordBoxes.forEach((box, at) => box.classList.toggle("chosen", at === number));
+    this.marker.hidden = false;
+    Object.assign(this.marker.style, this.span(start, end));
+    this.reveal(start, end);
+  }
+
+  reveal(start, end) {
+    const [left, right] = [start, end].map((time) => ((time - this.item.start) / this.length) * this.track.clientWidth);
+    const { scrollLeft, clientWidth } = this.view;
+    if (left < scrollLeft || right > scrollLeft + clientWidth) this.view.scrollLeft = left - clientWidth / 3;
+  }
+
+  play(from, until = Infinity) {
+    if (from !== undefined) this.audio.currentTime = from - this.item.start;
+    this.until = until;
+    this.audio.play().catch(() => {}); // it is refused when a pause comes first
+  }
+
+  stop() {
+    this.audio?.pause();
+  }
+
+  follow() {
+    const time = Math.min(this.item.start + this.audio.currentTime, this.item.end);
+    this.playhead.hidden = false;
+    this.playhead.style.left = this.share(time);
+    this.reveal(time, time);
+    if (time >= this.until) this.stop();
+    if (!this.audio.paused) requestAnimationFrame(() => this.follow());
+  }
+}

@@ -1,0 +1,45 @@
+// The view of one utterance, or of one part of a long recording.
+
+const QUESTIONS = { decoding: "Why did this sentence win?", rivals: "Why did this sentence win?", alignment: "When was each word spoken?" };
+
+/** `navigation` stands above it in a batch. Returns the view's nodes, and what to call on showing and leaving it. */
+function utteranceView(item, navigation) {
+  let chosen = weakestWord(item.words);
+  let { weights } = item;
+  const timeline = item.kind ? new Timeline(item, choose) : null;
+  const wordHolder = element("div");
+  const headline = item.words.map((word, number) => element(
+    `button.${word.doubt ? "doubtful" : grade(word.sureness, item.mode)}.${word.doubt === "not spoken" ? "unspoken" : ""}`,
+    { onclick: () => choose(number) }, word.text));
+
+  function showWord() {
+    if (item.words.length) wordHolder.replaceChildren(wordPanel(item, item.words[chosen], weights, timeline));
+  }
+
+  function choose(number) {
+    chosen = number;
+    headline.forEach((button, at) => (button.ariaPressed = at === number));
+    timeline?.mark(number);
+    showWord();
+  }
+
+  const ranking = item.ranking?.length > 0 && rankingPanel(item, (moved) => ((weights = moved), showWord()));
+  const nothing = item.matched === false ? "No match: the grammar allows nothing like this." : "No words.";
+  const nodes = [
+    navigation,
+    element("header", {},
+      element("p.eyebrow", {}, QUESTIONS[item.mode], item.name && element("span", {}, titleOf(item))),
+      element(`h1.${item.words.length > 30 ? "long" : ""}`, {}, headline.length ? spaced(headline) : nothing),
+      item.pairs && element("p.reference", {}, element("b", {}, `${counted(errorsIn(item.pairs), "error")} `), corrected(item.pairs))),
+    timeline?.node,
+    element("div.columns", {},
+      element("div", {}, wordHolder, item.revisions && revisionPanel(item)),
+      element("div", {}, ranking, item.doubts && doubtPanel(item, timeline))),
+  ];
+  return { nodes, shown: () => item.words.length && choose(chosen), left: () => timeline?.stop() };
+}
+
+function weakestWord(words) {
+  const strength = words.map((word) => (word.sureness ?? 1) - (word.rivals?.length > 0 || Boolean(word.doubt)));
+  return strength.indexOf(strength.reduce((least, each) => Math.min(least, each), Infinity));
+}

@@ -1,0 +1,120 @@
+"""One self-contained page that explains decoding results, ranked sentences or alignments.
+
+Each `describe_` function gives plain values, which can travel from a worker; `write_report` makes the page of them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hierdecode.decoding.alignments import EXTRA_SPEECH, Alignment
+from hierdecode.decoding.boosts import Boosts
+from hierdecode.decoding.decoder import Decoder
+from hierdecode.decoding.results import Result
+from hierdecode.decoding.rivals import Rival
+from hierdecode.evidence.scorer import Evidence
+from hierdecode.export.page import contests, parts, sentences
+from hierdecode.export.page.document import html_page
+from hierdecode.export.page.marking import mark_errors
+from hierdecode.export.page.parts import Record
+from hierdecode.export.page.replay import replay
+from hierdecode.files import write_text
+from hierdecode.lattice.posteriors import scale_of
+
+_RIVAL_LANES = 4
+
+
+class Described(NamedTuple):
+    name: str
+    parts: list[Record]  # a long recording is shown a part at a time
+
+
+def describe_decoding(
+    decoder: Decoder, evidence: Evidence, result: Result, name: str, boosts: Boosts = ()
+) -> Described:
+    """`evidence` is from `decoder.prepare`, and `boosts` are those that the result was decoded with."""
+    lattice, scorer = result.lattice, evidence.scorer
+    contest = contests.Contest(lattice, result.words)
+    cuts = parts.cut_times(result.words, contest.duration, scorer)
+    phones, revisions = replay(decoder.recogniser(scorer, boosts), evidence, result.words, cuts)
+    words = [
+        parts.word_record(word.text, word.start, word.end, sureness.confidence, sounds, scorer)
+        | {"guessed": word.guessed, "rivals": contest.rivals_of(number)}
+        for number, (word, sureness, sounds) in enumerate(
+            zip(result.words, lattice.confidences(result), phones, strict=True)
+        )
+    ]
+    records = parts.part_records("decoding", evidence, cuts, words=words, revisions=revisions)
+    first = 0
+    for record in records:
+        ranking = contest.sentences(first, first + len(record["words"])) if result.matched else []
+        record.update(ranking=ranking, weights=asdict(lattice.weights), scale=scale_of(lattice), matched=result.matched)
+        record["doubt"] = record["doubt"] if result.matched else 1.0
+        first += len(record["words"])
+    return Described(name, records)
+
+
+def describe_rivals(decoder: Decoder, evidence: Any, rivals: Sequence[Rival]) -> Described:
+    """`evidence` and `rivals` are what `decoder.score` took and gave."""
+    prepared = decoder.prepare("" if evidence is None else evidence)
+    recogniser = decoder.recogniser(prepared.scorer)
+    if evidence is None:
+        words = sentences.untimed_words(rivals[0].text)
+        records: list[Record] = [{"mode": "rivals", "kind": None, "words": words, "doubt": 1 - rivals[0].share}]
+    else:
+        duration, (words, *others) = sentences.timed_words(recogniser, prepared, rivals[: 1 + _RIVAL_LANES])
+        cuts = parts.cut_times([], duration, prepared.scorer)
+        lanes = [word | {"lane": lane} for lane, other in enumerate(others) for word in other]
+        records = parts.part_records("rivals", prepared, cuts, words=words, others=lanes)
+    sentences.add_rivals(words, rivals)
+    weights = recogniser.weights
+    for record in records:
+        record.update(ranking=sentences.ranking(rivals), weights=asdict(weights), scale=1 / (weights.lm_weight or 1))
+    return Described("", records)
+
+
+def describe_alignment(evidence: Evidence, alignment: Alignment, name: str) -> Described:
+    scorer = evidence.scorer
+    words = [
+        parts.word_record(
+            word.text, word.start, word.end, word.goodness or (0 if word.spoken else None), word.phones, scorer
+        )
+        | {"guessed": word.guessed, "doubt": word.doubt, "spoken": " ".join(word.spoken)}
+        for word in alignment.words
+    ]
+    cuts = parts.cut_times(alignment.words, alignment.duration, scorer)
+    records = parts.part_records("alignment", evidence, cuts, words=words)
+    for record in records:
+        start, end = record["start"], record["end"]
+        record["doubts"] = [
+            asdict(doubt) | {"start": max(doubt.start, start), "end": min(doubt.end, end), "text": doubt.text[:300]}
+            for doubt in alignment.doubts
+            if (doubt.start < end or end == alignment.duration) and (doubt.end > start or doubt.start == start)
+        ]
+        extra = sum(doubt["end"] - doubt["start"] for doubt in record["doubts"] if doubt["reason"] == EXTRA_SPEECH)
+        record["doubt"] += (1 - record["doubt"]) * extra / (end - start)
+    return Described(name, records)
+
+
+def write_report(
+    path: str | PathLike[str], described: Sequence[Described], references: Mapping[str, str] | None = None
+) -> None:
+    """`references` has the right words by name. Numbered ones that match no name are taken in order."""
+    names = [each.name for each in described]
+    if (
+        references
+        and references.keys().isdisjoint(names)
+        and list(references) == [str(n + 1) for n in range(len(names))]
+    ):
+        references = dict(zip(names, references.values(), strict=True))
+    items, errors = [], []
+    for name, records in described:
+        named = [record | {"name": name, "isPart": len(records) > 1} for record in records]
+        if references and name in references:
+            errors += mark_errors(named, references[name])
+        items += named
+    unreferenced = None if references is None else sum(name not in references for name in names)
+    with write_text(Path(path)) as stream:
+        stream.write(html_page(items, len(described), errors, unreferenced))
