@@ -1,0 +1,41 @@
+"""WER against CPU time, one panel an input."""
+
+from pathlib import Path
+
+from decoding_inputs import TITLES
+from decoding_tables import Results, curves
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+STYLES = {
+    "hierdecode": {"color": "#0072b2", "marker": "o"},
+    "flashlight": {"color": "#d55e00", "marker": "s"},
+    "Kaldi": {"color": "#009e73", "marker": "^"},
+    "pyctcdecode": {"color": "#cc79a7", "marker": "D"},
+}
+WHOLE_PROCESS = "hierdecode's whole process,\nwith default options"
+WORST_SHOWN = 2.0  # times a panel's lowest WER: the narrowest beams would flatten the rest
+
+
+def draw(results: Results, path: Path) -> None:
+    figure = Figure(figsize=(11, 6.2), layout="constrained")
+    *panels, key = figure.subplots(2, 3).flat
+    marks = {}
+    for panel, (task, title) in zip(panels, TITLES.items(), strict=True):
+        for name, points in curves(results, task):
+            seconds, wers = ([point[field] for point in points] for field in ("seconds", "wer"))
+            [marks[name]] = panel.plot(seconds, wers, markersize=4.5, **STYLES[name])
+        if run := results.get("defaults", {}).get(task):
+            [marks[WHOLE_PROCESS]] = panel.plot(run["seconds"], run["wer"], "k*", markersize=11)
+        if panel.lines:
+            best, worst = panel.dataLim.intervaly
+            top = min(worst, WORST_SHOWN * best)
+            panel.set_ylim(best - (top - best) / 10 - 0.01, top + (top - best) / 10 + 0.01)
+        panel.set(title=title, xscale="log", xlabel="CPU seconds", ylabel="Word error rate (%)")
+        panel.xaxis.set(major_formatter=FuncFormatter(lambda value, _: f"{value:g}"), minor_formatter=NullFormatter())
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.grid(alpha=0.25)
+    key.axis("off")
+    caption = "Lines: decoding alone, as the beam widens.\nLower and further left is better.\n"
+    key.legend(marks.values(), marks.keys(), loc="center", frameon=False, title=caption, alignment="left")
+    figure.savefig(path, dpi=120)
