@@ -1,0 +1,46 @@
+"""`hierdecode tag`."""
+
+import json
+from itertools import tee
+from pathlib import Path
+
+import click
+
+from hierdecode.cli.chain_options import split_option
+from hierdecode.cli.options import FILE, Failures, format_option, output_option
+
+
+@click.command("tag", epilog="Example: echo 'Time flies like an arrow.' | hierdecode tag -")
+@click.argument("file", type=FILE)
+@click.option("--model", type=FILE, help="A tagger from `hierdecode train tagger`, in place of the English one.")
+@click.option(
+    "--tagset",
+    type=click.Choice(["upos", "penn"], case_sensitive=False),
+    default="upos",
+    help="Universal tags (default), or the treebank's XPOS: Penn tags for English.",
+)
+@split_option
+@format_option("text", "conllu", "json")
+@output_option
+def command(file: Path, model: Path | None, tagset: str, split: str, output_format: str, output: Path) -> None:
+    """Tag plain text or CoNLL-U with parts of speech, each with a confidence."""
+    from hierdecode.files import write_text
+    from hierdecode.markov.tagger import Tagger
+    from hierdecode.markov.tagging.conllu import FORM, UPOS, XPOS, read_sentences
+    from hierdecode.progress import with_progress
+
+    tagger, failures = Tagger.load(model), Failures()
+    sentences, again = tee(read_sentences(file, split))
+    tagged = tagger.tag_many((sentence.column(FORM) for sentence in again), tagset)
+    with write_text(output) as stream:
+        for words, sentence in with_progress(zip(tagged, sentences, strict=True), "Tagging"):
+            if sentence.error:
+                failures.report(sentence.error)
+            if output_format == "conllu":
+                stream.write(sentence.filled(UPOS if tagset == "upos" else XPOS, [word.tag for word in words]))
+            elif words and output_format == "json":
+                records = [{"word": word, "tag": tag, "confidence": round(sure, 4)} for word, tag, sure in words]
+                stream.write(json.dumps({"words": records}, ensure_ascii=False) + "\n")
+            elif words:
+                stream.write("".join([f"{word}\t{tag}\t{sure:.2f}\n" for word, tag, sure in words]) + "\n")
+    failures.exit_if_any()

@@ -1,0 +1,81 @@
+"""Part-of-speech tagging with a trigram hidden Markov model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.markov.prose import split_items
+from hierdecode.markov.tagging.model import TagModel
+from hierdecode.markov.tagging.tokens import sentence_tokens
+from hierdecode.markov.tagging.training import read_treebank, train_model
+from hierdecode.shipped import shipped_model
+
+TAGSETS = ("upos", "penn")
+LONGEST_SENTENCE = 10_000  # tokens; a longer one is tagged in pieces, which bounds the trellis
+_BATCH_TOKENS = 50_000
+
+
+class TaggedWord(NamedTuple):
+    word: str
+    tag: str
+    confidence: float  # the tag's posterior probability, given the whole sentence
+
+
+class Tagger:
+    def __init__(self, model: TagModel):
+        self.model = model
+        self._names = {tagset: [pair[column] for pair in model.tags] for column, tagset in enumerate(TAGSETS)}
+
+    @classmethod
+    def load(cls, path: Path | str | None = None) -> "Tagger":
+        """The shipped English tagger, or one that `save` wrote."""
+        return cls(TagModel.load(shipped_model("tagger") if path is None else Path(path)))
+
+    @classmethod
+    def train(cls, treebanks: Path | str | Iterable[Path | str]) -> "Tagger":
+        """Learn from CoNLL-U files."""
+        paths = [treebanks] if isinstance(treebanks, Path | str) else treebanks
+        return cls(train_model(sentence for path in paths for sentence in read_treebank(Path(path))))
+
+    def save(self, path: Path | str) -> None:
+        self.model.save(Path(path))
+
+    def __repr__(self) -> str:
+        return f"<Tagger of {len(self.model.state_counts):,} states and {len(self.model.cased_counts.words):,} words>"
+
+    def tag(self, text: str | Sequence[str], tagset: str = "upos") -> list[TaggedWord]:
+        """Tag one sentence's tokens, or plain text, which is first split into sentences and tokens."""
+        if isinstance(text, str):
+            sentences = [[*chain.from_iterable(sentence_tokens(item))] for item in split_items([text.splitlines()])]
+            return [*chain.from_iterable(self.tag_many(sentences, tagset))]
+        return next(self.tag_many([text], tagset))
+
+    def tag_many(self, sentences: Iterable[Sequence[str]], tagset: str = "upos") -> Iterator[list[TaggedWord]]:
+        """Tag tokenised sentences, in batches: faster than one at a time."""
+        names = self._tag_names(tagset)
+        batch: list[list[str]] = []
+        tokens = 0
+        for sentence in sentences:
+            if isinstance(sentence, str):
+                raise HierdecodeError("a sentence must be a list of tokens here; give plain text to `tag`")
+            batch.append(list(map(str, sentence)))
+            tokens += len(batch[-1]) + 1
+            if tokens >= _BATCH_TOKENS:
+                yield from self._tag_batch(batch, names)
+                batch, tokens = [], 0
+        yield from self._tag_batch(batch, names)
+
+    def _tag_names(self, tagset: str) -> list[str]:
+        if tagset not in TAGSETS:
+            raise HierdecodeError(f"there is no tagset {tagset!r}; choose upos or penn")
+        if not any(name != "_" for name in self._names[tagset]):
+            raise HierdecodeError("this tagger's treebank had no XPOS tags; use the tagset upos")
+        return self._names[tagset]
+
+    def _tag_batch(self, batch: list[list[str]], names: list[str]) -> list[list[TaggedWord]]:
+        step = LONGEST_SENTENCE
+        pieces = [sentence[start : start + step] for sentence in batch for start in range(0, len(sentence), step)]
+        tagged = iter(self.model.tag(pieces, names, TaggedWord))
+        return [list(islice(tagged, len(sentence))) for sentence in batch]

@@ -1,0 +1,17 @@
+import numpy as np
+
+from hierdecode.markov.tagging.guesser import Form, Guesser
+from hierdecode.markov.tagging.word_table import WordTable
+
+def features(forms: list[Form]) -> np.ndarray: ...
+
+class Emissions:
+    def __init__(
+        self,
+        guesser: Guesser,
+        cased_counts: WordTable,
+        folded_counts: WordTable,
+        own_states: WordTable,
+        state_priors: np.ndarray,
+    ) -> None: ...
+    def choices(self, sentences: list[list[str]]) -> tuple[np.ndarray, ...]: ...
