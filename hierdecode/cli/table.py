@@ -1,0 +1,28 @@
+"""`hierdecode table`."""
+
+from pathlib import Path
+
+import click
+
+from hierdecode.cli.chain_options import chain_of, chain_options
+from hierdecode.cli.options import FILE, format_option, output_option
+
+
+@click.command("table", epilog="Example: hierdecode table story.txt --unit char --order 3")
+@click.argument("corpus", nargs=-1, required=True, type=FILE)
+@chain_options
+@format_option("text", "csv", "json")
+@output_option
+def command(
+    corpus: tuple[Path, ...], unit: str | None, order: int | None, split: str, output_format: str, output: Path
+) -> None:
+    """List a Markov chain's contexts, next symbols, counts and probabilities.
+
+    CORPUS is prose, one item a line, or a saved chain.
+    """
+    from hierdecode.files import write_text
+    from hierdecode.markov.table import write_table
+
+    chain = chain_of(corpus, unit, order, split)
+    with write_text(output) as stream:
+        write_table(chain, stream, output_format)

@@ -1,0 +1,210 @@
+"""Markov chains of any order over any hashable symbols."""
+
+import math
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from hierdecode import storage
+from hierdecode.errors import HierdecodeError, located
+from hierdecode.files import read_line_batches, source_name
+from hierdecode.markov import given
+from hierdecode.markov.generation import Sampling, samples
+from hierdecode.markov.sequences import BOUNDARIES, END, END_ID, START, Sequences
+from hierdecode.markov.states import FINISHED, StateGraph
+from hierdecode.markov.tally import FORMAT, Tally
+from hierdecode.markov.units import Unit, unit_named
+from hierdecode.markov.walkers import ChainWalker
+
+if TYPE_CHECKING:
+    from hierdecode.diagram import Diagram
+
+__all__ = ["END", "START", "MarkovChain", "Transition", "TransitionMatrix"]
+
+
+class Transition(NamedTuple):
+    context: tuple[Any, ...]
+    symbol: Any
+    seen: int | None  # how often; None where the probabilities were given
+    probability: float
+
+
+class TransitionMatrix(NamedTuple):
+    states: list[Any]
+    probabilities: np.ndarray  # from the row's state to the column's
+
+
+class MarkovChain:
+    """Immutable and unsmoothed. `order` is the number of symbols of context: an n-gram's n, less one.
+
+    A context or path is a list or tuple of symbols; in a chain made from text, it may be text.
+    """
+
+    def __init__(self, tally: Tally, unit: Unit | None = None):
+        self.tally = tally
+        self.unit = unit
+        self.graph = StateGraph(tally)
+
+    @classmethod
+    def from_sequences(cls, sequences: Iterable[Iterable[Hashable]], order: int = 1) -> "MarkovChain":
+        if isinstance(sequences, str):
+            raise HierdecodeError("this is text, not a list of sequences; use MarkovChain.from_text")
+        return cls(Tally.count(Sequences.of(sequences), order))
+
+    @classmethod
+    def from_text(cls, text: str, unit: str = "word", order: int | None = None, split: str = "auto") -> "MarkovChain":
+        """`unit` is word, char or phoneme, for which the default orders are 1, 3 and 2."""
+        kind = unit_named(unit)
+        return cls(Tally.count(kind.read([text.splitlines()], split), kind.order_or_default(order)), kind)
+
+    @classmethod
+    def from_files(
+        cls, paths: Path | str | Iterable[Path | str], unit: str = "word", order: int | None = None, split: str = "auto"
+    ) -> "MarkovChain":
+        kind, files = unit_named(unit), [*map(Path, [paths] if isinstance(paths, Path | str) else paths)]
+        parts = (kind.read(read_line_batches(path), split) for path in files)
+        with located(", ".join(map(source_name, files))):
+            return cls(Tally.count(Sequences.joined(list(parts)), kind.order_or_default(order)), kind)
+
+    @classmethod
+    def from_lexicon(cls, unit: str = "char", order: int | None = None) -> "MarkovChain":
+        """The letters or phonemes of common English words. Any word of the lexicon counts as a copy."""
+        from hierdecode.markov.english import word_tally
+
+        kind = unit_named(unit)
+        return cls(word_tally(unit, kind.order_or_default(order)), kind)
+
+    @classmethod
+    def from_probabilities(
+        cls,
+        rows: given.Rows | Sequence[Sequence[float]] | np.ndarray,
+        states: Sequence[Hashable] | None = None,
+        start: Mapping[Any, float] | None = None,
+        order: int = 1,
+    ) -> "MarkovChain":
+        """From `{state: {next: probability}}` or a square matrix. Above order 1 a state is a tuple of symbols.
+
+        A row may lead to END. Without `start`, every state is as likely to come first.
+        """
+        return cls(
+            given.tally_of(rows if isinstance(rows, Mapping) else given.rows_of_matrix(rows, states), start, order)
+        )
+
+    @classmethod
+    def load(cls, path: Path | str) -> "MarkovChain":
+        with storage.load(Path(path), FORMAT) as stored:
+            tally, unit = Tally.from_stored(stored), stored.metadata["unit"]
+            if unit and not all(isinstance(symbol, str) and symbol for symbol in tally.symbols[len(BOUNDARIES) :]):
+                raise ValueError("a chain of text holds other symbols")
+            return cls(tally, unit_named(unit) if unit else None)
+
+    def save(self, path: Path | str) -> None:
+        self.tally.save(Path(path), self.unit.name if self.unit else None)
+
+    def merged(self, other: "MarkovChain") -> "MarkovChain":
+        """The chain of both corpora."""
+        if type(self.unit) is not type(other.unit):
+            raise HierdecodeError("the chains have different units; merge words with words, characters with characters")
+        return MarkovChain(self.tally.merged(other.tally), self.unit)
+
+    def updated(self, more: str | Iterable[Iterable[Hashable]]) -> "MarkovChain":
+        """The chain that has also seen this text, or these sequences."""
+        if isinstance(more, str):
+            sequences = self._text_unit().read([more.splitlines()], "auto")
+        else:
+            sequences = Sequences.of(map(self.walker.as_symbols, more))
+        return MarkovChain(self.tally.merged(Tally.count(sequences, self.order)), self.unit)
+
+    @property
+    def order(self) -> int:
+        return self.tally.order
+
+    @property
+    def symbols(self) -> list[Any]:
+        return self.tally.symbols[len(BOUNDARIES) :]
+
+    def __repr__(self) -> str:
+        return f"<MarkovChain of order {self.order} over {len(self.symbols):,} symbols>"
+
+    def counts(self, context: Any = (START,)) -> dict[Any, int]:
+        """What followed the context, commonest first. An unseen context backs off to its longest seen ending."""
+        if not self.tally.is_counted:
+            raise HierdecodeError("a chain of given probabilities has no counts; ask for its probabilities")
+        return self._weights(self._state(context))
+
+    def probabilities(self, context: Any = (START,)) -> dict[Any, float]:
+        """Of the next symbol, likeliest first, backing off as `counts` does."""
+        state = self._state(context)
+        return {symbol: weight / self.tally.totals[state].item() for symbol, weight in self._weights(state).items()}
+
+    def probability(self, path: Iterable[Hashable], finished: bool = True) -> float:
+        """That a walk starts with this path, and then finishes if `finished` and the chain has an END."""
+        return math.exp(self.log_probability(path, finished))
+
+    def log_probability(self, path: Iterable[Hashable], finished: bool = True) -> float:
+        tally, symbols = self.tally, [symbol for symbol in self.walker.as_symbols(path) if symbol is not START]
+        if finished and tally.weights[END_ID] and symbols[-1:] != [END]:
+            symbols.append(END)
+        state, total = tally.automaton.start, 0.0
+        for symbol in symbols:
+            arcs, number = tally.arcs(state), tally.ids.get(symbol, -1)
+            arc = arcs.start + int(np.searchsorted(tally.ngrams.symbol[arcs], np.int32(number)))
+            if arc == arcs.stop or tally.ngrams.symbol[arc] != number or not tally.weights[arc]:
+                return -math.inf
+            total += math.log(tally.weights[arc] / tally.totals[state])
+            state = tally.automaton.start if symbol is END else int(tally.arc_next[arc])
+        return total
+
+    def transitions(self) -> Iterator[Transition]:
+        """The whole table, context by context. Near the start, a context is shorter and begins with START."""
+        for state in self.graph.states[self.graph.states != FINISHED].tolist():
+            context, total = self.graph.context(state), self.tally.totals[state].item()
+            for symbol, weight in self._weights(state).items():
+                yield Transition(context, symbol, weight if self.tally.is_counted else None, weight / total)
+
+    def transition_matrix(self) -> TransitionMatrix:
+        """A chain that can finish has the states START and END, and END leads back to START."""
+        states, matrix = self.graph.matrix()
+        return TransitionMatrix(list(map(self.graph.label, states.tolist())), matrix)
+
+    def stationary_distribution(self) -> dict[Any, float]:
+        """The long-run share of each state of `transition_matrix`."""
+        states, shares = self.graph.stationary()
+        return dict(zip(map(self.graph.label, states.tolist()), shares.tolist(), strict=True))
+
+    def generate(self, count: int = 1, **options: Any) -> list[Any]:
+        """Texts, or lists of symbols if the chain was not made from text. The options are those of `Sampling`."""
+        return list(islice(samples(self.walker, Sampling(**options)), count))
+
+    @cached_property
+    def walker(self) -> ChainWalker:
+        return ChainWalker(self.tally, self.unit)
+
+    def draw(self, max_arcs: int = 60) -> "Diagram":
+        from hierdecode.markov.drawing import draw_chain
+
+        return draw_chain(self.graph, self.unit, max_arcs)
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        return self.draw()._repr_mimebundle_()
+
+    def _text_unit(self) -> Unit:
+        if self.unit is None:
+            raise HierdecodeError("this chain was not made from text; give lists of symbols")
+        return self.unit
+
+    def _state(self, context: Any) -> int:
+        return self.tally.state_after(self.walker.as_symbols(context))
+
+    def _weights(self, state: int) -> dict[Any, Any]:
+        arcs = self.tally.arcs(state)
+        pairs = zip(self.tally.weights[arcs].tolist(), self.tally.ngrams.symbol[arcs].tolist(), strict=True)
+        return {self.tally.symbols[symbol]: weight for weight, symbol in sorted(pairs, key=_heaviest_first) if weight}
+
+
+def _heaviest_first(pair: tuple[float, int]) -> float:
+    return -pair[0]

@@ -1,0 +1,74 @@
+"""Turns probabilities that a user gives into a chain's weights."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from hierdecode.errors import HierdecodeError
+from hierdecode.language.ngrams import Ngrams
+from hierdecode.markov.sequences import END, START, new_numbering, numbered
+from hierdecode.markov.tally import Tally, check_order
+
+Rows = Mapping[Any, Mapping[Any, float]]
+_TOLERANCE = 1e-6
+
+
+def rows_of_matrix(matrix: Any, states: Sequence[Hashable] | None) -> Rows:
+    states = range(len(matrix)) if states is None else states
+    if not all(np.shape(row) == (len(matrix),) for row in matrix) or not len(set(states)) == len(states) == len(matrix):
+        raise HierdecodeError("the matrix does not fit the states; give a row and a column for each distinct state")
+    return {state: dict(zip(states, row, strict=True)) for state, row in zip(states, matrix, strict=True)}
+
+
+def tally_of(rows: Rows, start: Mapping[Any, float] | None, order: int) -> Tally:
+    check_order(order, least=1)
+    if not rows:
+        raise HierdecodeError("there are no probabilities; give a row for each state")
+    following = {_context(key, order): _checked(row, f"after {key!r}") for key, row in rows.items()}
+    weights: dict[tuple[Any, ...], float] = defaultdict(float)
+    for context, row in following.items():
+        for symbol, probability in row.items():
+            for dropped in range(len(context) + 1):  # a shorter context is the mean of the longer ones
+                weights[(*context[dropped:], symbol)] += probability
+    start = dict.fromkeys(rows, 1 / len(rows)) if start is None else start
+    for key, probability in _checked(start, "at the start").items():
+        if (context := _context(key, order)) not in following:
+            raise HierdecodeError(f"the chain starts at {key!r}, which has no probabilities; give it a row")
+        for length in range(1, order + 1):
+            weights[(START, *context[:length])] += probability
+    continued = {END, *(context[-1] for context in following)}
+    if stuck := [symbol for row in following.values() for symbol in row if symbol not in continued]:
+        raise HierdecodeError(f"nothing follows {stuck[0]!r}; give it a row, which may be {{END: 1}}")
+
+    numbering = new_numbering()
+    numbered((symbol for context in following for symbol in context), numbering)
+    groups = [[ngram for ngram in weights if len(ngram) == n] for n in range(1, order + 2)]
+    tables = [np.array([numbered(ngram, numbering) for ngram in group]) for group in groups]
+    ngrams, indices = Ngrams.from_rows(tables, len(numbering))
+    values = np.zeros(len(ngrams))
+    values[np.concatenate(indices)] = [weights[ngram] for group in groups for ngram in group]
+    return Tally(list(numbering), order, ngrams, values, np.empty(0, np.uint64))
+
+
+def _context(key: Any, order: int) -> tuple[Any, ...]:
+    context = (key,) if order == 1 else key
+    if not isinstance(context, tuple) or len(context) != order:
+        raise HierdecodeError(f"{key!r} is no context of order {order}; give a tuple of {order} symbols")
+    if START in context or END in context:
+        raise HierdecodeError("START and END have no rows; give the first symbol's probabilities as `start`")
+    return context
+
+
+def _checked(row: Mapping[Any, float], where: str) -> dict[Any, float]:
+    if not isinstance(row, Mapping) or START in row:
+        raise HierdecodeError(f"the probabilities {where} are malformed; map each symbol, or END, to its probability")
+    for symbol, probability in row.items():
+        if not (isinstance(probability, Real) and 0 <= float(probability) <= 1 + _TOLERANCE):
+            raise HierdecodeError(f"{symbol!r} has the probability {probability!r} {where}; give a number from 0 to 1")
+    if abs((total := math.fsum(row.values())) - 1) > _TOLERANCE:
+        raise HierdecodeError(f"the probabilities {where} sum to {total:.7g}; make them sum to 1")
+    return {symbol: float(probability) / total for symbol, probability in row.items() if probability}
