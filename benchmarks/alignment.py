@@ -1,7 +1,8 @@
-"""How well `align` marks wrong transcripts, and whether it keeps its way through an hour.
+"""How well `align` marks wrong transcripts, whether it keeps its way through an hour, and what a report costs.
 
 python benchmarks/alignment.py mistakes
 python benchmarks/alignment.py long [MINUTES]
+python benchmarks/alignment.py report
 """
 
 import json
@@ -92,5 +93,17 @@ def long(minutes: str = "60") -> None:
     print(*(f"{count:6} {outcome}" for outcome, count in sorted(counts.items())), sep="\n")
 
 
+def report() -> None:
+    """What `decode --report` adds to a batch."""
+    batches = {"every 8th recording": RECORDINGS[::8], "all phoneme strings": [SHARED / "recognisers/dev.phonemes.txt"]}
+    print(f"{len(RECORDINGS[::8])} recordings, {sum(soundfile.info(file).duration for file in RECORDINGS[::8]):.0f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder, "report.html")
+        for name, inputs in batches.items():
+            plain, reported = (run_timed(HIERDECODE, "decode", *inputs, *more) for more in ([], ["--report", page]))
+            seconds = f"{plain.cpu_seconds:.1f} s | {reported.cpu_seconds:.1f} s"
+            print(f"| {name} | {seconds} | {page.stat().st_size / 1e6:.1f} MB |")
+
+
 if __name__ == "__main__":
-    {"mistakes": mistakes, "long": long}[sys.argv[1]](*sys.argv[2:])
+    {"mistakes": mistakes, "long": long, "report": report}[sys.argv[1]](*sys.argv[2:])

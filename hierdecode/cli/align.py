@@ -10,7 +10,7 @@ from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options
 from hierdecode.cli.options import FILE, Failures
 from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
-from hierdecode.errors import HierdecodeError, SetupError, located
+from hierdecode.errors import HierdecodeError, SetupError
 from hierdecode.progress import with_progress
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hierdecode.decoding.alignments import Alignment
     from hierdecode.decoding.decoder import Decoder
 
+_UNTIMED_FORMATS = ("text", "json")  # which need no seconds
 _NAMED_GUESSES = 10
 
 
@@ -33,7 +34,7 @@ class _Aligned(NamedTuple):
 @click.argument("evidence", metavar="INPUT", type=FILE)
 @click.argument("transcript", metavar="[TRANSCRIPT_FILE]", type=FILE, required=False)
 @options.output_option
-@options.format_option("text", "json", "ctm", *DOCUMENT_SUFFIXES)
+@options.format_option(*_UNTIMED_FORMATS, "ctm", *DOCUMENT_SUFFIXES)
 @options.column_option
 @evidence_options
 @options.report_option
@@ -82,21 +83,23 @@ def _align(
     decoder: "Decoder", output_format: str, reports: bool, pair: "Pair | HierdecodeError"
 ) -> _Aligned | HierdecodeError:
     from hierdecode.decoding.aligning import align
+    from hierdecode.export.timed import check_seconds
 
     if isinstance(pair, HierdecodeError):
         return pair
     try:
-        with located(pair.item.source, pair.item.place):
-            evidence, report = decoder.prepare(pair.item.value), None
-            alignment = align(decoder.models, evidence, pair.transcript)
-            if reports:
-                from hierdecode.export.report import describe_alignment
+        evidence, report = decoder.prepare(pair.item.value), None
+        if output_format not in _UNTIMED_FORMATS:
+            check_seconds(output_format, evidence.scorer.time_unit)
+        alignment = align(decoder.models, evidence, pair.transcript)
+        if reports:
+            from hierdecode.export.report import describe_alignment
 
-                report = describe_alignment(evidence, alignment, pair.name)
+            report = describe_alignment(evidence, alignment, pair.name)
     except SetupError:
         raise
     except HierdecodeError as error:
-        return error
+        return error if error.source else error.at(pair.item.source, pair.item.place)
     guessed = [word.text for word in alignment.words if word.guessed]
     return _Aligned(pair.name, _render(output_format, pair, alignment), len(alignment.doubts), guessed, report)
 
@@ -105,7 +108,7 @@ def _render(output_format: str, pair: "Pair", alignment: "Alignment") -> str:
     from hierdecode.export.alignment_records import alignment_json, alignment_table
     from hierdecode.export.timed import render_alignment
 
-    if output_format in ("text", "json"):
+    if output_format in _UNTIMED_FORMATS:
         return (alignment_table if output_format == "text" else alignment_json)(pair.item.id, alignment)
     return render_alignment(output_format, pair.name, alignment)
 

@@ -23,6 +23,8 @@ _FEWEST_WORDS = 12  # in a piece
 _ANCHOR_MARGIN = 2  # words at each end of an anchor, which may have been forced on other speech
 _NEAR_SKIPS = 12
 _FURTHER_SKIP_COST = 0.4
+# Long extra speech holds chance matches for the next words. Breaking it for one must cost more than the word gains.
+_EXTRA_COST_ADRIFT = 11.0
 _MOST_PHONES_PER_SYMBOL = 2
 _MOST_STAND_INS = 4
 _STAND_IN_RATIO = 2.0  # of their phones to those heard, either way
@@ -37,13 +39,16 @@ class _Tuning:
     beam: float
     max_tokens: int
     least_pause: int  # in steps, for a cut
+    long_gap: int  # in steps, between anchors
     poor_fit: float  # a word whose phones' goodness has a lower geometric mean is doubtful
 
 
 _TUNINGS = {
-    "audio": _Tuning(extra_cost=4, skip_cost=5, beam=18, max_tokens=2000, least_pause=8, poor_fit=0.35),
-    "posteriors": _Tuning(extra_cost=5, skip_cost=6, beam=26, max_tokens=400, least_pause=1, poor_fit=0.15),
-    "phonemes": _Tuning(extra_cost=4, skip_cost=5, beam=22, max_tokens=300, least_pause=0, poor_fit=0.12),
+    "audio": _Tuning(extra_cost=4, skip_cost=5, beam=18, max_tokens=2000, least_pause=8, long_gap=400, poor_fit=0.35),
+    "posteriors": _Tuning(
+        extra_cost=5, skip_cost=6, beam=26, max_tokens=400, least_pause=1, long_gap=150, poor_fit=0.15
+    ),
+    "phonemes": _Tuning(extra_cost=4, skip_cost=5, beam=22, max_tokens=300, least_pause=0, long_gap=50, poor_fit=0.12),
 }
 
 
@@ -62,7 +67,9 @@ def align(models: Models, evidence: Evidence, transcript: str | Path) -> Alignme
     pieces, placed = _Pieces(evidence, script, rough, Pruning(beam, beam, tuning.max_tokens)), list[Placed]()
     for first, last in pairwise(_cuts(rough, len(script.words), tuning.least_pause)):
         landmarks = [start - first.position for start, _ in rough.anchors if first.position < start < last.position]
-        placed += pieces.align(first, last, Leniency(tolls, tuning.extra_cost, skip_costs, landmarks))
+        is_adrift = _longest_unanchored(rough.anchors, first.step, last.step) > tuning.long_gap
+        extra_cost = _EXTRA_COST_ADRIFT if is_adrift else tuning.extra_cost
+        placed += pieces.align(first, last, Leniency(tolls, extra_cost, skip_costs, landmarks))
     placed, forced = _with_stand_ins_forced(placed, script, rough.edges, _Pieces(evidence, script, rough, EXACT))
     return Alignment(*judged(script, placed, forced, tuning.poor_fit), rough.edges.item(-1), scorer.time_unit)
 
@@ -143,6 +150,11 @@ def _cuts(rough: Survey, length: int, least_pause: int) -> list[_Cut]:
         if start - end >= least_pause and position - cuts[-1].position >= _FEWEST_WORDS and start > cuts[-1].step:
             cuts.append(_Cut(position, (end + start) // 2))
     return [*cuts, _Cut(length, len(rough.edges) - 1)]
+
+
+def _longest_unanchored(anchors: Sequence[Anchor], first: int, last: int) -> int:
+    spans = [(steps[0][0], steps[-1][1]) for _, steps in anchors if steps[0][0] < last and steps[-1][1] > first]
+    return max(start - end for (_, end), (start, _) in pairwise([(first, first), *spans, (last, last)]))
 
 
 def _gaps(anchors: Sequence[Anchor]) -> Iterable[tuple[int, int, int]]:

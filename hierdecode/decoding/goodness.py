@@ -35,12 +35,12 @@ def place_words(
     aligner: Aligner, scorer: Scorer, pruning: Pruning, cost_blocks: Iterable[np.ndarray], edges: np.ndarray
 ) -> list[Placed]:
     """Run an aligner. If the evidence stops where its transcript cannot, the words up to there."""
-    sounds = _sounds_of_columns(scorer)
-    regrets = [np.zeros((0, sounds[-1] + 1), np.float16)]
+    sounds = sound_of(np.arange(scorer.topology.columns), scorer)
+    regrets = [np.zeros((0, sounds.max() + 1), np.float16)]
     aligner.search.begin(scorer.topology, pruning, moves=True)
     for costs in cost_blocks:
         aligner.search.feed(costs)
-        regrets.append(_regrets(costs[:, : len(sounds)], sounds, _AUDIO_SCALE if scorer.kind == "audio" else 1.0))
+        regrets.append(_regrets(costs, sounds, _AUDIO_SCALE if scorer.kind == "audio" else 1.0))
     path = aligner.path(aligner.search.finish())
     phones = _phones(path, scorer, np.concatenate(regrets), sounds[path.columns], edges.tolist())
     bounds = np.searchsorted(path.units["word"], np.arange(len(path.words) + 1))
@@ -50,14 +50,20 @@ def place_words(
     ]
 
 
-def _sounds_of_columns(scorer: Scorer) -> np.ndarray:
-    """Rising numbers, equal for the columns that stand for one sound."""
-    return scorer.model.column_phones if isinstance(scorer, SpeechScorer) else np.arange(scorer.topology.columns)
+def sound_of(columns: np.ndarray, scorer: Scorer) -> np.ndarray:
+    """Equal numbers for the columns that stand for one sound. For a phone it is the phone's id."""
+    if isinstance(scorer, SpeechScorer):
+        return scorer.model.column_phones[columns]
+    if scorer.kind == "phonemes":  # several columns for each phone, and then a few for extra symbols
+        is_phone = columns // len(PHONES) < scorer.topology.columns // len(PHONES)
+        return np.where(is_phone, columns % len(PHONES), len(PHONES))
+    return columns
 
 
 def _regrets(costs: np.ndarray, sounds: np.ndarray, scale: float) -> np.ndarray:
     """How much worse each sound fits each step than the best one does."""
-    cheapest = np.minimum.reduceat(costs, np.searchsorted(sounds, np.arange(sounds[-1] + 1)), axis=1)
+    order = np.argsort(sounds, kind="stable")
+    cheapest = np.minimum.reduceat(costs[:, order], np.searchsorted(sounds[order], range(sounds.max() + 1)), axis=1)
     return np.minimum(scale * (cheapest - cheapest.min(axis=1, keepdims=True)), _WORST_REGRET).astype(np.float16)
 
 

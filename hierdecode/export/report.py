@@ -3,8 +3,9 @@
 Each `describe_` function gives plain values, which can travel from a worker; `write_report` makes the page of them.
 """
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from hierdecode.decoding.alignments import EXTRA_SPEECH, Alignment
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.decoder import Decoder
+from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import Result
 from hierdecode.decoding.rivals import Rival
 from hierdecode.evidence.scorer import Evidence
@@ -21,9 +23,11 @@ from hierdecode.export.page.marking import mark_errors
 from hierdecode.export.page.parts import Record
 from hierdecode.export.page.replay import replay
 from hierdecode.files import write_text
+from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.posteriors import scale_of
 
 _RIVAL_LANES = 4
+_WIDER_BEAM = 1.1
 
 
 class Described(NamedTuple):
@@ -36,9 +40,10 @@ def describe_decoding(
 ) -> Described:
     """`evidence` is from `decoder.prepare`, and `boosts` are those that the result was decoded with."""
     lattice, scorer = result.lattice, evidence.scorer
-    contest = contests.Contest(lattice, result.words)
-    cuts = parts.cut_times(result.words, contest.duration, scorer)
-    phones, revisions = replay(decoder.recogniser(scorer, boosts), evidence, result.words, cuts)
+    recogniser = decoder.recogniser(scorer, boosts)
+    contest = contests.Contest(_with_more_rivals(recogniser, evidence, result), result.words)
+    cuts = parts.cut_times(result.words, result.duration, scorer)
+    phones, revisions = replay(recogniser, evidence, result.words, cuts)
     words = [
         parts.word_record(word.text, word.start, word.end, sureness.confidence, sounds, scorer)
         | {"guessed": word.guessed, "rivals": contest.rivals_of(number)}
@@ -54,6 +59,19 @@ def describe_decoding(
         record["doubt"] = record["doubt"] if result.matched else 1.0
         first += len(record["words"])
     return Described(name, records)
+
+
+def _with_more_rivals(recogniser: Recogniser, evidence: Evidence, result: Result) -> Lattice:
+    """Sharp evidence leaves few rivals within the usual beam. A wider search serves if it explains the same result."""
+    if evidence.scorer.kind == "audio":
+        return result.lattice
+    beam = _WIDER_BEAM * recogniser.pruning.beam
+    wider = replace(recogniser, pruning=replace(recogniser.pruning, beam=beam, word_beam=beam)).decode(
+        evidence, lattice=True
+    )
+    return (
+        wider if wider.words == result.words and math.isclose(wider.total, result.total, abs_tol=0.01) else result
+    ).lattice
 
 
 def describe_rivals(decoder: Decoder, evidence: Any, rivals: Sequence[Rival]) -> Described:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from hierdecode.decoding.alignments import Alignment
 from hierdecode.decoding.results import Result
 from hierdecode.errors import SetupError
@@ -19,7 +17,7 @@ def render_result(output_format: str, name: str, result: Result) -> str:
     if output_format == "ctm":
         return _ctm(name, words, [word.confidence for word in result.lattice.confidences(result)])
     if output_format == "textgrid":
-        return textgrid({"words": words}, float(np.max(result.lattice.times)))
+        return textgrid({"words": words}, result.duration)
     return _SUBTITLES[output_format](words)
 
 

@@ -47,7 +47,7 @@ class Leniency:
     """What it costs for a transcript and its speech to differ."""
 
     extra_speech: np.ndarray  # a UnitLoop's tolls
-    extra_cost: float
+    extra_cost: float  # for each stretch of it
     skip_costs: Sequence[float] = ()  # of passing over 1, 2, ... words that were not spoken
     landmarks: Sequence[
         int
@@ -60,7 +60,7 @@ class Aligner:
     def __init__(
         self, words: Sequence[Sequence[Pronunciation]], units: int, weights: Weights, leniency: Leniency | None = None
     ):
-        loop = UnitLoop(len(words) + 1, leniency.extra_speech, leniency.extra_cost) if leniency else None
+        loop = UnitLoop(len(words) + 1, leniency.extra_speech) if leniency else None
         graph, self._labels = graph_of(words, units, loop)
         self.search = Search(graph, _chain(len(words), leniency), weights)
 
@@ -112,8 +112,33 @@ def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndar
 
 
 def _chain(length: int, leniency: Leniency | None) -> WordAutomaton:
-    """State i expects word i. Word `length` ends the sentence, and the one after it is extra speech."""
+    """State i expects word i. Word `length` ends the sentence, and the one after it is extra speech.
+
+    Extra speech leads to a twin of the state, in which more of it is free, and which backs off to the state itself.
+    """
     states = np.arange(length + 1)[:, None]
+    words, costs, allowed = _word_arcs(states, leniency)
+    targets, backoffs = np.minimum(words + 1, length), np.full(length + 1, -1)
+    if leniency:
+        words, costs = _twinned(words, length + 1), _twinned(costs, leniency.extra_cost)
+        targets, allowed = _twinned(targets, states + length + 1), _twinned(allowed, True)
+        allowed[length + 1 :, :-1], costs[length + 1 :], backoffs = False, 0, np.append(backoffs, states)
+    return WordAutomaton(
+        first_arc=np.append(0, np.cumsum(allowed.sum(axis=1))).astype(np.int32),
+        arc_word=words[allowed].astype(np.int32),
+        arc_cost=costs[allowed].astype(np.float32),
+        arc_next=targets[allowed].astype(np.int32),
+        backoff_state=backoffs.astype(np.int32),
+        backoff_cost=np.zeros(len(backoffs), np.float32),
+        start=0,
+        end_word=length,
+        word_count=length + 2,
+    )
+
+
+def _word_arcs(states: np.ndarray, leniency: Leniency | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A row for each state: the next words and those before the next landmark, their costs, and which exist."""
+    length = len(states) - 1
     prices = np.array([0.0, *(leniency.skip_costs if leniency else ())])
     reach = np.arange(len(prices))
     words, allowed = states + reach, states + reach <= length
@@ -121,19 +146,9 @@ def _chain(length: int, leniency: Leniency | None) -> WordAutomaton:
         landmarks = np.array([*leniency.landmarks, length])
         far = landmarks[np.minimum(np.searchsorted(landmarks, states, "right"), len(landmarks) - 1)] - reach[::-1]
         words, allowed = np.hstack([words, far]), np.hstack([allowed, far > words[:, -1:]])
-    targets, costs = np.minimum(words + 1, length), prices[np.clip(words - states, 0, reach[-1])]
-    if leniency:
-        words = np.hstack([words, np.full_like(states, length + 1)])
-        targets, costs = np.hstack([targets, states]), np.pad(costs, ((0, 0), (0, 1)))
-        allowed = np.pad(allowed, ((0, 0), (0, 1)), constant_values=True)
-    return WordAutomaton(
-        first_arc=np.append(0, np.cumsum(allowed.sum(axis=1))).astype(np.int32),
-        arc_word=words[allowed].astype(np.int32),
-        arc_cost=costs[allowed].astype(np.float32),
-        arc_next=targets[allowed].astype(np.int32),
-        backoff_state=np.full(length + 1, -1, np.int32),
-        backoff_cost=np.zeros(length + 1, np.float32),
-        start=0,
-        end_word=length,
-        word_count=length + 2,
-    )
+    return words, prices[np.clip(words - states, 0, reach[-1])], allowed
+
+
+def _twinned(table: np.ndarray, extra: np.ndarray | float) -> np.ndarray:
+    """With a last column for extra speech, and each row again for the state's twin."""
+    return np.tile(np.hstack([table, np.broadcast_to(extra, (len(table), 1))]), (2, 1))

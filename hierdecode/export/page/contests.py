@@ -25,7 +25,6 @@ class Contest:
     def __init__(self, lattice: Lattice, winner: Sequence[Word]):
         self._lattice, self._winner = lattice, [word.text for word in winner]
         times = np.asarray(lattice.times)
-        self.duration = times.item(-1)
         self._starts, self._ends = times[lattice.source], times[lattice.target]
         self._sources, self._targets = lattice.source.tolist(), lattice.target.tolist()
         self._texts = [None if word == NO_WORD else lattice.words[word] for word in lattice.word.tolist()]

@@ -15,7 +15,7 @@ def mark_errors(records: Sequence[Record], reference: str) -> list[tuple[str, st
     for part in records:
         part["pairs"] = []
     part = records[0]
-    for kind, first, last, found_first, found_last in Levenshtein.opcodes(right, [text for text, _ in found]):
+    for kind, first, last, found_first, found_last in Levenshtein.opcodes(right, [text for text, _ in found]).as_list():
         for offset in range(max(last - first, found_last - found_first)):
             text, part = ("", part) if kind == "delete" else found[found_first + offset]
             part["pairs"].append(("" if kind == "insert" else right[first + offset], text))

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from hierdecode.decoding.alignments import AlignedPhone
+from hierdecode.decoding.goodness import sound_of
 from hierdecode.evidence.ctc.scoring import CtcModel
 from hierdecode.evidence.recordings import SpeechScorer
 from hierdecode.evidence.scorer import Evidence, Scorer
@@ -71,7 +74,7 @@ def _state(column: int, scorer: Scorer) -> tuple[int, int | str]:
     if isinstance(scorer, CtcModel):
         row = max(column - len(scorer.labels.spellings) + 1, 0)
         return row, ("label", "blank", "break")[row]
-    return (0, "read") if column < len(PHONES) else (1, "extra")
+    return (0, "read") if sound_of(np.array(column), scorer) < len(PHONES) else (1, "extra")
 
 
 def _shown_evidence(evidence: Evidence, cuts: Sequence[float], words: Sequence[Record]) -> Iterator[Record]:

@@ -22,7 +22,7 @@ _ROWS = 64
 _DECIBELS = 55
 _SHADES = 16
 _COLOURS = [(13, 17, 38), (48, 34, 105), (133, 48, 128), (219, 84, 96), (250, 164, 82), (253, 246, 190)]
-_MP3_COMPRESSION = 0.9  # about 24 kbit/s
+_MP3_COMPRESSION = 0.9  # about 24 kbit/s; only a variable rate leaves room for the header that undoes the delay
 _MOST_LABELS = 44
 _FAINTEST = 0.02
 
@@ -49,7 +49,7 @@ def heard(clip: Audio) -> dict[str, Any]:
         return {}
     samples = 0.9 * samples / max(np.abs(samples).max(), 1e-9)
     sound = io.BytesIO()
-    soundfile.write(sound, samples, _RATE, format="MP3", compression_level=_MP3_COMPRESSION, bitrate_mode="CONSTANT")
+    soundfile.write(sound, samples, _RATE, format="MP3", compression_level=_MP3_COMPRESSION, bitrate_mode="VARIABLE")
     emphasised = np.pad(np.diff(samples, prepend=0), (_WINDOW - _STEP) // 2)
     spectra = np.fft.rfft(sliding_window_view(emphasised, _WINDOW)[::_STEP] * np.hanning(_WINDOW))[:, 1:]
     decibels = 10 * np.log10((np.abs(spectra) ** 2).reshape(len(spectra), _ROWS, -1).mean(axis=2) + 1e-12)

@@ -1,4 +1,4 @@
-"""The search once more, slowly: the states that the winning words pass through, and the readings that led for a while."""
+"""The search once more: the states that the winning words pass through, and the readings that led for a while."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -19,6 +19,7 @@ from hierdecode.search.alignment import Aligner
 from hierdecode.search.search import Search
 
 _STEPS_BETWEEN_LOOKS = {"audio": 5, "posteriors": 2, "phonemes": 1}
+_LAG = {"seconds": 0.12, "symbols": 0}  # until a word that has begun can be heard
 
 
 def replay(
@@ -40,7 +41,9 @@ def replay(
             aligner = Aligner(said, scorer.topology.units, recogniser.weights)
             for placed in place_words(aligner, scorer, EXACT, [costs], stretch.edges):
                 phones[sounded[placed.position]] = placed.phones
-            revisions += _revisions(_leaders(recogniser, search, stretch, costs), words[first:last])
+            revisions += _revisions(
+                _leaders(recogniser, search, stretch, costs), words[first:last], _LAG[scorer.time_unit]
+            )
     return phones, revisions
 
 
@@ -63,8 +66,8 @@ def _leaders(
         yield stretch.edges.item(min(first + 2 * hop, len(costs))), [read(span) for span in search.partial()[0]]
 
 
-def _revisions(leaders: Iterator[tuple[float, list[Any]]], final: Sequence[Any]) -> list[Record]:
-    """A reading counts if it still led halfway through the word after those that replaced it."""
+def _revisions(leaders: Iterator[tuple[float, list[Any]]], final: Sequence[Any], lag: float) -> list[Record]:
+    """A reading counts if it still led when the word after those that replaced it had begun."""
 
     @cache
     def stays(word: Any) -> bool:
@@ -81,7 +84,7 @@ def _revisions(leaders: Iterator[tuple[float, list[Any]]], final: Sequence[Any])
         replaced = [
             word for word in final if start <= _middle(word) < end or word.start <= (start + end) / 2 < word.end
         ]
-        later = [word for word in final if replaced and word.start >= replaced[-1].end and _middle(word) < until]
+        later = [word for word in final if replaced and word.start >= replaced[-1].end and word.start + lag < until]
         if later and all(other["end"] <= start or end <= other["start"] for other in found):
             became, by = (" ".join(word.text for word in words) for words in (replaced, later))
             found.append({"start": start, "end": end, "text": text, "became": became, "by": by, "until": until})

@@ -1,0 +1,193 @@
+"""Alignment against evidence whose true times are known."""
+
+import random
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hierdecode import Audio, Decoder, HierdecodeError, Lexicon
+from hierdecode.decoding import scripts
+from hierdecode.phones.inventory import PHONES
+from hierdecode.transcripts import read_transcripts
+
+DATA = Path(__file__).parents[2] / "examples/data"
+SPEECH = DATA / "speech.wav"
+SAID = (DATA / "speech.txt").read_text().strip()
+LEXICON = Lexicon.load()
+LABELS = ["<blank>", *PHONES, "|"]
+
+
+@pytest.fixture(scope="module")
+def decoder():
+    return Decoder(labels=LABELS)
+
+
+@pytest.fixture(scope="module")
+def right(decoder):
+    return decoder.align(SPEECH, SAID)
+
+
+def phones_of(text):
+    return [PHONES[phone] for word in text.split() for phone in LEXICON.pronunciations(word)[0].phones]
+
+
+def posteriors_of(labels):
+    matrix = np.full((len(labels), len(LABELS)), 1e-7)
+    matrix[np.arange(len(labels)), [LABELS.index(label) for label in labels]] = 1
+    return matrix / matrix.sum(axis=1, keepdims=True)
+
+
+def reasons(alignment):
+    return [doubt.reason for doubt in alignment.doubts]
+
+
+def test_a_right_transcript_is_left_alone_and_keeps_its_spelling(right):
+    assert right.text == SAID
+    assert not right.doubts
+    assert right.words[2].spoken == ("three",)
+    assert [phone.text for phone in right.words[2].phones] == ["TH", "R", "IY"]
+    assert all(one.start < one.end <= other.start for one, other in pairwise(right.phones))
+    assert all(len(phone.states) == 3 for phone in right.phones)
+    assert right.duration == pytest.approx(soundfile.info(SPEECH).duration, abs=0.02)
+
+
+def test_times_follow_the_sound_across_a_long_silence(decoder, right):
+    samples, rate = soundfile.read(SPEECH)
+    twice = decoder.align(Audio(np.concatenate([samples, np.zeros(3 * rate), samples]), rate), f"{SAID} {SAID}")
+    shift = len(samples) / rate + 3
+    expected = [word.start + offset for offset in (0, shift) for word in right.words]
+    assert [word.start for word in twice.words] == pytest.approx(expected, abs=0.06)
+    assert twice.words[-1].end <= twice.duration
+    assert not twice.doubts
+
+
+def test_speech_that_the_transcript_lacks_is_marked(decoder, right):
+    found = decoder.align(SPEECH, SAID.replace("at the market, ", ""))
+    (doubt,) = found.doubts
+    assert doubt.reason == "extra speech"
+    assert (doubt.start, doubt.end) == pytest.approx((right.words[4].start, right.words[6].end), abs=0.12)
+    assert found.words[-1].start == pytest.approx(right.words[-1].start, abs=0.03)
+
+
+def test_words_that_were_not_spoken_take_no_time(decoder):
+    found = decoder.align(SPEECH, SAID.replace("market,", "market, which was closing early,"))
+    assert [(doubt.reason, doubt.text) for doubt in found.doubts] == [("not spoken", "which was closing early,")]
+    assert all(word.start == word.end and not word.phones for word in found.words[7:11])
+
+
+def test_a_wrong_word_gets_the_time_of_the_right_one_and_a_lower_goodness(decoder, right):
+    found = decoder.align(SPEECH, SAID.replace("market", "museum"))
+    wrong, truth = found.words[6], right.words[6]
+    assert wrong.doubt == "poor fit"
+    assert truth.start - 0.1 < wrong.start < wrong.end < truth.end + 0.1
+    assert wrong.goodness < truth.goodness - 0.2
+
+
+def test_an_unknown_word_is_guessed_and_flagged(decoder, right):
+    found = decoder.align(SPEECH, SAID.replace("market", "markitt"))
+    assert [word.text for word in found.words if word.guessed] == ["markitt,"]
+    assert found.words[6].start == pytest.approx(right.words[6].start, abs=0.03)
+
+
+def test_silence_speaks_no_word(decoder):
+    assert reasons(decoder.align(Audio(np.zeros(16_000), 16_000), "good morning")) == ["not spoken"]
+
+
+@pytest.mark.parametrize("samples", [0, 800])
+def test_more_phones_than_frames_is_an_error_with_both_counts(decoder, samples):
+    with pytest.raises(HierdecodeError, match=f"has 8 phones, but the evidence has only {samples // 160} frames"):
+        decoder.align(Audio(np.zeros(samples), 16_000), "hello world")
+
+
+def test_prose_is_read_aloud(decoder):
+    written = "Dr. Smith — don’t say 'so long' to 42 worn-out café tables for $5 in 1984!"
+    spoken = "doctor smith don't say so long to forty two worn out cafe tables for five dollars in nineteen eighty four"
+    found = decoder.align(phones_of(spoken), written)
+    assert found.text == written
+    assert " ".join(part for word in found.words for part in word.spoken) == spoken
+    assert not found.doubts
+    money = found.words[-3]
+    assert (money.text, money.end - money.start) == ("$5", len(phones_of("five dollars")))
+
+
+def test_a_word_with_no_english_sound_is_marked(decoder):
+    found = decoder.align(phones_of("hello world"), "hello 世界 world")
+    assert [(doubt.reason, doubt.text) for doubt in found.doubts] == [("no pronunciation", "世界")]
+
+
+def test_phonemes_show_their_edits_in_goodness(decoder):
+    found = decoder.align("G AE S T EY CH AH N", "gas station")
+    assert found.time_unit == "symbols"
+    assert [(word.start, word.end) for word in found.words] == [(0, 3), (3, 8)]
+    assert [phone.text for phone in found.phones if phone.goodness < 1] == ["SH"]
+
+
+def test_posteriors_are_timed_by_their_frames(decoder):
+    frames = [*["<blank>"] * 10, "HH", "AY", "AY", "|", *["<blank>"] * 6, "DH", "<blank>", "EH", "R", "<blank>"]
+    found = decoder.align(posteriors_of(frames), "Hi there.")
+    assert [(word.start, word.end) for word in found.words] == [(0.2, 0.26), (0.4, 0.48)]
+    assert found.duration == 0.5
+
+
+@pytest.mark.parametrize("kind", ["phonemes", "posteriors"])
+def test_a_long_input_is_not_lost_after_big_differences(decoder, kind):
+    chance = random.Random(3)
+    pool = [word for word in (DATA / "lighthouse.txt").read_text().lower().split() if word in LEXICON and len(word) > 2]
+    opening, unwritten, middle, unspoken, ending = (chance.choices(pool, k=size) for size in (150, 120, 150, 300, 150))
+    said = [[*phones_of(word), "|"] for word in opening + unwritten + middle + ending]
+    symbols = [symbol for word in said for symbol in word]
+    evidence = symbols if kind == "phonemes" else posteriors_of([each for one in symbols for each in (one, "<blank>")])
+    found = decoder.align(evidence, " ".join(opening + middle + unspoken + ending))
+    starts = np.cumsum([0, *map(len, said)])[:-1] * (1 if kind == "phonemes" else 0.04)
+    assert [word.start for word in found.words if word.phones] == pytest.approx([*starts[:150], *starts[270:]])
+    assert reasons(found) == ["extra speech", "not spoken"]
+
+
+def test_real_speech_over_several_stretches_keeps_its_way(decoder, shared):
+    references = read_transcripts(shared / "speech/dev.ref.txt")
+    files = sorted((shared / "speech/dev").iterdir())[40:49]
+    sounds = [soundfile.read(file)[0] for file in files]
+    ends = np.cumsum([len(sound) for sound in sounds]) / 16_000
+    written = [(word, at) for at, file in enumerate(files) if at != 3 for word in references[file.stem].split()]
+    found = decoder.align(Audio(np.concatenate(sounds), 16_000), " ".join(word for word, _ in written))
+    assert ends[-1] > 45
+    assert ends.searchsorted([word.end - 0.05 for word in found.words]).tolist() == [at for _, at in written]
+    assert any(doubt.start < ends[2] + 1 and doubt.end > ends[3] - 1 for doubt in found.doubts)
+
+
+@pytest.mark.parametrize(
+    ("transcript", "message"),
+    [
+        (" … ", "no English words"),
+        ("speech.txt", "give Path"),
+        (SPEECH, "not a transcript"),
+        (["hello"], "list is not a transcript"),
+        ("1\n00:00:01,000 --> 00:00:02,000\nhello", "has times in it"),
+        ("0 1200000 sil\n1200000 4000000 hello", "has times in it"),
+        ("la " * (scripts.MAX_WORDS + 1), "align it in parts"),
+    ],
+    ids=range(7),
+)
+def test_what_is_no_transcript_is_refused(decoder, transcript, message):
+    with pytest.raises(HierdecodeError, match=message):
+        decoder.align("HH AH L OW", transcript)
+
+
+@given(
+    st.lists(st.sampled_from([*PHONES, "|"]), max_size=25),
+    st.lists(st.text(max_size=6) | st.just("the cat"), max_size=5),
+)
+def test_any_transcript_gives_ordered_words_or_an_error(decoder, symbols, texts):
+    try:
+        found = decoder.align(symbols, " ".join(texts))
+    except HierdecodeError:
+        return
+    assert found.text.split() == " ".join(texts).split()
+    times = [0, *(time for word in found.words for time in (word.start, word.end)), found.duration]
+    assert times == sorted(times)
+    assert all(word.phones or word.doubt or not word.spoken for word in found.words)

@@ -1,0 +1,111 @@
+"""What the report says, checked against the decoder; test_report_page.py checks how a browser shows it."""
+
+import json
+import pickle
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hierdecode import Audio, Decoder, LanguageModel
+from hierdecode.export.page import document, parts
+from hierdecode.export.report import describe_alignment, describe_decoding, write_report
+from hierdecode.transcripts import word_errors
+
+SPEECH = Path(__file__).parents[2] / "examples/data/speech.wav"
+WAY = "AY D OW N T N OW DH AH W EY T UW G OW"
+
+
+@pytest.fixture(scope="module")
+def decoder():
+    return Decoder()
+
+
+def described(decoder, evidence, name="x"):
+    prepared = decoder.prepare(evidence)
+    return describe_decoding(decoder, prepared, decoder.decode_prepared(prepared, lattice=True), name)
+
+
+def data_of(path):
+    blocks = re.findall(r'<script type="application/json" id="data-([\w-]+)">(.*?)</script>', path.read_text("utf-8"))
+    return {name: json.loads(text) for name, text in blocks}
+
+
+def test_rivals_charges_are_the_differences_that_score_gives(decoder):
+    (part,) = described(decoder, WAY).parts
+    winner = " ".join(word["text"] for word in part["words"])
+    rivals = [rival for word in part["words"] for rival in word["rivals"][:1] if winner.count(rival["instead"]) == 1]
+    assert len(rivals) >= 2
+    for rival in rivals:
+        ours, theirs = decoder.score([winner, winner.replace(rival["instead"], rival["text"])], WAY)
+        for tier in ("acoustic", "pronunciation", "language"):
+            assert rival[tier] == pytest.approx(getattr(theirs, tier) - getattr(ours, tier), abs=0.02)
+
+
+def test_a_later_word_overturns_a_reading():
+    decoder = Decoder(LanguageModel.train(["the night was dark"] * 6 + ["the knight rode home"] * 2))
+    (part,) = described(decoder, "DH AH | N AY T | R OW D | HH OW M").parts
+    assert [(each["text"], each["became"], each["by"]) for each in part["revisions"]] == [("night", "knight", "rode")]
+    assert not described(decoder, "DH AH | N AY T | W AA Z | D AA R K").parts[0]["revisions"]
+
+
+def test_symbols_show_their_edits():
+    decoder = Decoder(grammar=["open the kitchen window"])
+    (part,) = described(decoder, "OW B AH N | DH AH | K IH CH Z AH N | W IH N OW").parts
+    assert [pair for pair in part["evidence"]["symbols"] if pair[1] not in ("kept", "break")] == [
+        ("B", "changed"),
+        ("Z", "added"),
+    ]
+    assert [phone[0] for word in part["words"] for phone in word["phones"] if phone[1] == phone[2]] == ["D"]
+    states = [state for word in part["words"] for phone in word["phones"] for state in phone[4]]
+    assert [at for at, _, name in states if name == "extra"] == [11]
+
+
+def test_phones_tile_their_words_and_travel_by_pickle(decoder):
+    description = described(decoder, SPEECH)
+    assert pickle.loads(pickle.dumps(description)) == description
+    words = description.parts[0]["words"]
+    assert [(w["phones"][0][1], w["phones"][-1][2]) for w in words] == [(w["start"], w["end"]) for w in words]
+
+
+def test_long_evidence_comes_in_parts_that_lose_nothing(decoder, monkeypatch):
+    monkeypatch.setitem(parts.LONGEST_PART, "seconds", 2)
+    evidence, result = decoder.prepare(SPEECH), decoder.decode(SPEECH)
+    for _, records in (
+        described(decoder, SPEECH),
+        describe_alignment(evidence, decoder.align(SPEECH, result.text), "x"),
+    ):
+        assert len(records) > 1
+        assert [word["text"] for part in records for word in part["words"]] == result.text.split()
+        assert all(
+            part["start"] <= word["start"] < word["end"] <= part["end"] for part in records for word in part["words"]
+        )
+        assert all(part["evidence"]["sound"] for part in records)
+    for part in described(decoder, SPEECH).parts:
+        assert part["ranking"][0]["won"]
+
+
+@pytest.mark.parametrize("evidence", ["", Audio([], 16_000), Audio(np.zeros(16_000), 16_000)], ids=range(3))
+def test_nothing_heard_still_gives_a_page(decoder, evidence, tmp_path):
+    write_report(tmp_path / "r.html", [described(decoder, evidence)])
+    assert data_of(tmp_path / "r.html")["item-0"]["words"] == []
+
+
+def test_errors_are_counted_as_wer_counts_them(decoder, tmp_path):
+    heard = {"a": WAY, "b": "HH AH L OW W ER L D", "c": "N OW"}
+    references = {"a": "Well, I don’t know the day to go.", "b": "hello"}
+    write_report(tmp_path / "r.html", [described(decoder, value, name) for name, value in heard.items()], references)
+    index = data_of(tmp_path / "r.html")["index"]
+    expected = word_errors(references, {name: decoder.decode(value).text for name, value in heard.items()})
+    assert sum(count for *_, count in index["confusions"]) == expected.errors == 3
+    assert index["unreferenced"] == 1
+
+
+def test_past_the_size_limit_only_the_most_doubtful_keep_details(decoder, tmp_path, monkeypatch):
+    monkeypatch.setattr(document, "MAX_DETAIL_BYTES", 10)
+    sure, unsure = described(decoder, "TH AE NG K | Y UW", "sure"), described(decoder, "R AY T", "unsure")
+    write_report(tmp_path / "r.html", [sure, unsure])
+    data = data_of(tmp_path / "r.html")
+    assert [row["name"] for row in data.pop("index")["rows"]] == ["unsure", "sure"]
+    assert [item["name"] for item in data.values()] == ["unsure"]
