@@ -70,7 +70,8 @@ def align_to_slots(const int[::1] source, const int[::1] target, const int[::1] 
             distance[0, cell] = distance[0, cell - 1] + (slots[cell - 1] != NO_WORD)
         for arc in range(source.shape[0]):
             origin, goal = source[arc], target[arc]
-            cross_arc(&distance[origin, 0], low[goal] - low[origin], word[arc], &slots[0], low[goal], width, after, moves)
+            shift = low[goal] - low[origin]
+            cross_arc(&distance[origin, 0], shift, word[arc], &slots[0], low[goal], width, after, moves)
             for cell in range(width):
                 distance[goal, cell] += share[arc] * after[cell]
         mass[node_count - 1, width - 1] = 1

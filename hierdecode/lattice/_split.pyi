@@ -1,8 +1,10 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from numpy import ndarray
 
 from hierdecode.language.automaton import WordAutomaton
+
+def find_words(blob: ndarray, offsets: ndarray, words: Iterable[str]) -> list[int]: ...
 
 class Stepper: ...
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
+from libc.string cimport memcmp
 from libcpp.vector cimport vector
 
 from hierdecode.language._automaton cimport Automaton, advance, view_of
@@ -19,6 +20,26 @@ cdef struct Arc:
     double score
 
 ARC = np.dtype([("source", np.intc), ("target", np.intc), ("original", np.intc), ("score", np.double)], align=True)
+
+
+def find_words(const unsigned char[::1] blob, const int[::1] offsets, words):
+    """`Vocabulary.id_of` for many words at once, in lower case. On small lattices, look-ups are most of the work."""
+    cdef bytes key
+    cdef int low, high, middle, size, order
+    ids = []
+    for word in words:
+        key = word.lower().encode("utf-8", "surrogatepass") + b"\n"
+        low, high, order = 0, offsets.shape[0] - 1, 1
+        while low < high and order:
+            middle = (low + high) // 2
+            size = min(offsets[middle + 1] - offsets[middle], len(key))
+            order = memcmp(&blob[offsets[middle]], <const char*>key, size)
+            if order < 0:
+                low = middle + 1
+            else:
+                high = middle
+        ids.append(-1 if order else high)
+    return ids
 
 
 cdef class Stepper:
@@ -66,7 +87,8 @@ cdef class FunctionStepper(Stepper):
 
 
 def split_nodes(const int[::1] source, const int[::1] word, const int[::1] entering, const int[::1] first_entering,
-                int end_word, Stepper model, const double[::1] other_score, double weight, double beam, size_t max_arcs):
+                int end_word, Stepper model, const double[::1] other_score, double weight, double beam,
+                size_t max_arcs):
     """The arcs between (node, state) pairs, and the node of each pair; None if there would be over `max_arcs`.
 
     `entering` lists the arcs by target. An arc's total, for the beam, is `other_score` plus `weight` times the model's

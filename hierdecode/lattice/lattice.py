@@ -107,8 +107,12 @@ class Lattice:
 
     def named(self, id: str | None) -> "Lattice":
         """The same lattice with another id."""
+        return self._unchecked(id=id)
+
+    def _unchecked(self, **changes: Any) -> "Lattice":
+        """For changes that are known to keep the constructor's form."""
         twin = object.__new__(Lattice)
-        twin.__setstate__(vars(self) | {"id": id})
+        twin.__setstate__(vars(self) | changes)
         return twin
 
     def totals(self) -> np.ndarray:

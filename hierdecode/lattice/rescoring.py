@@ -51,13 +51,17 @@ class Expansion:
         return self._copy(language=self.score, pronunciation=rest)
 
     def _copy(self, **columns: Any) -> "Lattice":
-        base = self.base
-        fields: dict[str, Any] = {
-            name: getattr(base, name)[self.original_arc] for name in ("word", "acoustic", "pronunciation")
-        }
-        fields |= {"source": self.source, "target": self.target, "end": len(self.original_node) - 1}
-        times = None if base.times is None else base.times[self.original_node]
-        return replace(base, **fields | columns, times=times, weights=self.weights, rescoring_weights=None)
+        base, end = self.base, len(self.original_node) - 1
+        source, target = self.source.astype(np.int32), self.target.astype(np.int32)
+        order, first = _graph.group_by(source, end)
+        arcs = self.original_arc[order]
+        fields: dict[str, Any] = {name: getattr(base, name)[arcs] for name in ("word", "acoustic", "pronunciation")}
+        fields |= {name: column[order] for name, column in {**columns, "source": source, "target": target}.items()}
+        fields |= {"times": None if base.times is None else base.times[self.original_node], "end": end}
+        fields |= {"weights": self.weights, "rescoring_weights": None}
+        # With no dead end and no arc lost there is nothing to trim, and checking would double the time.
+        is_whole = (first[1:] > first[:-1]).all() and np.bincount(arcs, minlength=base.arc_count).all()
+        return base._unchecked(**fields) if is_whole else replace(base, **fields)
 
 
 def expand(

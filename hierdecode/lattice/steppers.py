@@ -3,14 +3,14 @@
 import math
 from collections.abc import Hashable
 from functools import cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hierdecode.errors import HierdecodeError
 from hierdecode.language.model import LanguageModel
-from hierdecode.lattice._split import AutomatonStepper, FunctionStepper, Stepper
+from hierdecode.lattice._split import AutomatonStepper, FunctionStepper, Stepper, find_words
 from hierdecode.lattice.rescorers import WordModel
 
 if TYPE_CHECKING:
@@ -21,20 +21,24 @@ if TYPE_CHECKING:
 _BEYOND_RAREST = 2.0
 _TOO_FAR_BEYOND_RAREST = 10.0
 _NEVER = 100.0  # ARPA files give <s> a log10 of -99
+_SAMPLED_WORDS = 5000
 _LEAST_SPELLING_COST = 5.0  # more than a pronunciation variant costs
 
 
 def spelt_words(lattice: "Lattice") -> set[str]:
     """Words whose spelling the decoder guessed, and charged to their pronunciation score."""
-    unpaid = set(np.unique(lattice.word[lattice.pronunciation > -_LEAST_SPELLING_COST]).tolist())
-    return {word for index, word in enumerate(lattice.words) if index not in unpaid}
+    is_spelt = np.ones(len(lattice.words) + 1, bool)  # the last place serves arcs without a word
+    is_spelt[lattice.word[lattice.pronunciation > -_LEAST_SPELLING_COST]] = False
+    return set(compress(lattice.words, is_spelt.tolist()))
 
 
 def ngram_stepper(lattice: "Lattice", model: LanguageModel, spelt: set[str]) -> Stepper:
     if len(lattice.words) > 2 and all(word.isdecimal() and word not in model.vocabulary for word in lattice.words):
         raise HierdecodeError("the words are integer labels; give their table with --words", place=lattice.id)
     unknown = [model.unknown_word]
-    runs = [*(_model_words(word, model) for word in lattice.words), [model.automaton.end_word]]
+    ids = find_words(model.vocabulary.blob, model.vocabulary.offsets, lattice.words)
+    runs = [[id_] if id_ >= 0 else _spoken_ids(word, model) for word, id_ in zip(lattice.words, ids, strict=True)]
+    runs.append([model.automaton.end_word])
     first = np.array([0, *accumulate(map(len, runs))], np.int32)
     added = np.zeros(len(runs))
     if lacking := [index for index, word in enumerate(lattice.words) if runs[index] == unknown]:
@@ -51,16 +55,13 @@ def _unknown_word_correction(model: LanguageModel) -> float:
     """
     costs = model.automaton.arc_cost[: len(model.vocabulary)]
     unknown = float(costs[model.unknown_word])
-    is_word = costs < _NEVER
-    is_word[model.unknown_word] = False
-    rarest = float(costs[is_word].max(initial=0))
+    sample = costs[:: 1 + len(costs) // _SAMPLED_WORDS]  # a large model has many words of the lowest count
+    rarest = float(sample[(sample < _NEVER) & (sample != unknown)].max(initial=0))
     return 0.0 if 0 <= unknown - rarest < _TOO_FAR_BEYOND_RAREST else unknown - rarest - _BEYOND_RAREST
 
 
-def _model_words(word: str, model: LanguageModel) -> list[int]:
+def _spoken_ids(word: str, model: LanguageModel) -> list[int]:
     """Recognisers also write "Hello," and "42", which the model knows as they are spoken."""
-    if (index := model.vocabulary.id_of(word.lower())) >= 0:
-        return [index]
     if word.isascii() and word.isalpha():
         return [model.unknown_word]
     from hierdecode.language.normalise import spoken_words

@@ -106,6 +106,13 @@ def test_the_beam_and_the_size_limit():
         lattice.rescore(model, max_arcs=exact.arc_count - 1)
 
 
+@pytest.mark.parametrize("model", [model_of(3), Alliteration(), lambda texts: [0] * len(texts)])
+def test_a_rescored_lattice_has_the_constructors_form(model):
+    for seed in SEEDS:
+        rescored = random_lattice(seed, WORDS[:4]).rescore(model)
+        assert dataclasses.replace(rescored) == rescored
+
+
 def test_rescoring_again_adds_no_arcs():
     model = model_of(3)
     once = random_lattice(5).rescore(model)
