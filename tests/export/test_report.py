@@ -50,6 +50,17 @@ def test_a_later_word_overturns_a_reading():
     assert not described(decoder, "DH AH | N AY T | W AA Z | D AA R K").parts[0]["revisions"]
 
 
+def test_a_second_pass_is_not_taken_for_later_words():
+    decoder = Decoder(LanguageModel.train(["the night rode home"] * 3 + ["the knight rode home"]))
+    evidence = decoder.prepare("DH AH | N AY T | R OW D | HH OW M")
+    result = decoder.decode_prepared(evidence).rescore(
+        LanguageModel.train(["the knight rode home"] * 9), interpolation=1
+    )
+    (part,) = describe_decoding(decoder, evidence, result, "x").parts
+    assert (result.text, part["revisions"]) == ("the knight rode home", [])
+    assert part["words"][1]["rivals"][0]["text"] == "night"
+
+
 def test_symbols_show_their_edits():
     decoder = Decoder(grammar=["open the kitchen window"])
     (part,) = described(decoder, "OW B AH N | DH AH | K IH CH Z AH N | W IH N OW").parts

@@ -66,7 +66,7 @@ class Contest:
             if head <= len(self._words(self._path[first:place])) < len(ours) - tail:
                 text, instead = (" ".join(words[head : len(words) - tail]) for words in (theirs, ours))
                 gains = {tier: self._score(tier, detour) - self._score(tier, direct) for tier in TIERS}
-                gains = {tier: round(gain, 2) for tier, gain in gains.items()}
+                gains = {tier: round(gain, 3) for tier, gain in gains.items()}
                 rivals.setdefault(
                     (text, instead), {"text": text, "instead": instead, "length": len(theirs) - len(ours)} | gains
                 )

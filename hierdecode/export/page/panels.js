@@ -117,9 +117,9 @@ function revisionPanel(item) {
 
 function doubtPanel(item, timeline) {
   const rows = item.doubts.map(({ start, end, reason, text }) => element("tr", {},
-    element("td", {}, element("button", { onclick: () => timeline.reveal(start, end) }, moment(start, item.unit))),
-    element("td", {}, reason),
+    element("td.number", {}, element("button", { onclick: () => timeline.reveal(start, end) }, moment(start, item.unit))),
+    element("td.reason", {}, reason),
     element("td", {}, text)));
   const hint = !rows.length && "The transcript fits throughout.";
-  return card("Doubtful stretches", hint, rows.length > 0 && table(["From", "Why", "Written or heard"], rows));
+  return card("Doubtful stretches", hint, rows.length > 0 && table([["number", "From"], "Why", "Written or heard"], rows));
 }

@@ -1,5 +1,6 @@
 """The search once more: the states that the winning words pass through, and the readings that led for a while."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
@@ -58,12 +59,13 @@ def _short_stretches(evidence: Evidence, cuts: Sequence[float]) -> Iterator[Stre
 def _leaders(
     recogniser: Recogniser, search: Search, stretch: Stretch, costs: np.ndarray
 ) -> Iterator[tuple[float, list[Any]]]:
-    """The best words so far, each time with when the next look is taken."""
+    """The best words so far, each time with when the next look is taken. The last of all never give way."""
     hop, read = _STEPS_BETWEEN_LOOKS[recogniser.scorer.kind], cache(lambda span: recogniser.read_word(span, stretch)[0])
     search.begin(recogniser.scorer.topology, recogniser.pruning)
     for first in range(0, len(costs), hop):
         search.feed(costs[first : first + hop])
         yield stretch.edges.item(min(first + 2 * hop, len(costs))), [read(span) for span in search.partial()[0]]
+    yield math.inf, [read(span) for span in search.finish().words]
 
 
 def _revisions(leaders: Iterator[tuple[float, list[Any]]], final: Sequence[Any], lag: float) -> list[Record]:
@@ -85,7 +87,8 @@ def _revisions(leaders: Iterator[tuple[float, list[Any]]], final: Sequence[Any],
             word for word in final if start <= _middle(word) < end or word.start <= (start + end) / 2 < word.end
         ]
         later = [word for word in final if replaced and word.start >= replaced[-1].end and word.start + lag < until]
-        if later and all(other["end"] <= start or end <= other["start"] for other in found):
+        # What led to the very end gave way to a second pass, not to later words.
+        if later and until < math.inf and all(other["end"] <= start or end <= other["start"] for other in found):
             became, by = (" ".join(word.text for word in words) for words in (replaced, later))
             found.append({"start": start, "end": end, "text": text, "became": became, "by": by, "until": until})
     return sorted(found, key=lambda revision: revision["start"])

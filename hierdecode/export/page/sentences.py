@@ -80,7 +80,7 @@ def add_rivals(words: Sequence[Record], rivals: Sequence[Rival]) -> None:
         word["rivals"] = []
     for rival in rivals[1:]:
         theirs = rival.text.split()
-        gains = {tier: round((getattr(rival, tier) or 0) - (getattr(winner, tier) or 0), 2) for tier in TIERS}
+        gains = {tier: round((getattr(rival, tier) or 0) - (getattr(winner, tier) or 0), 3) for tier in TIERS}
         length = len(spoken_words(rival.text)) - len(spoken_words(winner.text))
         for their_first, their_last, first, last in _differences(theirs, ours):
             texts = {"text": " ".join(theirs[their_first:their_last]), "instead": " ".join(ours[first:last])}
