@@ -87,11 +87,10 @@ def command(
         follow(task, inputs[0], raw, output)
         return
     from hierdecode.cli.decode_batch import Batch
-    from hierdecode.evidence.inputs import read_inputs
 
     batch = Batch(task, lattices, report, reference)
     job = _identity(given) if output != STANDARD_STREAM else None
-    batch.run(read_inputs(inputs, choices["notation"], column), output, job, resume, jobs or 1, scheduler, on_screen)
+    batch.run(task.decoder.read(inputs, column), output, job, resume, jobs or 1, scheduler, on_screen)
     if stats:
         click.echo(batch.summary(), err=True)
     batch.failures.exit_if_any()

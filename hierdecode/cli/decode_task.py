@@ -53,7 +53,7 @@ class DecodeTask:
                 if self.reports:
                     from hierdecode.export.report import describe_decoding
 
-                    report = describe_decoding(self.decoder, evidence, result, name)
+                    report = describe_decoding(self.decoder, evidence, result, name, self.boosts)
                 lattice = result.lattice if self.keeps_lattices else None
                 return Decoded(name, self.render(item.id, name, result), result.statistics, lattice, report)
         except SetupError:

@@ -8,9 +8,11 @@ import click
 from hierdecode.cli.options import (
     FILE,
     Number,
+    acoustic_option,
     combined,
     config_option,
     lexicon_option,
+    models_option,
     notation_option,
     weight_options,
 )
@@ -22,21 +24,15 @@ evidence_options = combined(
     notation_option,
     click.option("--labels", type=FILE, help="For posteriors: each column's label, one a line, or a vocab.json."),
     click.option("--frame-seconds", type=Number(1e-6, 10), help="For posteriors: a frame's length (default: 0.02)."),
-    click.option("--acoustic", type=FILE, help="For audio: a model from `hierdecode train acoustic`."),
+    acoustic_option,
     click.option("--confusions", type=FILE, help="For phonemes: errors learnt by `hierdecode train confusions`."),
+    click.option(
+        "--exact/--noisy", default=None, help="For phonemes: free of errors or not (default: judged by file)."
+    ),
     lexicon_option,
     click.option("--add-words", type=FILE, help="New words, one a line, each with or without its phonemes."),
 )
-language_options = combined(
-    click.option(
-        "--lm",
-        multiple=True,
-        metavar="NAME|FILE[:WEIGHT]",
-        help="Language model: trigram (default), bigram, or a file. Give several to mix them.",
-    ),
-    weight_options,
-    config_option,
-)
+language_options = combined(models_option, weight_options, config_option)
 search_options = combined(
     click.option("--grammar", type=FILE, help="A JSGF grammar or a list of phrases, in place of the language model."),
     click.option("--guess/--no-guess", default=None, help="Spell unknown words by sound (default: unless --lexicon)."),

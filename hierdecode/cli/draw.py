@@ -6,13 +6,12 @@ import click
 
 from hierdecode.cli.chain_options import chain_of, chain_options
 from hierdecode.cli.lattice_options import kaldi_options
-from hierdecode.cli.options import FILE, lexicon_option, lm_option, output_option
+from hierdecode.cli.options import FILE, acoustic_option, lexicon_option, lm_option, output_option
 from hierdecode.errors import HierdecodeError
 
 _max_arcs_option = click.option(
     "--max-arcs", type=click.IntRange(1, 100_000), default=60, metavar="N", help="Draw the N likeliest (default: 60)."
 )
-_acoustic_option = click.option("--acoustic", type=FILE, help="A model from `hierdecode train acoustic`.")
 
 
 @click.group("draw", epilog="Example: hierdecode draw phrase 'hello world' -o tiers.svg")
@@ -37,7 +36,7 @@ def chain(
 
 @command.command(epilog="Example: hierdecode draw phone AH -o ah.svg")
 @click.argument("name")
-@_acoustic_option
+@acoustic_option
 @output_option
 def phone(name: str, acoustic: Path | None, output: Path) -> None:
     """A phone's hidden Markov model."""
@@ -83,7 +82,7 @@ def lattice(
 @click.argument("text", nargs=-1, required=True)
 @lm_option
 @lexicon_option
-@_acoustic_option
+@acoustic_option
 @output_option
 def phrase(text: tuple[str, ...], lm: str, lexicon: Path | None, acoustic: Path | None, output: Path) -> None:
     """All three tiers of a phrase: words, phones and HMM states."""

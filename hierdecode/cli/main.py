@@ -1,5 +1,6 @@
 """The `hierdecode` command: finds subcommands, and turns errors into one line."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -31,6 +32,13 @@ class _LazyGroup(click.Group):
             return import_module(f"hierdecode.cli.{self._modules[cmd_name]}").command
         return self.commands.get(cmd_name)
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nAborted", err=True)
+            os._exit(130)  # files are already closed; a normal exit would wait for threads to finish their utterances
+
 
 @click.group(
     "hierdecode",
@@ -56,13 +64,10 @@ def train() -> None:
 def main() -> None:
     # Parallel work is by --jobs; BLAS threads would only compete with it and slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # by default, collections during imports take a tenth of a short run
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         commands(prog_name="hierdecode")
-    except SystemExit as stop:
-        if isinstance(stop.__context__, click.Abort):
-            os._exit(130)  # after Ctrl-C, a normal exit would wait for threads to finish their utterances
-        raise
     except HierdecodeError as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

@@ -16,7 +16,9 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 def follow(task: DecodeTask, source: Path, rate: int, output: Path) -> None:
-    stream = task.decoder.stream(rate, boost={" ".join(words): weight for words, weight in task.boosts}, lattice=task.needs_lattice)
+    stream = task.decoder.stream(
+        rate, boost={" ".join(words): weight for words, weight in task.boosts}, lattice=task.needs_lattice
+    )
     name, odd_byte = Path(source_name(source)).stem, b""
     with open_output(output, task.output_format, several=False) as results:
         try:

@@ -58,6 +58,13 @@ config_option = click.option("--config", type=FILE, help="Weights saved by `hier
 nbest_option = click.option("--nbest", type=click.IntRange(1, 100_000), metavar="N", help="List the N best sentences.")
 reference_option = click.option("--reference", type=FILE, help="The right words: an id and a sentence a line.")
 report_option = click.option("--report", type=FILE, metavar="FILE.html", help="Write a page that explains the answer.")
+acoustic_option = click.option("--acoustic", type=FILE, help="For audio: a model from `hierdecode train acoustic`.")
+models_option = click.option(
+    "--lm",
+    multiple=True,
+    metavar="NAME|FILE[:WEIGHT]",
+    help="Language model: trigram (default), bigram, or a file. Give several to mix them.",
+)
 lexicon_option = click.option("--lexicon", type=FILE, help="A pronunciation dictionary to use in place of CMUdict.")
 jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Work on N cores.")
 notation_option = click.option(

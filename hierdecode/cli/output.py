@@ -125,7 +125,9 @@ def _finished_entries(partial: Path, progress: Path, job: Any) -> list[Any]:
     size = partial.stat().st_size
     with progress.open("rb") as journal, suppress(json.JSONDecodeError, UnicodeDecodeError, TypeError):  # a torn line
         if json.loads(journal.readline()) != job:
-            raise HierdecodeError("the run was begun with other inputs or options; drop --resume to start over", progress)
+            raise HierdecodeError(
+                "the run was begun with other inputs or options; drop --resume to start over", progress
+            )
         for line in journal:
             end, error = json.loads(line)
             if end > size:

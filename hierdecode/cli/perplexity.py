@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.options import FILE, format_option, output_option
+from hierdecode.cli.options import FILE, format_option, models_option, output_option
 from hierdecode.cli.text_options import verbatim_option
 from hierdecode.errors import located
 from hierdecode.files import source_name, write_text
@@ -11,12 +11,7 @@ from hierdecode.files import source_name, write_text
 
 @click.command(epilog="Example: hierdecode perplexity notes.txt --lm bigram")
 @click.argument("texts", nargs=-1, required=True, type=FILE, metavar="TEXT...")
-@click.option(
-    "--lm",
-    multiple=True,
-    metavar="NAME|FILE[:WEIGHT]",
-    help="Language model: trigram (default), bigram, or a file. Give several to mix them.",
-)
+@models_option
 @verbatim_option
 @format_option("text", "json")
 @output_option

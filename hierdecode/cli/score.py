@@ -61,7 +61,9 @@ def command(
 
 def _table(rivals: "list[Rival]") -> Iterator[str]:
     heard = rivals[0].acoustic is not None
-    rows: list[tuple[str, ...]] = [("sentence", "evidence" if heard else "sounds alike", "pronunciation", "language", "total", "share")]
+    rows: list[tuple[str, ...]] = [
+        ("sentence", "evidence" if heard else "sounds alike", "pronunciation", "language", "total", "share")
+    ]
     for rival in rivals:
         first = f"{rival.acoustic:.2f}" if heard else f"{rival.likeness:.0%}"
         scores = (f"{score + 0.0:.2f}" for score in (rival.pronunciation, rival.language, rival.total))

@@ -11,6 +11,7 @@ DEFAULT_BOOST = 5.0
 MAX_BOOST = 100.0
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".list")
 _WEIGHTED = r"(.*?\S)\s*[:\t,;=]\s*[\"']?([-+−]?(?:\d+[.,]?\d*|[.,]\d+))[\"']?[\s,;]*"
+_SPACED_NUMBER = r".*[^\W\d] +[-+]?\d+(?:[.,]\d+)?\s*"
 _HEADER = r"(?i)\W*(?:word|phrase|term|hotword)s?\W+(?:weight|boost|score)s?\W*"
 
 BoostRequest = str | Path | Mapping[str, float] | Iterable[str | Path] | None
@@ -21,7 +22,7 @@ def read_boosts(request: BoostRequest) -> Boosts:
     """From `TEXT[:WEIGHT]` strings, files of them, or a mapping. A later weight replaces an earlier one."""
     if isinstance(request, Mapping):
         return tuple(dict(_boost(text, weight) for text, weight in request.items()).items())
-    boosts = {}
+    boosts: dict[tuple[str, ...], float] = {}
     for item in [request] if isinstance(request, str | Path) else request or ():
         boosts.update(_read_file(item) if isinstance(item, Path) else [_parse(item)])
     return tuple(boosts.items())
@@ -38,8 +39,10 @@ def _read_file(path: Path) -> Iterable[tuple[tuple[str, ...], float]]:
     for number, line in enumerate(read_lines(path), 1):
         if any(map(str.isalnum, line)) and not line.lstrip().startswith("#") and not re.fullmatch(_HEADER, line):
             with located(source_name(path), number):
-                if re.fullmatch(r".*[^\W\d]\s+[-+]?\d+[.,]\d+\s*", line) and not re.fullmatch(_WEIGHTED, line):
-                    raise HierdecodeError("the number could be a weight or words; put a colon before a weight")
+                if re.fullmatch(_SPACED_NUMBER, line):
+                    raise HierdecodeError(
+                        "the number could be a weight or a word; write a weight after a colon, as in 'apollo 11:5'"
+                    )
                 yield _parse(line)
 
 

@@ -50,7 +50,7 @@ def choose_added(words: AddedWords | None) -> dict[str, list[tuple[int, ...]]]:
     if isinstance(words, Path):
         listed = read_word_list(words)
     elif isinstance(words, Mapping):
-        listed = [(word, said and tuple(parse_phonemes(said).phone_ids.tolist())) for word, said in words.items()]
+        listed = [(word, tuple(parse_phonemes(said or "").phone_ids.tolist())) for word, said in words.items()]
     elif isinstance(words, str):
         raise HierdecodeError("added words are a list, a mapping to phonemes, or a file as a Path; not one string")
     else:

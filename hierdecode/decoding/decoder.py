@@ -1,6 +1,7 @@
 """The Decoder: evidence in, the likeliest sentence out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,8 +11,9 @@ from hierdecode.decoding.batches import map_in_order
 from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
 from hierdecode.decoding.models import Choices, Models
+from hierdecode.decoding.noise import marking_exact_files
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import Result
+from hierdecode.decoding.results import Result, Rivalry
 from hierdecode.errors import HierdecodeError
 from hierdecode.evidence import inputs
 from hierdecode.evidence.confusions import Confusions
@@ -26,8 +28,6 @@ if TYPE_CHECKING:
     from hierdecode.decoding.streaming import Stream
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.language.grammar import Grammar
-
-ERROR_RATE = 0.08
 
 
 class Decoder:
@@ -51,6 +51,7 @@ class Decoder:
         acoustic: "AcousticModel | File | None" = None,
         confusions: Confusions | File | None = None,
         notation: str | None = None,
+        exact: bool | None = None,
         lm_weight: float | None = None,
         word_penalty: float | None = None,
         beam: float | None = None,
@@ -59,6 +60,7 @@ class Decoder:
         if beam is not None and not beam > 0:
             raise HierdecodeError(f"the beam is {beam}; give a positive number")
         self.notation, self.lm_weight, self.word_penalty, self.beam = notation, lm_weight, word_penalty, beam
+        self.exact = False if exact is None and confusions else exact
         self.models = Models(
             Choices(
                 choosing.choose_language(lm, grammar),
@@ -90,12 +92,19 @@ class Decoder:
             raise HierdecodeError("decode_many takes a list of evidence, or a Path; use decode for one utterance")
         if jobs < 1:
             raise HierdecodeError(f"jobs is {jobs}; give 1 or more")
-        items = inputs.values_in(evidence, self.notation) if isinstance(evidence, Path) else evidence
+        items = inputs.values_of(self.read([evidence])) if isinstance(evidence, Path) else evidence
         boosts = read_boosts(boost)
         if scheduler is None:
             return list(map_in_order(partial(self._decode_item, boosts, lattice), items, jobs))
-        sent = (inputs.portable(item, self.notation) for item in items)
-        return list(map_in_order(partial(self._decode_item, boosts, lattice), sent, scheduler=scheduler))
+        kept = list(items)
+        sent = (inputs.portable(item, self.notation) for item in kept)
+        results = list(map_in_order(partial(self._decode_item, boosts, lattice), sent, scheduler=scheduler))
+        if lattice:
+            return results
+        return [
+            replace(result, find_rivals=partial(self._rivalry, boosts, item))
+            for result, item in zip(results, kept, strict=True)
+        ]
 
     def score(self, sentences: Sequence[str], evidence: Any = None) -> "list[Rival]":
         """Rank rival sentences, best first. With no evidence, the language model alone ranks them."""
@@ -118,12 +127,19 @@ class Decoder:
 
         return Stream(partial(self._start_stream, rate, read_boosts(boost)), lattice)
 
+    def read(self, paths: Sequence[Path], column: str | None = None) -> Iterator[inputs.Item | HierdecodeError]:
+        """The utterances of files and folders, or what is wrong with each. A file may turn out to be exact."""
+        items = inputs.read_inputs(paths, self.notation, column)
+        if self.exact is not None or self.models.is_grammar:
+            return items
+        return marking_exact_files(items, lambda phonemes: self.decode(phonemes).total)
+
     def prepare(self, evidence: Any) -> Evidence:
         """Check evidence of any kind, and pair it with its tier 1 model."""
         value = inputs.single_value(evidence, self.notation)
         kind = inputs.kind_of(value)
         if kind == "phonemes":
-            return self.models.edit_model(value.break_probability, ERROR_RATE).evidence(value)
+            return self.models.edit_model(value.break_probability, self.exact or value.exact).evidence(value)
         return self.models.speech.evidence(value) if kind == "audio" else self.models.ctc.evidence(value)
 
     def decode_prepared(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
@@ -135,6 +151,9 @@ class Decoder:
 
     def _decode_item(self, boosts: Boosts, lattice: bool, item: Any) -> Result:
         return self.decode_prepared(self.prepare(item), boosts, lattice)
+
+    def _rivalry(self, boosts: Boosts, item: Any) -> Rivalry:
+        return self._decode_item(boosts, True, item).rivalry
 
     def _start_stream(self, rate: int | None, boosts: Boosts, chunk: Any) -> tuple[Recogniser, Feeder]:
         kind = "audio" if rate else inputs.kind_of(chunk)
@@ -148,5 +167,5 @@ class Decoder:
             return self.recogniser(self.models.ctc, boosts), PosteriorFeeder(self.models.ctc)
         from hierdecode.evidence.phoneme_strings import PhonemeFeeder
 
-        model = self.models.edit_model(0.0, ERROR_RATE)  # whether every word will have a break is not yet known
+        model = self.models.edit_model(0.0, bool(self.exact))  # whether every word will have a break is not yet known
         return self.recogniser(model, boosts), PhonemeFeeder(model, self.notation)

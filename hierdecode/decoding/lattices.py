@@ -39,6 +39,7 @@ def rivalry_of(recogniser: "Recogniser", search: Search | None, stretch: Stretch
         end=len(steps) - 1,
         weights=weights,
         time_unit=unit,
+        posterior_scale=recogniser.posterior_scale,
     )
     # A known word's likeliest pronunciation stands for all that have its spelling.
     return Rivalry(lattice, {found.text: found for found, _ in sorted(read, key=_least_typical_first)})
@@ -68,6 +69,7 @@ def end_to_end(parts: Sequence[Rivalry]) -> Rivalry:
         end=int(first_nodes[-1]),
         weights=lattices[0].weights,
         time_unit=lattices[0].time_unit,
+        posterior_scale=max(lattices, key=lambda lattice: lattice.arc_count).posterior_scale,
     )
     return Rivalry(whole, {text: word for part in parts for text, word in part.words.items()})
 

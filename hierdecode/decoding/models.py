@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.errors import SetupError
-from hierdecode.evidence.confusions import Confusions
+from hierdecode.evidence.confusions import USUAL_ERROR_RATE, Confusions
 from hierdecode.evidence.scorer import Scorer
 from hierdecode.language.model import LanguageModel
 from hierdecode.language.vocabulary import Vocabulary
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from hierdecode.language.grammar import Grammar
     from hierdecode.lexicon.pronouncer import Pronouncer
 
+_EXACT_ERROR_RATE = 1e-4  # not 0: what no words can explain still needs an answer
 _GRAPHS_KEPT = 3
 _TYPICAL_VOCABULARY = 10_000  # enough words to show how English is spelt
 
@@ -56,7 +56,7 @@ class Models:
         self.is_grammar = not isinstance(self.language, LanguageModel)
         self._lock = threading.RLock()
         self._graphs: dict[Any, WordGraph] = {}
-        self._edit_models: dict[tuple[float, float], EditModel] = {}
+        self._edit_models: dict[tuple[float, bool], EditModel] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Models, (self.choices,)  # another process maps the shipped models for itself
@@ -91,25 +91,25 @@ class Models:
         seconds = self.choices.frame_seconds
         return CtcModel(self.choices.labels, FRAME_SECONDS if seconds is None else seconds)
 
-    def edit_model(self, break_probability: float, error_rate: float) -> "EditModel":
+    def edit_model(self, break_probability: float, exact: bool = False) -> "EditModel":
         from hierdecode.evidence.phoneme_strings import EditModel
 
-        key = (break_probability, error_rate)
-        if key not in self._edit_models:
-            confusions = self.choices.confusions or Confusions.typical(error_rate)
-            self._edit_models[key] = EditModel(confusions, break_probability)
-        return self._edit_models[key]
+        if (break_probability, exact) not in self._edit_models:
+            usual = self.choices.confusions or Confusions.typical(USUAL_ERROR_RATE)
+            confusions = Confusions.typical(_EXACT_ERROR_RATE) if exact else usual
+            self._edit_models[break_probability, exact] = EditModel(confusions, break_probability)
+        return self._edit_models[break_probability, exact]
 
     def word_graph(self, scorer: Scorer, boosts: Boosts = ()) -> WordGraph:
         defaults, letters = scorer.defaults, scorer.spells_letters
         guess_cost = defaults.guess_cost if self.choices.guess and not self.is_grammar else None
-        key = (letters, boosts, guess_cost, defaults.guess_scale)
+        key = (letters, boosts, guess_cost)
         with self._lock:
             graph = self._graphs.pop(key, None)
             if graph is None:
-                guess = None if guess_cost is None else (defaults.guess_scale * self.tolls(scorer), guess_cost)
+                guess = None if guess_cost is None else (self.tolls(scorer), guess_cost)
                 table = self._table(letters, {word for words, _ in boosts for word in words})
-                graph = WordGraph(table, scorer.topology.units, self.language, self.choices.added, boosts, guess)
+                graph = WordGraph(table, self.language, self.choices.added, boosts, guess)
             self._graphs[key] = graph
             if len(self._graphs) > _GRAPHS_KEPT:
                 del self._graphs[next(iter(self._graphs))]

@@ -8,13 +8,11 @@ import numpy as np
 
 from hierdecode.decoding.guessing import guessed_spelling
 from hierdecode.decoding.models import Models
-from hierdecode.decoding.results import DecodedWord, Known, Result, Rivalry, joined
+from hierdecode.decoding.results import DecodedWord, Known, Result, Rivalry, joined, no_lattice
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.scorer import Evidence, Scorer, Stretch
 from hierdecode.lattice.weights import Weights
-from hierdecode.lexicon.spellings import LETTERS
-from hierdecode.phones.inventory import PHONES
 from hierdecode.search.search import Outcome, Pruning, Search, Span
 
 MAX_LATTICE_STEPS = 100_000
@@ -43,6 +41,11 @@ class Recogniser:
         pruning = replace(tuned.pruning, beam=tuned.pruning.beam * scale, word_beam=tuned.pruning.word_beam * scale)
         return cls(models, scorer, words, weights, pruning)
 
+    @property
+    def posterior_scale(self) -> float:
+        """Turns totals into the natural logs of calibrated odds."""
+        return self.scorer.defaults.sureness / max(self.weights.lm_weight, self.scorer.defaults.weights.lm_weight / 2)
+
     def decode(self, evidence: Evidence, lattice: bool) -> Result:
         with self.words.search(self.weights) as search:
             parts = [self._decode_stretch(search, stretch, lattice) for stretch in evidence.stretches()]
@@ -64,14 +67,15 @@ class Recogniser:
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
         matched = not self.models.is_grammar or (outcome.complete and self._fits(acoustic, words, stretch, transform))
-        find_rivals: Callable[[], Rivalry] = _no_lattice
+        find_rivals: Callable[[], Rivalry] = no_lattice
         if lattice:
             from hierdecode.decoding.lattices import rivalry_of
 
             find_rivals = Known(rivalry_of(self, search if matched else None, stretch))
         scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
         found = words if matched else ()
-        return Result(found, *scores, self.scorer.time_unit, matched, outcome.statistics, find_rivals=find_rivals)
+        timing = (stretch.edges.item(-1), self.scorer.time_unit)
+        return Result(found, *scores, *timing, matched, outcome.statistics, find_rivals=find_rivals)
 
     def read_words(self, spans: Sequence[Span], stretch: Stretch) -> tuple[tuple[DecodedWord, ...], float]:
         """The words, and their pronunciation score."""
@@ -79,17 +83,14 @@ class Recogniser:
         return tuple(word for word, _ in read), -sum(cost for _, cost in read)
 
     def read_word(self, span: Span, stretch: Stretch) -> tuple[DecodedWord, float]:
-        graph, letters = self.words.graph, self.scorer.spells_letters
-        cost, guessed = graph.entries.item(span.entry)[2], self.words.is_guess(span.entry)
-        units: Sequence[int]
-        if guessed and graph.loop:
-            units = self.scorer.heard(stretch.observations[span.start : span.end])
-            text, cost = guessed_spelling(tuple(units), letters, self.models), cost + graph.loop.cost_of(units)
-        else:
-            row = self.words.rows.item(span.entry)
-            text, units = self.words.text_of(row), self.words.units_of(row)
-        names = tuple(map((LETTERS if letters else PHONES).__getitem__, units))
-        return DecodedWord(text, stretch.edges.item(span.start), stretch.edges.item(span.end), names, guessed), cost
+        loop, times = self.words.graph.loop, (stretch.edges.item(span.start), stretch.edges.item(span.end))
+        if not (loop and self.words.is_guess(span.entry)):
+            text, names, cost = self.words.spelt(span.entry)
+            return DecodedWord(text, *times, names), cost
+        units = self.scorer.heard(stretch.observations[span.start : span.end])
+        text = guessed_spelling(units, self.scorer.spells_letters, self.models)
+        names = tuple(self.words.unit_names[unit] for unit in units)
+        return DecodedWord(text, *times, names, guessed=True), loop.cost + loop.cost_of(units)
 
     def run(
         self, search: Search, stretch: Stretch, transform: np.ndarray | None, pruning: Pruning, **records: bool
@@ -118,7 +119,9 @@ class Recogniser:
     def _rivalry(self, evidence: Evidence) -> Rivalry:
         return self.decode(evidence, lattice=True).rivalry
 
-    def _fits(self, acoustic: float, words: Sequence[DecodedWord], stretch: Stretch, transform: np.ndarray | None) -> bool:
+    def _fits(
+        self, acoustic: float, words: Sequence[DecodedWord], stretch: Stretch, transform: np.ndarray | None
+    ) -> bool:
         """Whether a grammar's sentence explains the evidence nearly as well as any sounds at all could."""
         from hierdecode.search.alignment import unit_reader
 
@@ -127,7 +130,3 @@ class Recogniser:
         free = self.run(reader.search, stretch, transform, tuned.pruning, moves=True)
         units = max(sum(len(word.phones) for word in words), _LEAST_MISMATCH_UNITS)
         return (-free.cost - acoustic) / (units * tuned.weights.lm_weight) <= tuned.mismatch_cost
-
-
-def _no_lattice() -> Rivalry:
-    raise HierdecodeError("no lattice was kept; ask for one with lattice=True")

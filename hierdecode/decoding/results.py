@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from hierdecode.errors import HierdecodeError
 from hierdecode.lattice.hypothesis import Hypothesis, Word
 from hierdecode.search.search import Statistics
 
@@ -32,6 +33,7 @@ class Result(Hypothesis):
     """The best sentence, with its scores by tier."""
 
     words: tuple[DecodedWord, ...]
+    duration: float = 0.0
     time_unit: str = "seconds"
     matched: bool = True  # False if a grammar allows nothing like the evidence
     statistics: Statistics = field(default_factory=Statistics, compare=False)
@@ -56,7 +58,15 @@ class Result(Hypothesis):
         rivalry = replace(self.rivalry, lattice=self.lattice.rescore(model, **options))
         best = rivalry.lattice.best()
         words = tuple(replace(rivalry.words[word.text], start=word.start, end=word.end) for word in best.words)
-        return replace(self, **vars(best) | {"words": words}, find_rivals=Known(rivalry))
+        changes: dict[str, Any] = vars(best) | {"words": words}
+        return replace(self, **changes, find_rivals=Known(rivalry))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy for another process takes a lattice that exists, but not the search that would make one."""
+        state = dict(vars(self))
+        if not isinstance(self.find_rivals, Known):
+            state["find_rivals"] = no_lattice
+        return state
 
     def __repr__(self) -> str:
         return f"<Result {self.text!r}>" if self.matched else "<Result: no match>"
@@ -72,6 +82,10 @@ class Known:
         return self.rivalry
 
 
+def no_lattice() -> Rivalry:
+    raise HierdecodeError("no lattice was kept; ask for one with lattice=True")
+
+
 def joined(parts: Sequence[Result], find_rivals: Callable[[], Rivalry]) -> Result:
     """The sentences of one recording, end to end."""
     return Result(
@@ -80,6 +94,7 @@ def joined(parts: Sequence[Result], find_rivals: Callable[[], Rivalry]) -> Resul
         sum(part.pronunciation for part in parts),
         sum(part.language for part in parts),
         sum(part.total for part in parts),
+        parts[-1].duration,
         parts[0].time_unit,
         any(part.matched for part in parts),
         sum((part.statistics for part in parts), Statistics()),

@@ -22,7 +22,7 @@ _PRUNING = Pruning(max_tokens=5000)  # more than a sentence has states
 
 @dataclass(frozen=True)
 class Rival:
-    """Scores are natural logs. Without evidence, `acoustic` is None and `likeness` compares sounds with the winner's."""
+    """Scores are natural logs. Without evidence, `acoustic` is None and `likeness` compares sounds with the best's."""
 
     text: str
     acoustic: float | None

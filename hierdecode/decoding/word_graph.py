@@ -1,6 +1,6 @@
 """A lexicon bound to a language model or a grammar, with the user's added and boosted words."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,8 @@ from hierdecode.language.model import LanguageModel
 from hierdecode.language.vocabulary import UNKNOWN_WORD
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.lexicon.spellings import Spellings
+from hierdecode.lexicon.spellings import LETTERS, Spellings
+from hierdecode.phones.inventory import PHONES
 from hierdecode.search.graph import ENTRY, UNLISTED, Graph, UnitLoop
 from hierdecode.search.search import Search
 
@@ -33,7 +34,6 @@ class WordGraph:
     def __init__(
         self,
         table: Lexicon | Spellings,
-        unit_count: int,
         language: "LanguageModel | Grammar",
         added: Collection[str] = (),
         boosts: Boosts = (),
@@ -41,6 +41,8 @@ class WordGraph:
     ):
         """`guess` has the tolls and the cost of words outside the table."""
         self.table, self.language = table, language
+        self.unit_names: Sequence[str] = PHONES if isinstance(table, Lexicon) else LETTERS
+        self._spelt: dict[int, tuple[str, tuple[str, ...], float]] = {}
         self._idle: dict[Weights, list[Search]] = {}
         self._after_unlisted, self.unknown_cost = 0, 0.0
         ids = table.words.ids_in(language.vocabulary)
@@ -67,7 +69,7 @@ class WordGraph:
         if phrases := [boost for boost in boosts if len(boost[0]) > 1]:
             self.rows, entries, root_starts = self._with_phrases(phrases)
             units, offsets = _gathered(table.units, table.offsets, self.rows)
-        self.graph = Graph.build(units, offsets, entries, unit_count, root_starts, loop)
+        self.graph = Graph.build(units, offsets, entries, len(self.unit_names), root_starts, loop)
 
     @contextmanager
     def search(self, weights: Weights) -> Iterator[Search]:
@@ -86,8 +88,13 @@ class WordGraph:
     def is_guess(self, entry: int) -> bool:
         return entry == len(self.rows)
 
-    def text_of(self, row: int) -> str:
-        return self.table.words[self.table.word_ids[row]]
+    def spelt(self, entry: int) -> tuple[str, tuple[str, ...], float]:
+        """An entry's word, the names of its units, and its cost."""
+        if entry not in self._spelt:
+            row = self.rows.item(entry)
+            text, units = self.table.words[self.table.word_ids.item(row)], self.units_of(row)
+            self._spelt[entry] = text, tuple(self.unit_names[unit] for unit in units), self.graph.entries.item(entry)[2]
+        return self._spelt[entry]
 
     def units_of(self, row: int) -> list[int]:
         return self.table.units[self.table.offsets[row] : self.table.offsets[row + 1]].tolist()
@@ -126,7 +133,9 @@ class WordGraph:
             shares = general.automaton.arc_cost[general_ids]
             costs[:] = np.where(general_ids >= 0, unknown_cost + shares, costs + self.unknown_cost)
 
-    def _with_phrases(self, phrases: Iterable[tuple[tuple[str, ...], float]]) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    def _with_phrases(
+        self, phrases: Iterable[tuple[tuple[str, ...], float]]
+    ) -> tuple[np.ndarray, np.ndarray, list[int]]:
         """The table's row of each entry, the entries, and where each root's entries start."""
         roots: dict[tuple[str, ...], int] = {(): 0}
         copies = set()  # root, row, next root, bonus

@@ -10,10 +10,11 @@ from hierdecode.phones.inventory import PHONE_IDS, PHONES
 from hierdecode.phones.similarity import phone_distances
 
 FORMAT = storage.StoredFormat("confusions", 1)
+USUAL_ERROR_RATE = 0.08
 
-_SUBSTITUTED, _DELETED, _INSERTED = 0.62, 0.2, 0.18  # shares of the errors
-_DISTANCE_SCALE = 0.12
-_UNRELATED_SHARE = 0.08  # of substitutions: those that pay no heed to how phones sound
+_SUBSTITUTED, _DELETED, _INSERTED = 0.5, 0.25, 0.25  # shares of the errors
+_DISTANCE_SCALE = 0.09
+_UNRELATED_SHARE = 0.3  # of substitutions: those that pay no heed to how phones sound
 # Short, quiet sounds come and go most easily; the rest have 1.
 _FLEETING = {"AH": 3, "T": 3, "D": 3, "HH": 3, "IH": 2, "R": 2, "Y": 2, "N": 1.5, "L": 1.5, "W": 1.5, "DH": 1.5}
 

@@ -1,7 +1,7 @@
 """Telling kinds of evidence apart, as values and as files and folders."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +25,7 @@ class Item(NamedTuple):
     value: Any  # Phonemes, a matrix, or an audio file's Path
     source: str
     place: int | None = None  # its line
+    more_at_hand: bool = False  # another line of its file can be read without waiting
 
     def name(self, number: int) -> str:
         """For outputs that need a name where there is no id; `number` is its place in the batch."""
@@ -48,7 +49,7 @@ def kind_of(value: Any) -> str:
 def single_value(evidence: Any, notation: str | None) -> Any:
     """Phonemes, a matrix, Audio, or an audio file's Path."""
     if isinstance(evidence, Path):
-        values = list(islice(values_in(evidence, notation), 2))
+        values = list(islice(values_of(read_inputs([evidence], notation)), 2))
         if len(values) != 1:
             raise HierdecodeError("does not hold exactly one utterance; give one, or use decode_many", evidence)
         return values[0]
@@ -67,8 +68,8 @@ def portable(evidence: Any, notation: str | None) -> Any:
     return read_audio(value) if isinstance(value, Path) else value
 
 
-def values_in(path: Path, notation: str | None) -> Iterator[Any]:
-    for item in read_inputs([path], notation):
+def values_of(items: Iterable[Item | HierdecodeError]) -> Iterator[Any]:
+    for item in items:
         if isinstance(item, HierdecodeError):
             raise item
         yield item.value
@@ -103,7 +104,9 @@ def recordings_in(folder: Path) -> list[Path]:
     )
 
 
-def _read_file(path: Path, name: str | None, notation: str | None, column: str | None) -> Iterator[Item | HierdecodeError]:
+def _read_file(
+    path: Path, name: str | None, notation: str | None, column: str | None
+) -> Iterator[Item | HierdecodeError]:
     source, suffix = source_name(path), path.suffix.lower()
     if suffix in RECORDING_SUFFIXES:
         yield Item(name, path, source)
@@ -116,5 +119,11 @@ def _read_file(path: Path, name: str | None, notation: str | None, column: str |
     else:
         from hierdecode.phones.phoneme_files import read_phoneme_file
 
+        line = None
         for line in read_phoneme_file(path, notation, column):
-            yield line if isinstance(line, HierdecodeError) else Item(line.id, line.phonemes, source, line.line)
+            if isinstance(line, HierdecodeError):
+                yield line
+            else:
+                yield Item(line.id, line.phonemes, source, line.line, line.more_at_hand)
+        if line is None:
+            raise HierdecodeError("holds no phonemes; give one utterance a line", source)

@@ -22,7 +22,7 @@ class Defaults:
     pruning: Pruning
     guess_cost: float | None  # of a word outside the lexicon, beyond <unk>'s and its spelling's; None for no guesses
     mismatch_cost: float  # per unit: a grammar's best sentence that fits this much worse than free sounds is no match
-    guess_scale: float = 1.0  # of the spelling's cost
+    sureness: float = 0.6  # below 1 it flattens posteriors, which would otherwise be too sure
 
 
 class Stretch(NamedTuple):

@@ -1,13 +1,11 @@
 """A decoding result as plain text or as one line of JSON."""
 
 import json
-from typing import Any
 
 from hierdecode.decoding.results import Result
 from hierdecode.lattice.hypothesis import Hypothesis, Word
 
 NO_MATCH = "<no match>"
-_ALTERNATIVES = 5
 
 
 def text_lines(name: str | None, result: Result, nbest: int | None, mark_guesses: bool = False) -> str:
@@ -23,26 +21,9 @@ def text_lines(name: str | None, result: Result, nbest: int | None, mark_guesses
 
 
 def json_line(name: str | None, result: Result, nbest: int | None) -> str:
-    words = [
-        {
-            "text": word.text,
-            "start": word.start,
-            "end": word.end,
-            "phones": " ".join(word.phones),
-            "guessed": word.guessed,
-            "confidence": round(sureness.confidence, 4),
-            "alternatives": [
-                {"text": text, "confidence": round(share, 4)} for text, share in sureness.alternatives[:_ALTERNATIVES]
-            ],
-        }
-        for word, sureness in zip(result.words, result.lattice.confidences(result), strict=True)
-    ]
-    record = {"id": name, **_scored(result), "matched": result.matched, "time_unit": result.time_unit, "words": words}
-    if nbest:
-        record["nbest"] = list(map(_scored, result.nbest(nbest))) if result.matched else []
-    return json.dumps(record, ensure_ascii=False) + "\n"
+    from hierdecode.lattice.records import lattice_record
 
-
-def _scored(hypothesis: Hypothesis) -> dict[str, Any]:
-    tiers = ("acoustic", "pronunciation", "language", "total")
-    return {"text": hypothesis.text, "scores": {tier: round(getattr(hypothesis, tier), 4) + 0.0 for tier in tiers}}
+    record = lattice_record(result.lattice, result, nbest)
+    for described, word in zip(record["words"], result.words, strict=True):
+        described.update(phones=" ".join(word.phones), guessed=word.guessed)
+    return json.dumps({"id": name, "matched": result.matched, **record}, ensure_ascii=False) + "\n"

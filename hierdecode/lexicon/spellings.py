@@ -38,10 +38,10 @@ class Spellings:
         """A row for each of a few words, spelt as nearly as LETTERS allows."""
         vocabulary = Vocabulary.from_words(words)
         rows = sorted((units, word_id) for word_id, word in enumerate(vocabulary) if (units := letter_units(word)))
-        units = np.array([unit for units, _ in rows for unit in units], np.uint8)
+        joined = np.array([unit for units, _ in rows for unit in units], np.uint8)
         offsets = np.cumsum([0, *(len(units) for units, _ in rows)], dtype=np.int32)
         word_ids = np.array([word_id for _, word_id in rows], np.int32)
-        return cls(vocabulary, units, offsets, word_ids, np.zeros(len(rows), np.float32))
+        return cls(vocabulary, joined, offsets, word_ids, np.zeros(len(rows), np.float32))
 
 
 def letter_units(word: str) -> tuple[int, ...]:

@@ -24,6 +24,7 @@ class Utterance(NamedTuple):
     id: str | None
     phonemes: Phonemes
     line: int
+    more_at_hand: bool = False  # the next line can be read without waiting for a pipe
 
 
 def read_phoneme_file(
@@ -48,7 +49,7 @@ def read_phoneme_file(
             continue
         number, utterance_id, text = row
         try:
-            yield Utterance(utterance_id, parse_phonemes(text, notation, usual=usual), number)
+            yield Utterance(utterance_id, parse_phonemes(text, notation, usual=usual), number, number < first[-1][0])
         except HierdecodeError as error:
             yield error.at(source, number)
 

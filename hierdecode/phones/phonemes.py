@@ -42,6 +42,7 @@ class Phonemes:
     absence: np.ndarray  # float32[T]: the probability that CMUdict has nothing for the symbol
     notation: str
     break_probability: float  # that a boundary between words shows as a break; 0 where none does
+    exact: bool = False  # known to be free of recognition errors
 
     @classmethod
     def from_sounds(cls, sounds: Iterable[Sound], notation: str, break_probability: float) -> "Phonemes":

@@ -16,7 +16,7 @@ import numpy as np
 
 # A boosted word that looked any better from afar would push its rivals out of the beam before it was heard.
 cdef float MOST_FORESEEN_BONUS = 6.0
-cdef int SHORT_LIST = 100
+cdef int SHORT_LIST = 48
 
 
 cdef inline bint by_entry(const Successor& a, const Successor& b) noexcept nogil:
@@ -27,9 +27,9 @@ cdef inline bint by_entry(const Successor& a, const Successor& b) noexcept nogil
 cdef class Network:
     """Not for two threads at once; the graph and the automaton behind it can be shared."""
 
-    def __init__(self, graph, automaton, float lm_weight, float word_penalty, int after_unlisted=0):
+    def __init__(self, graph, automaton, float lm_weight, float word_penalty, int after_unlisted, size_t cache_bytes):
         cdef int entry, word
-        self.graph, self.automaton = graph, automaton
+        self.graph, self.automaton, self.cache_bytes = graph, automaton, cache_bytes
         self.lm_weight, self.word_penalty, self.after_unlisted = lm_weight, word_penalty, after_unlisted
         self.words = view_of(automaton)
         self.state_count = len(automaton.backoff_state)
@@ -54,80 +54,137 @@ cdef class Network:
         for entry in range(self.entry_count):
             word = self.entries[entry].word
             if word >= 0:
-                self.word_entries[self.word_starts[word + 1]] = entry
+                self.word_entries[self.word_starts[word + 1]] = self.successor(entry)
                 self.word_starts[word + 1] += 1
         self.sorting_costs.resize(self.entry_count)
         self.sorting_marks.resize(self.entry_count // 64 + 1)
+        self.first_successors.assign(self.state_count, NOT_YET)
+        # Room that is never touched costs nothing, while growing would copy all.
+        self.successors.reserve(min(2 * len(automaton.arc_word), 1 << 23))
+        self.nodes.reserve(cache_bytes // sizeof(Node))
+        self.branches.reserve(cache_bytes // sizeof(Branch))
         self.clear()
 
     cdef int clear(self) except -1 nogil:
+        """Forget the nodes. Successor lists stay: they are slow to make, and cannot outgrow the automaton."""
         self.nodes.clear()
         self.branches.clear()
         self.endings.clear()
-        self.successors.clear()
-        self.slots.assign(max(self.slots.size(), 1024), NONE)
-        self.successor_spans.assign(self.state_count, Span(NOT_YET, NOT_YET))
+        self.slots.assign(max(self.slots.size(), 256), Slot(NONE, NONE, NONE))
+        self.slots_used = 0
         return 0
 
-    cdef size_t size(self) noexcept nogil:
+    cdef bint is_full(self) noexcept nogil:
         return (self.nodes.size() * sizeof(Node) + self.branches.size() * sizeof(Branch)
-                + self.endings.size() * sizeof(Ending) + self.successors.size() * sizeof(Successor))
+                + self.endings.size() * sizeof(Ending)) > self.cache_bytes
 
     cdef int node_at(self, int place, int history) except -1 nogil:
-        cdef unsigned int mask = self.slots.size() - 1, slot = hash_pair(place, history) & mask
-        cdef int node
-        while self.slots[slot] != NONE:
-            node = self.slots[slot]
-            if self.nodes[node].place == place and self.nodes[node].history == history:
-                return node
-            slot = (slot + 1) & mask
-        self.slots[slot] = self.nodes.size()
-        # Between words, any pause may follow.
-        cdef uint64_t reach = ~<uint64_t>0 if place < self.roots else self.places[place].units
-        self.nodes.push_back(Node(reach, 0, place, history, NOT_YET, NONE, 0, INFINITY, NOT_YET, NOT_YET, NONE))
-        if 2 * self.nodes.size() > self.slots.size():
-            self.slots.assign(4 * self.slots.size(), NONE)
-            mask = self.slots.size() - 1
-            for node in range(<int>self.nodes.size()):
-                slot = hash_pair(self.nodes[node].place, self.nodes[node].history) & mask
-                while self.slots[slot] != NONE:
-                    slot = (slot + 1) & mask
-                self.slots[slot] = node
+        """For roots and the loop, which many ways lead to. Inside a tree, `follow` needs no table."""
+        cdef int node = self.slot_of(place, history).node, shorter, fallback = NONE, first, count, loop
+        cdef vector[Slot] old
+        cdef Slot slot
+        if node != NONE:
+            return node
+        shorter = self.words.backoff_state[history]
+        if shorter != NONE:
+            fallback = self.node_at(place, shorter)
+        if self.first_successors[history] == NOT_YET:
+            self.list_successors(history)
+        first = self.first_successors[history]
+        if place > 0:
+            first = lower_bound(self.successors.begin() + first + 1,
+                                self.successors.begin() + first + 1 + self.successors[first].entry,
+                                Successor(self.places[place].first_entry, 0), by_entry) - self.successors.begin() - 1
+        node = self.add_node(place, history, first + 1, fallback, self.lm_weight * self.words.backoff_cost[history])
+        if place == 0 and self.loop_root != NONE:
+            count = self.successors[first].entry
+            if fallback == NONE or (count and self.successors[first + count].entry == self.entry_count - 1):
+                loop = self.node_at(self.loop_root, history)
+                self.nodes[node].loop = loop
+            else:
+                self.nodes[node].loop = self.nodes[fallback].loop
+                self.nodes[node].loop_cost = self.nodes[node].fallback_cost + self.nodes[fallback].loop_cost
+        self.slots_used += 1
+        if 2 * self.slots_used > self.slots.size():
+            old.assign(4 * self.slots.size(), Slot(NONE, NONE, NONE))
+            old.swap(self.slots)
+            for slot in old:
+                if slot.node != NONE:
+                    self.slot_of(slot.place, slot.history)[0] = slot
+        self.slot_of(place, history)[0] = Slot(place, history, node)
+        return node
+
+    cdef int follow(self, int node, int unit) except -1 nogil:
+        """The node at the end of one of this node's own branches."""
+        cdef Node parent = self.nodes[node]
+        cdef int branch = parent.first_branch + count_bits(parent.units & (bit(unit) - 1))
+        cdef int target = self.branches[branch].target, fallback = parent.fallback
+        if target != NOT_YET:
+            return target
+        cdef const GraphNode* place = &self.places[parent.place]
+        cdef int child = place.first_child + count_bits(place.units & (bit(unit) - 1))
+        if child >= self.first_loop_place:
+            target = self.node_at(child, parent.history)
+        else:
+            while fallback != NONE and not self.nodes[fallback].units & bit(unit):
+                parent.fallback_cost += self.nodes[fallback].fallback_cost
+                fallback = self.nodes[fallback].fallback
+            if fallback != NONE:
+                fallback = self.follow(fallback, unit)
+            target = self.add_node(child, parent.history, self.branches[branch].first_successor, fallback,
+                                   parent.fallback_cost)
+        self.branches[branch].target = target
+        return target
+
+    cdef int find_again(self, int place, int history) except -1 nogil:
+        """The node that a token was at before `clear`."""
+        if place < self.roots or place >= self.first_loop_place:
+            return self.node_at(place, history)
+        cdef int entry = self.places[place].first_entry, at = 0, node
+        cdef uint64_t units
+        while self.places[at].end_entry <= entry:
+            at += 1
+        node = self.node_at(at, history)
+        while at != place:
+            units, at = self.places[at].units, self.places[at].first_child
+            while self.places[at].end_entry <= entry:
+                units, at = units & (units - 1), at + 1
+            if self.nodes[node].first_branch == NOT_YET:
+                self.expand(node)
+            node = self.follow(node, lowest_bit(units))
+        return node
+
+    cdef int add_node(self, int place, int history, int first_successor, int fallback, float cost) except -1 nogil:
+        cdef uint64_t reach = ~<uint64_t>0 if place < self.roots else self.places[place].units  # any pause may follow
+        self.nodes.push_back(Node(reach, 0, place, history, first_successor, NOT_YET, fallback, cost, INFINITY,
+                                  NOT_YET, NOT_YET, NONE, 0))
         return self.nodes.size() - 1
+
+    cdef Slot* slot_of(self, int place, int history) noexcept nogil:
+        cdef unsigned int mask = self.slots.size() - 1, at = hash_pair(place, history) & mask
+        while self.slots[at].node != NONE and (self.slots[at].history != history or self.slots[at].place != place):
+            at = (at + 1) & mask
+        return &self.slots[at]
 
     cdef int expand(self, int node) except -1 nogil:
         """Work out the node's branches, and those of its fallbacks."""
-        cdef Node built = self.nodes[node]
-        cdef int shorter = self.words.backoff_state[built.history]
-        if shorter != NONE:
-            built.fallback = self.node_at(built.place, shorter)
-            built.fallback_cost = self.lm_weight * self.words.backoff_cost[built.history]
-            if self.nodes[built.fallback].first_branch == NOT_YET:
-                self.expand(built.fallback)
-        if built.place == 0 and self.loop_root != NONE:
-            built.loop = self.node_at(self.loop_root, built.history)
-            if self.nodes[built.loop].first_branch == NOT_YET:
-                self.expand(built.loop)
-        if self.successor_spans[built.history].first == NOT_YET:
-            self.list_successors(built.history)
-
+        cdef Node* built = &self.nodes[node]
+        if built.fallback != NONE and self.nodes[built.fallback].first_branch == NOT_YET:
+            self.expand(built.fallback)
         cdef const GraphNode* place = &self.places[built.place]
         cdef const GraphNode* child = &self.places[place.first_child]
-        cdef Successor* end = self.successors.data() + self.successor_spans[built.history].end
-        cdef Successor* successor = self.successors.data() + self.successor_spans[built.history].first
+        cdef size_t at = built.first_successor
         cdef bint in_loop = built.place >= self.first_loop_place  # whose nodes all lead to the same entry
         cdef uint64_t units = place.units & ~bit(WORD_END)
-        cdef Branch branch = Branch(INFINITY, 0, NOT_YET)
+        cdef Branch branch = Branch(INFINITY, 0, NOT_YET, 0)
         cdef int unit
-        successor = lower_bound(successor, end, Successor(place.first_entry if in_loop else place.end_own, 0), by_entry)
+        while not in_loop and self.successors[at].entry < place.end_own:
+            at += 1
         built.first_branch = self.branches.size()
-        while units and successor != end and successor.entry < place.end_entry:
-            unit = lowest_bit(units)
-            if successor.entry < child.end_entry:
-                branch.look_ahead = successor.cost
-                while not in_loop and successor != end and successor.entry < child.end_entry:
-                    branch.look_ahead = min(branch.look_ahead, successor.cost)
-                    successor += 1
+        while units and self.successors[at].entry < place.end_entry:
+            if self.successors[at].entry < child.end_entry:
+                unit, branch.first_successor = lowest_bit(units), at
+                branch.look_ahead = self.successors[at].cost if in_loop else self.least_cost(&at, child.end_entry)
                 branch.look_ahead = min(branch.look_ahead, built.fallback_cost + self.look_ahead(built.fallback, unit))
                 branch.toll = self.toll(built.place, unit)
                 self.branches.push_back(branch)
@@ -135,8 +192,20 @@ cdef class Network:
                 built.cheapest_branch = min(built.cheapest_branch, branch.look_ahead + branch.toll)
             units &= units - 1
             child += 1
-        self.nodes[node] = built
         return 0
+
+    cdef float least_cost(self, size_t* at, int end_entry) noexcept nogil:
+        """Of the successors from `at` up to an entry; `at` moves past them."""
+        cdef float least = INFINITY
+        cdef size_t here = at[0]
+        while self.successors[here].entry < end_entry:
+            least = min(least, self.successors[here].cost)
+            here += 1
+            while here % BLOCK == 0 and here // BLOCK < self.blocks.size() and self.blocks[here // BLOCK].entry < end_entry:
+                least = min(least, self.blocks[here // BLOCK].cost)
+                here += BLOCK
+        at[0] = here
+        return least
 
     cdef int list_endings(self, int node) except -1 nogil:
         cdef const GraphNode* place = &self.places[self.nodes[node].place]
@@ -181,24 +250,39 @@ cdef class Network:
             return 0
         return self.lm_weight * self.tolls[(place - self.first_loop_place) * (self.unit_count + 1) + unit]
 
-    cdef Successor successor(self, int entry, float language) noexcept nogil:
-        cdef float cost = language + max(self.entries[entry].cost, -MOST_FORESEEN_BONUS)
-        return Successor(entry, self.lm_weight * cost + self.word_penalty)
+    cdef Successor successor(self, int entry) noexcept nogil:
+        return Successor(entry, self.lm_weight * max(self.entries[entry].cost, -MOST_FORESEEN_BONUS) + self.word_penalty)
 
     cdef int list_successors(self, int history) except -1 nogil:
-        """The entries whose words the history lists, in the graph's order, so that a node's are a range."""
+        """The entries whose words the history lists, in the graph's order, so that a node's are a range.
+
+        Before them stands their number, and after them an entry beyond all others.
+        """
         cdef int first = self.successors.size(), arc, word, at
+        cdef Successor successor
+        self.successors.push_back(Successor(0, 0))
         for arc in range(self.words.first_arc[history], self.words.first_arc[history + 1]):
             word = self.words.arc_word[arc]
-            if self.words.arc_cost[arc] < INFINITY:
-                for at in range(self.word_starts[word], self.word_starts[word + 1]):
-                    self.successors.push_back(self.successor(self.word_entries[at], self.words.arc_cost[arc]))
+            for at in range(self.word_starts[word], self.word_starts[word + 1]):
+                successor = self.word_entries[at]
+                successor.cost += self.lm_weight * self.words.arc_cost[arc]
+                self.successors.push_back(successor)
         if history == 0:
             for at in range(self.entry_count):
                 if self.entries[at].word < 0 and self.entries[at].unlisted_cost < INFINITY:
-                    self.successors.push_back(self.successor(at, self.entries[at].unlisted_cost))
-        self.sort_successors(first)
-        self.successor_spans[history] = Span(first, self.successors.size())
+                    successor = self.successor(at)
+                    successor.cost += self.lm_weight * self.entries[at].unlisted_cost
+                    self.successors.push_back(successor)
+        self.sort_successors(first + 1)
+        self.successors[first].entry = self.successors.size() - first - 1
+        self.successors.push_back(Successor(self.entry_count, INFINITY))
+        self.first_successors[history] = first
+        while (self.blocks.size() + 1) * BLOCK <= self.successors.size():
+            successor = Successor(0, INFINITY)
+            for at in range(<int>self.blocks.size() * BLOCK, <int>(self.blocks.size() + 1) * BLOCK):
+                successor.entry = max(successor.entry, self.successors[at].entry)
+                successor.cost = min(successor.cost, self.successors[at].cost)
+            self.blocks.push_back(successor)
         return 0
 
     cdef void sort_successors(self, int first) noexcept nogil:

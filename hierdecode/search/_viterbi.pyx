@@ -7,14 +7,15 @@ from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport nth_element
 from libcpp.vector cimport vector
 
-from hierdecode.search._bits cimport address, bit, count_bits, hash_pair, lowest_bit
+from hierdecode.search._bits cimport address, bit, count_bits, hash_pair, lowest_bit, prefetch
 from hierdecode.search._graph cimport WORD_END
-from hierdecode.search._network cimport NONE, NOT_YET, Branch, Ending, Network, Node, Span
+from hierdecode.search._network cimport NONE, NOT_YET, Branch, Ending, Network, Node
 from hierdecode.search._trail cimport Link, Move, Token, Trace, Trail
 
 cdef enum:
     BEATEN = -2
     LEVELS = 32
+    TOKENS_AHEAD = 4
     TOKENS_BETWEEN_SIGNAL_CHECKS = 500_000
 
 cdef float UNLIMITED = 1e30  # unlike infinity, it keeps out what is impossible
@@ -30,6 +31,9 @@ cdef struct State:  # topology.STATE
 cdef struct Arc:  # topology.ARC
     int target, column
     float cost
+
+cdef struct Span:  # of arcs
+    int first, end
 
 cdef struct Prices:  # what entering each unit costs at least, in this step
     float of_unit[64]
@@ -67,7 +71,7 @@ cdef class Viterbi:
     cdef int unit_count, cheapest_count
     cdef bint has_deletions, keeps_links, keeps_moves
     cdef float beam, word_beam
-    cdef size_t max_tokens, cache_bytes
+    cdef size_t max_tokens
 
     cdef vector[Token] tokens, earlier
     cdef vector[int] slots, waiting
@@ -76,8 +80,8 @@ cdef class Viterbi:
     cdef float best, limit, margin  # no token may cost more than `limit`, which follows `best` at `margin`
     cdef double offset  # taken off all live costs, so that they stay small and precise
 
-    def __init__(self, Network network, size_t cache_bytes):
-        self.network, self.trail, self.cache_bytes = network, Trail(), cache_bytes
+    def __init__(self, Network network):
+        self.network, self.trail = network, Trail()
         self.slots.assign(1024, NONE)
 
     def begin(self, topology, float beam, float word_beam, size_t max_tokens, bint keeps_links, bint keeps_moves):
@@ -89,7 +93,7 @@ cdef class Viterbi:
         self.prospects = <const uint64_t*>address(topology.prospects)
         self.cheapest_entries = <const Arc*>address(topology.cheapest_entries)
         self.cheapest_count = len(topology.cheapest_entries)
-        self.has_deletions = (topology.cheapest_entries["column"] < 0).any()
+        self.has_deletions = any(self.cheapest_entries[at].column < 0 for at in range(self.cheapest_count))
         self.beam, self.word_beam, self.max_tokens = min(beam, 1e9), min(word_beam, beam, 1e9), max_tokens
         self.keeps_links, self.keeps_moves = keeps_links, keeps_moves
         self.time = self.token_count = self.word_count = self.most_tokens = 0
@@ -122,7 +126,7 @@ cdef class Viterbi:
         self.mark_departures()
         self.delete_units(between_words=True)
         self.trail.collect(self.tokens)
-        if self.network.size() > self.cache_bytes:
+        if self.network.is_full():
             self.empty_cache()
         self.read(row)
         return 0
@@ -131,9 +135,8 @@ cdef class Viterbi:
         """(cost, trace, move) of every hypothesis that may end here. Nothing can be fed afterwards."""
         cdef Token token
         cdef double cost
-        self.limit = min(self.limit + self.beam, UNLIMITED)  # a sentence must end, even if it looks poor now
         self.delete_units(between_words=False)
-        self.end_words(UNLIMITED)
+        self.end_words(UNLIMITED)  # a sentence must end, even if it looks poor now
         self.mark_departures()
         self.topology, finals = None, []
         for token in self.tokens:
@@ -170,6 +173,7 @@ cdef class Viterbi:
         leader = self.best_token(self.earlier)  # it goes first, to set a tight limit for the rest
         self.earlier[0], self.earlier[leader] = self.earlier[leader], self.earlier[0]
         for at in range(<int>self.earlier.size()):
+            self.look_out_for(at + TOKENS_AHEAD)
             token = self.earlier[at]
             if token.cost <= cutoff:
                 token.cost -= shift
@@ -179,6 +183,18 @@ cdef class Viterbi:
         self.token_count += self.tokens.size()
         self.most_tokens = max(self.most_tokens, <int>self.tokens.size())
         return 0
+
+    cdef inline void look_out_for(self, size_t token) noexcept nogil:
+        """The search mostly waits for memory, so start fetching what a later token will need."""
+        if token >= self.earlier.size():
+            return
+        cdef const Node* node = &self.network.nodes[self.earlier[token].node]
+        prefetch(self.network.nodes.data() + max(node.fallback, 0))
+        if node.first_branch == NOT_YET:
+            prefetch(&self.network.successors[node.first_successor])
+            prefetch(&self.network.places[self.network.places[node.place].first_child])
+        else:
+            prefetch(self.network.branches.data() + node.first_branch)
 
     cdef float cutoff(self) except? -1 nogil:
         """The beam's edge, drawn in if too many tokens are inside it; the next step's margin follows."""
@@ -215,35 +231,34 @@ cdef class Viterbi:
             units &= affordable(&self.prices, self.limit - token.cost - state.exit_cost)
         if not units:
             return 0
-        if self.network.nodes[token.node].first_branch == NOT_YET:
-            self.network.expand(token.node)
-        self.branch_out(token, token.node, units, row, reading)
-        if self.network.nodes[token.node].loop != NONE:
-            self.branch_out(token, self.network.nodes[token.node].loop, units, row, reading)
+        self.branch_out(token, token.node, token.paid + state.exit_cost, units, row, reading)
+        cdef const Node* node = &self.network.nodes[token.node]
+        if node.loop != NONE:
+            self.branch_out(token, node.loop, token.paid + state.exit_cost + node.loop_cost, units, row, reading)
         return 0
 
-    cdef int branch_out(self, const Token& token, int node, uint64_t units, const float* row,
+    cdef int branch_out(self, const Token& token, int node, float paid, uint64_t units, const float* row,
                         bint reading) except -1 nogil:
         """Take each unit from the longest history that lists a word beyond it, paying the back-offs on the way."""
         cdef const Span* entries = self.entries + self.states[token.state].context * self.unit_count
-        cdef float paid = token.paid + self.states[token.state].exit_cost, cost
         cdef Token moved = token
         cdef Node level
         cdef Branch branch
         cdef uint64_t chosen
-        cdef int unit, index, at
+        cdef int unit, at
         moved.trace = token.departure
+        if self.network.nodes[node].first_branch == NOT_YET:
+            self.network.expand(node)
         while units and node != NONE:
             level = self.network.nodes[node]
             chosen = units & level.units & affordable(&self.prices, self.limit - paid - level.cheapest_branch)
             while chosen:
                 unit = lowest_bit(chosen)
                 chosen &= chosen - 1
-                index = level.first_branch + count_bits(level.units & (bit(unit) - 1))
-                branch = self.network.branches[index]
+                branch = self.network.branches[level.first_branch + count_bits(level.units & (bit(unit) - 1))]
                 if paid + branch.toll + branch.look_ahead + self.prices.of_unit[unit] > self.limit:
                     continue
-                moved.node = branch.target if branch.target != NOT_YET else self.follow(level, unit, index)
+                moved.node = branch.target if branch.target != NOT_YET else self.network.follow(node, unit)
                 for at in range(entries[unit].first, entries[unit].end):
                     moved.paid = paid + branch.toll + arc_cost(&self.arcs[at], row, reading)
                     moved.cost, moved.state = moved.paid + branch.look_ahead, self.arcs[at].target
@@ -253,13 +268,6 @@ cdef class Viterbi:
             paid += level.fallback_cost
             node = level.fallback
         return 0
-
-    cdef int follow(self, const Node& level, int unit, int branch) except -1 nogil:
-        cdef uint64_t before = self.network.places[level.place].units & (bit(unit) - 1)
-        cdef int place = self.network.places[level.place].first_child + count_bits(before)
-        cdef int target = self.network.node_at(place, level.history)
-        self.network.branches[branch].target = target
-        return target
 
     cdef int delete_units(self, bint between_words) except -1 nogil:
         """Follow the arcs that read nothing. Those that start a word come after word ends, so no word is empty."""
@@ -344,7 +352,7 @@ cdef class Viterbi:
         if at == BEATEN:
             return 0
         if self.keeps_moves:
-            self.tokens[at].move, begins_word = self.trail.moves.size(), self.is_between_words(origin)
+            self.tokens[at].move, begins_word = self.trail.moves.size(), unit != NONE and self.is_between_words(origin)
             self.trail.moves.push_back(Move(token.move, self.time - reading, token.state, column, unit, begins_word))
         if not reading:
             self.waiting.push_back(at)
@@ -401,7 +409,7 @@ cdef class Viterbi:
             held.push_back(self.network.nodes[self.tokens[at].node])
         self.network.clear()
         for at in range(self.tokens.size()):
-            self.tokens[at].node = self.network.node_at(held[at].place, held[at].history)
+            self.tokens[at].node = self.network.find_again(held[at].place, held[at].history)
         return self.rehash(self.slots.size())
 
     cdef void price_units(self, const float* row, bint reading) noexcept nogil:

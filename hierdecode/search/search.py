@@ -12,7 +12,7 @@ from hierdecode.search._viterbi import Viterbi
 from hierdecode.search.graph import Graph
 from hierdecode.search.topology import Topology
 
-CACHE_BYTES = 48 << 20
+CACHE_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,8 @@ class Search:
         cache_bytes: int = CACHE_BYTES,
     ):
         self.graph, self.weights = graph, weights
-        network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted)
-        self._viterbi = Viterbi(network, cache_bytes)
+        network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted, cache_bytes)
+        self._viterbi = Viterbi(network)
         self._finals: list[tuple[float, int, int]] = []
 
     def begin(self, topology: Topology, pruning: Pruning, lattice: bool = False, moves: bool = False) -> None:

@@ -8,7 +8,11 @@ from hierdecode.errors import HierdecodeError, located
 from hierdecode.evidence.ctc.labels import BLANK_NAMES, Labels
 from hierdecode.files import format_suffix, read_text, source_name
 
-_NUMBERED = r"\s*(\S+?|\s)[\s,;]+(\d+)\s*"  # a line of a Kaldi or k2 symbol table
+_QUOTED = r"'([^']*)'|\"([^\"]*)\""  # in a Python list
+_NUMBERED = (  # lines of a symbol table, as Kaldi's and k2's are, and the other way round
+    r"\s*(?P<label>\S+?)[\s,;]+(?P<column>\d{1,9})\s*",
+    r"\s*(?P<column>\d{1,9})[\s,;:]+(?P<label>\S+)\s*",
+)
 
 
 def read_labels(path: Path, notation: str | None = None) -> Labels:
@@ -31,10 +35,12 @@ def _from_json(text: str) -> list[str] | dict[str, int]:
 def _from_lines(lines: list[str]) -> list[str] | dict[str, int]:
     filled = [line for line in lines if line.strip()]
     if len(filled) == 1:
-        return re.split(r"\s*[,;]\s*|\s+", filled[0].strip())
-    numbered = [match for line in filled if (match := re.fullmatch(_NUMBERED, line))]
-    if filled and len(numbered) == len(filled):
-        return {match[1]: int(match[2]) for match in numbered}
+        quoted = [single or double for single, double in re.findall(_QUOTED, filled[0])]
+        return quoted if filled[0].lstrip().startswith(("['", "('")) else re.split(r"\s*[,;]\s*|\s+", filled[0].strip())
+    for layout in _NUMBERED:
+        numbered = [match for line in filled if (match := re.fullmatch(layout, line))]
+        if filled and len(numbered) == len(filled):
+            return {match["label"]: int(match["column"]) for match in numbered}
     # An empty line is the blank, and a line of spaces the word break, only where no label has that job.
     named = {line.strip(" \t'\"").lower() for line in filled}
     if not named.isdisjoint(["|", "<space>", "▁"]):

@@ -1,6 +1,7 @@
 """The CTC topology, and posteriors as costs for it."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
@@ -20,12 +21,10 @@ FRAME_SECONDS = 0.02
 _SURE_BLANK = 0.999
 _STREAM_FRAMES = 5
 _LEAST_CHANCE = 1e-12
-_PHONE_ERROR_RATE = 0.002
-_SPLIT_WORD_COST = 8.0
-_JOINED_WORDS_COST = 8.0
-_DELETION_COST = 12.0
-_PHONE_DEFAULTS = Defaults(Weights(1.3, 0.0), Pruning(16, 11, 1000), guess_cost=0.0, mismatch_cost=1.5)
-_LETTER_DEFAULTS = Defaults(Weights(0.6, 0.0), Pruning(10, 8, 300), guess_cost=0.0, mismatch_cost=3.0)
+_PHONE_ERROR_RATE = 0.001
+_PHONE_BREAK_COST, _LETTER_BREAK_COST = 4.0, 8.0  # of a break inside a word, or of none between words
+_PHONE_DEFAULTS = Defaults(Weights(1.6, 3.0), Pruning(18, 13, 500), guess_cost=0.0, mismatch_cost=1.5)
+_LETTER_DEFAULTS = Defaults(Weights(0.6, 1.0), Pruning(10, 8, 300), guess_cost=2.0, mismatch_cost=3.0, sureness=0.35)
 
 
 class CtcModel(Scorer):
@@ -99,7 +98,8 @@ def _topology(labels: Labels) -> Topology:
     units = range(labels.unit_count)
     builder = TopologyBuilder(len(units), 3 + sum(len(spelling.units) - 1 for spelling in labels.spellings))
     marks_starts = any(spelling.starts_word for spelling in labels.spellings)
-    joined = _JOINED_WORDS_COST if labels.has_break or marks_starts else 0
+    misplaced = _LETTER_BREAK_COST if labels.are_letters else _PHONE_BREAK_COST
+    joined = misplaced if labels.has_break or marks_starts else 0
     after_break = builder.add_state(units, context=1, final_cost=0)
     after_word = builder.add_state(units, context=2, final_cost=0)
     inside = builder.add_state(units)
@@ -110,21 +110,21 @@ def _topology(labels: Labels) -> Topology:
 
     add_gaps(after_break, after_break, after_break)
     add_gaps(after_word, after_word, after_break)
-    add_gaps(inside, inside, inside, _SPLIT_WORD_COST)
-    context = 2
+    add_gaps(inside, inside, inside, misplaced)
+    context, labels_starting = 2, Counter(spelling.units[0] for spelling in labels.spellings)
     for column, spelling in enumerate(labels.spellings):
-        # The same label twice needs a blank between.
-        others = [unit for unit in units if (unit,) != spelling.units or spelling.starts_word]
+        # The same label twice needs a blank between. States bar units, so one that starts other labels stays open.
+        others = [unit for unit in units if (unit,) != spelling.units or labels_starting[unit] > 1]
         junction = builder.add_state(others, context=2, final_cost=0)
         state = builder.add_state(others, junction=junction)
         add_gaps(junction, after_word, after_break)
-        add_gaps(state, inside, inside, _SPLIT_WORD_COST)
+        add_gaps(state, inside, inside, misplaced)
         builder.add_stay(state, state, column)
         for unit in spelling.units[:0:-1]:  # a label of several units is read once, on its first
             context += 1
             builder.add_entry(context, unit, state, NO_COLUMN)
             state = builder.add_state([unit], context)
-        costs = (_SPLIT_WORD_COST, 0, 0) if spelling.starts_word else (0, 0, joined)
+        costs = (misplaced, 0, 0) if spelling.starts_word else (0, 0, joined)
         for before, cost in enumerate(costs):
             builder.add_entry(before, spelling.units[0], state, column, cost)
     return builder.build()

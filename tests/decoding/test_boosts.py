@@ -1,0 +1,37 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hierdecode import HierdecodeError
+from hierdecode.decoding.boosts import DEFAULT_BOOST, read_boosts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "snarp:2.5\nNew York\n",
+        "\ufeffSnarp\t2.5\r\n\r\n# places\r\nnew\u00a0york\r\n",
+        'word,weight\nsnarp,2.5\n"New York",\n,\n',
+        "Phrase;Boost\nsnarp;2,5\nNew York;\n",
+    ],
+)
+def test_a_list_as_people_save_it(tmp_path, text):
+    (tmp_path / "boost.txt").write_text(text, "utf-8", newline="")
+    assert read_boosts(tmp_path / "boost.txt") == ((("snarp",), 2.5), (("new", "york"), DEFAULT_BOOST))
+
+
+@pytest.mark.parametrize("line", ["snarp 2.5", "snarp 10", "snarp:", "snarp:1000", "new york:-1"])
+def test_a_doubtful_line_is_named(tmp_path, line):
+    (tmp_path / "boost.txt").write_text(f"fine\n{line}\n")
+    with pytest.raises(HierdecodeError, match=r"boost\.txt, line 2"):
+        read_boosts(tmp_path / "boost.txt")
+
+
+@given(st.text("ab 1.,:;\t-'\"é#", max_size=12))
+def test_any_boost_is_read_or_refused(text):
+    with suppress(HierdecodeError):
+        ((words, weight),) = read_boosts(text)
+        assert words
+        assert abs(weight) <= 100

@@ -1,0 +1,21 @@
+"""Made-up recogniser output."""
+
+import numpy as np
+
+from hierdecode.phones.inventory import PHONES
+
+PHONE_LABELS = ["<blank>", *PHONES, "|"]
+LETTER_LABELS = ["<pad>", "|", "'", *"abcdefghijklmnopqrstuvwxyz"]
+
+
+def frames(symbols, labels, sureness=14.0):
+    """Logits with one frame for each symbol; `_` is the blank, the first label."""
+    return sureness * np.eye(len(labels), dtype=np.float32)[[0 if s == "_" else labels.index(s) for s in symbols]]
+
+
+def said(phonemes, **options):
+    return frames([each for symbol in phonemes.split() for each in (symbol, "_", "_")], PHONE_LABELS, **options)
+
+
+def spelt(text, **options):
+    return frames([each for letter in text.replace(" ", "|") for each in (letter, "_")], LETTER_LABELS, **options)
