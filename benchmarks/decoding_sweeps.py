@@ -19,6 +19,10 @@ Point = dict[str, Any]  # settings, WER, seconds, loading_seconds, megabytes
 Decode = Callable[..., dict[str, Any]]
 
 
+def _beams(*beams: float) -> list[Settings]:
+    return [{"beam": beam} for beam in beams]
+
+
 def _flashlight_beams(*pairs: tuple[int, int]) -> list[Settings]:
     return [{"beam": beam, "threshold": threshold} for beam, threshold in pairs]
 
@@ -30,9 +34,13 @@ BEAMS: dict[str, dict[str, list[Settings]]] = {
         "breaks": _flashlight_beams((25, 15), (100, 20), (500, 25)),
         "everyday": _flashlight_beams((25, 15), (100, 20), (400, 25)),
     },
-    "pyctcdecode": {"letters": [{"beam": beam} for beam in (3, 10, 100)]},
-    "kaldi": {"phones": [{"beam": beam} for beam in (4, 8, 10, 13, 16, 19)]},
-    "hierdecode": {name: [{"beam": beam} for beam in (4, 5, 6, 7, 8, 9, 10, 11, 12, 14)] for name in TITLES},
+    "pyctcdecode": {"letters": _beams(3, 10, 100)},
+    "kaldi": {"phones": _beams(4, 8, 10, 13, 16, 19)},
+    "hierdecode": {
+        "phones": _beams(6, 8, 9, 10, 11, 12, 14, 16, 18, 22),
+        **dict.fromkeys(("phonemes", "breaks", "everyday"), _beams(5, 6, 7, 8, 9, 10, 11.5, 14)),
+        "letters": _beams(3, 4, 5, 6, 8, 10, 14),
+    },
 }
 # What --tune finds.
 WEIGHTS: dict[str, dict[str, Settings]] = {
