@@ -14,6 +14,7 @@ from hierdecode.decoding.boosts import DEFAULT_BOOST, read_boosts
         "snarp:2.5\nNew York\n",
         "\ufeffSnarp\t2.5\r\n\r\n# places\r\nnew\u00a0york\r\n",
         'word,weight\nsnarp,2.5\n"New York",\n,\n',
+        'sep=,\nweight,note,term\n25E-1,a name,snarp\n,,"New, York"\n',
         "Phrase;Boost\nsnarp;2,5\nNew York;\n",
     ],
 )
@@ -22,7 +23,9 @@ def test_a_list_as_people_save_it(tmp_path, text):
     assert read_boosts(tmp_path / "boost.txt") == ((("snarp",), 2.5), (("new", "york"), DEFAULT_BOOST))
 
 
-@pytest.mark.parametrize("line", ["snarp 2.5", "snarp 10", "snarp:", "snarp:1000", "new york:-1"])
+@pytest.mark.parametrize(
+    "line", ["snarp, york", "snarp,n/a", "snarp 2.5", "snarp 10", "snarp:", "snarp:1000", "new york:-1"]
+)
 def test_a_doubtful_line_is_named(tmp_path, line):
     (tmp_path / "boost.txt").write_text(f"fine\n{line}\n")
     with pytest.raises(HierdecodeError, match=r"boost\.txt, line 2"):
