@@ -9,6 +9,7 @@ import numpy as np
 from hierdecode.errors import HierdecodeError
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.expansions import Network
+from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import SENTENCE_END, Vocabulary
 
 MAX_STEPS = 3_000_000
@@ -27,7 +28,7 @@ def determinise(network: Network) -> tuple[Vocabulary, WordAutomaton]:
     ids = {word: id_ for id_, word in enumerate(vocabulary)}
     arcs = [arc for state in states for arc in state]
     automaton = WordAutomaton(
-        first_arc=np.cumsum([0, *map(len, states)], dtype=np.int32),
+        first_arc=offsets_of(list(map(len, states))),
         arc_word=np.array([ids[word] for word, _, _ in arcs], np.int32),
         arc_cost=np.array([cost for _, cost, _ in arcs], np.float32),
         arc_next=np.array([following for _, _, following in arcs], np.int32),

@@ -5,6 +5,7 @@ import numpy as np
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.linking import build_automaton, ngrams_of
 from hierdecode.language.ngrams import Ngrams
+from hierdecode.language.ragged import offsets_of, spans
 
 
 def fold(automaton: WordAutomaton, new_ids: np.ndarray, start: int) -> WordAutomaton:
@@ -30,6 +31,5 @@ def _members(wanted: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.nda
     """Every pair of indices `i, j` for which `wanted[i] == groups[j]`."""
     sizes = np.bincount(groups)
     repeats = sizes[wanted]
-    askers = np.repeat(np.arange(len(wanted)), repeats)
-    shifts = np.cumsum(sizes)[wanted] - np.cumsum(repeats)
-    return askers, np.argsort(groups, kind="stable")[np.arange(len(askers)) + shifts[askers]]
+    members = np.argsort(groups, kind="stable")[spans(offsets_of(sizes)[wanted], repeats)]
+    return np.repeat(np.arange(len(wanted)), repeats), members

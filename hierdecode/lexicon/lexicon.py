@@ -12,6 +12,7 @@ import numpy as np
 from hierdecode import storage
 from hierdecode.errors import HierdecodeError
 from hierdecode.files import format_suffix
+from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.phones.inventory import PHONES
 from hierdecode.shipped import shipped_lexicon
@@ -73,7 +74,7 @@ class Lexicon:
         return cls(
             words,
             np.frombuffer(b"".join(phones for phones, _, _ in rows), np.uint8),
-            _offsets(np.array([len(phones) for phones, _, _ in rows])),
+            offsets_of([len(phones) for phones, _, _ in rows]),
             np.array([ids[word] for _, word, _ in rows], np.int32),
             np.array([cost for _, _, cost in rows], np.float32),
         )
@@ -168,19 +169,13 @@ def _sorted_rows(entries: Iterable[Entry]) -> list[tuple[bytes, str, float]]:
     return sorted((phones, word, abs(math.log(probability))) for (phones, word), probability in best.items())
 
 
-def _offsets(lengths: np.ndarray) -> np.ndarray:
-    offsets = np.zeros(len(lengths) + 1, np.int32)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
-
-
 def _inserted(
     data: np.ndarray, offsets: np.ndarray, places: list[int], rows: list[bytes]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Ragged rows with others put in before the rows numbered `places`."""
     lengths = np.array([len(row) for row in rows], np.int32)
     merged = np.insert(data, np.repeat(offsets[places], lengths), np.frombuffer(b"".join(rows), np.uint8))
-    return merged, _offsets(np.insert(np.diff(offsets), places, lengths))
+    return merged, offsets_of(np.insert(np.diff(offsets), places, lengths))
 
 
 def _extended(vocabulary: Vocabulary, words: set[str]) -> tuple[Vocabulary, np.ndarray]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
 
 LETTERS = "'0123456789abcdefghijklmnopqrstuvwxyz"  # in byte order, so a sorted vocabulary gives sorted rows
@@ -29,7 +30,7 @@ class Spellings:
         lengths = np.diff(offsets)
         spelt = lengths > 0
         spelt[np.searchsorted(offsets, np.flatnonzero(units == _FOREIGN), side="right") - 1] = False
-        offsets = np.append(0, np.cumsum(lengths[spelt])).astype(np.int32)
+        offsets = offsets_of(lengths[spelt])
         word_ids = np.flatnonzero(spelt).astype(np.int32)
         return cls(words, units[np.repeat(spelt, lengths)], offsets, word_ids, np.zeros(len(word_ids), np.float32))
 
@@ -39,7 +40,7 @@ class Spellings:
         vocabulary = Vocabulary.from_words(words)
         rows = sorted((units, word_id) for word_id, word in enumerate(vocabulary) if (units := letter_units(word)))
         joined = np.array([unit for units, _ in rows for unit in units], np.uint8)
-        offsets = np.cumsum([0, *(len(units) for units, _ in rows)], dtype=np.int32)
+        offsets = offsets_of([len(units) for units, _ in rows])
         word_ids = np.array([word_id for _, word_id in rows], np.int32)
         return cls(vocabulary, joined, offsets, word_ids, np.zeros(len(rows), np.float32))
 

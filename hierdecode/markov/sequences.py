@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from hierdecode.language.ragged import spans
+
 
 class Boundary(Enum):
     """What stands before and after every sequence. Neither equals any symbol of a user's."""
@@ -37,11 +39,6 @@ def new_numbering() -> dict[Any, int]:
 
 def numbered(symbols: Iterable[Hashable], numbering: dict[Any, int]) -> np.ndarray:
     return np.fromiter(map(numbering.__getitem__, symbols), np.int32)
-
-
-def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The ranges `start .. start + length`, joined."""
-    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
 
 
 @dataclass(frozen=True, eq=False)

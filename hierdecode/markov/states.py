@@ -8,7 +8,8 @@ import numpy as np
 
 from hierdecode.errors import HierdecodeError
 from hierdecode.language.linking import Histories
-from hierdecode.markov.sequences import END, END_ID, START, START_ID, spans
+from hierdecode.language.ragged import spans
+from hierdecode.markov.sequences import END, END_ID, START, START_ID
 from hierdecode.markov.tally import Tally
 
 MAX_MATRIX_STATES = 10_000
