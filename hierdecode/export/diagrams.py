@@ -14,7 +14,7 @@ from hierdecode.language.normalise import spoken_words
 from hierdecode.lexicon.additions import pronunciations_for
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
-from hierdecode.markov.drawing import FONT
+from hierdecode.markov.drawing import graph_of_boxes
 from hierdecode.phones.inventory import PHONES
 
 MAX_VARIANTS = 20
@@ -31,13 +31,13 @@ def draw_phone(phone: str, acoustic: AcousticModel | None = None) -> Diagram:
     columns = acoustic.phone_columns(name)
     stays = acoustic.stays[MODEL_NAMES.index(name)].tolist()
     milliseconds = 1000 * acoustic.seconds_per_step * sum(1 / (1 - stay) for stay in stays)
-    graph = _graph(f"{name}: {milliseconds:.0f} ms on average", rankdir="LR")
+    graph = graph_of_boxes(f"{name}: {milliseconds:.0f} ms on average", _STATE, rankdir="LR")
     for edge in ("0", str(len(stays) + 1)):
         graph.node(edge, "", **_POINT)
     graph.edge("0", "1")
     for state, (stay, column) in enumerate(zip(stays, columns, strict=True), 1):
         label = literal(f"{name} {state}\n{acoustic.mixtures.sizes[column]} Gaussians")
-        graph.node(str(state), label, shape="ellipse", fillcolor=_STATE)
+        graph.node(str(state), label, shape="ellipse")
         graph.edge(str(state), str(state), f"{stay:.2f}")
         graph.edge(str(state), str(state + 1), f"{1 - stay:.2f}")
     return Diagram(graph)
@@ -50,7 +50,7 @@ def draw_word(word: str, lexicon: Lexicon | None = None) -> Diagram:
         " (guessed)" * guessed,
         f": the likeliest {MAX_VARIANTS} of {len(variants)}" * (len(variants) > MAX_VARIANTS),
     ]
-    graph = _graph(word + "".join(notes), rankdir="LR")
+    graph = graph_of_boxes(word + "".join(notes), _PHONE, rankdir="LR")
     pending = [_endings(variants[:MAX_VARIANTS])]
     nodes = {pending[0]: "0"}  # paths meet again where the same endings remain
     while pending:
@@ -84,7 +84,8 @@ def draw_phrase(
             break
         note = "\n(guessed)" if guessed else f"\n(likeliest of {len(variants)})" * (len(variants) > 1)
         said.append((word + note, variants[0][0]))
-    graph = _graph(f"the first {len(said)} of {len(words):,} words" * (len(said) < len(words)), nodesep="0.15")
+    title = f"the first {len(said)} of {len(words):,} words" if len(said) < len(words) else ""
+    graph = graph_of_boxes(title, _PHONE, nodesep="0.15")
     costs = lm.automaton.walk([*lm.word_ids(words), lm.automaton.end_word])[0].tolist()
     _add_words(graph, [label for label, _ in said], costs, whole=len(said) == len(words))
     _add_phones(graph, [phones for _, phones in said], acoustic)
@@ -125,14 +126,6 @@ def _add_phones(graph: graphviz.Digraph, pronunciations: list[tuple[int, ...]], 
             graph.edge(above, node, weight="100", **({"style": "dotted", "arrowhead": "none"} if state == 1 else {}))
             graph.edge(node, node, f"{stay:.2f}")
             above = node
-
-
-def _graph(title: str, **layout: str) -> graphviz.Digraph:
-    return graphviz.Digraph(
-        graph_attr={"label": literal(title), "ranksep": "0.3", **layout, **FONT},
-        node_attr={"shape": "box", "style": "rounded,filled", "fillcolor": _PHONE, "height": "0.3", **FONT},
-        edge_attr={"color": "gray45", "arrowsize": "0.6", **FONT, "fontsize": "10"},
-    )
 
 
 def _variants(word: str, lexicon: Lexicon, pronouncer: Pronouncer) -> tuple[list[tuple[tuple[int, ...], float]], bool]:

@@ -1,4 +1,7 @@
-"""Splitting prose into sentences."""
+"""Splitting a paragraph of English into sentences, for language models. It splits only before a capital.
+
+Chains and the tagger use `markov.prose`, which also cuts lower-case and other scripts' text, and joins wrapped lines.
+"""
 
 import re
 

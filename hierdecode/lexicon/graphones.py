@@ -13,7 +13,7 @@ import numpy as np
 from hierdecode.phones.inventory import PHONES
 from hierdecode.progress import with_progress
 
-MAX_LETTERS, MAX_PHONES = 4, 2
+GRAPHONE_LETTERS, GRAPHONE_PHONES = 4, 2  # at most
 _SHAPES = ((1, 1), (2, 1), (3, 1), (4, 1), (1, 2))  # letters, phones
 # Maximum likelihood favours long graphones, which generalise badly; these hold them back.
 _SHAPE_WEIGHTS = (1, 0.3, 0.03, 0.01, 0.01)
@@ -59,7 +59,7 @@ def align_graphones(pairs: Sequence[Graphone]) -> list[list[Graphone]]:
 def _batches(pairs: Sequence[Graphone]) -> tuple[list[_Batch], int]:
     by_size = defaultdict(list)
     for word, phones in pairs:
-        if len(word) <= _LONGEST_WORD and len(phones) <= MAX_PHONES * len(word):
+        if len(word) <= _LONGEST_WORD and len(phones) <= GRAPHONE_PHONES * len(word):
             by_size[len(word), len(phones)].append((word, phones))
     # With two phones, a stem is a letter and the first phone; otherwise it is the letters.
     alphabet = sorted({letter for word, _ in pairs for letter in word})

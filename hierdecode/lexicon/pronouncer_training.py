@@ -9,7 +9,7 @@ from hierdecode.errors import HierdecodeError
 from hierdecode.language.counting import count_ngrams, framed
 from hierdecode.language.estimation import kneser_ney
 from hierdecode.language.pruning import prune
-from hierdecode.lexicon.graphones import MAX_LETTERS, MAX_PHONES, align_graphones
+from hierdecode.lexicon.graphones import GRAPHONE_LETTERS, GRAPHONE_PHONES, align_graphones
 from hierdecode.lexicon.lexicon import Entry
 from hierdecode.lexicon.pronouncer import NOTHING, Pronouncer
 
@@ -31,8 +31,8 @@ def train_pronouncer(entries: Iterable[Entry]) -> Pronouncer:
     kept = (cut for cut in cuts if all(graphone in ids for graphone in cut))
     symbols = framed(([ids[graphone] for graphone in reversed(cut)] for cut in kept), start, end)
     automaton = prune(kneser_ney(count_ngrams(symbols, _ORDER, end + 1, start, end)), start, _MAX_BYTES)
-    letters = _padded([[ord(letter) for letter in letters] for letters, _ in graphones], MAX_LETTERS)
-    return Pronouncer(letters, _padded([phones for _, phones in graphones], MAX_PHONES), automaton)
+    letters = _padded([[ord(letter) for letter in letters] for letters, _ in graphones], GRAPHONE_LETTERS)
+    return Pronouncer(letters, _padded([phones for _, phones in graphones], GRAPHONE_PHONES), automaton)
 
 
 def _padded(sides: Sequence[Sequence[int]], width: int) -> np.ndarray:

@@ -11,18 +11,23 @@ from hierdecode.markov.states import FINISHED, StateGraph
 from hierdecode.markov.units import Unit, shown
 
 Arc = tuple[int, int, int, float]  # as in StateGraph.arcs_from
-FONT = {"fontname": "Helvetica", "fontsize": "11"}
+_FONT = {"fontname": "Helvetica", "fontsize": "11"}
+
+
+def graph_of_boxes(title: str, colour: str, **layout: str) -> graphviz.Digraph:
+    """An empty graph in the style that all pictures of models share."""
+    return graphviz.Digraph(
+        graph_attr={"label": literal(title), "ranksep": "0.3", **layout, **_FONT},
+        node_attr={"shape": "box", "style": "rounded,filled", "fillcolor": colour, "height": "0.3", **_FONT},
+        edge_attr={"color": "gray45", "arrowsize": "0.6", **_FONT, "fontsize": "10"},
+    )
 
 
 def draw_chain(chain: StateGraph, unit: Unit | None, max_arcs: int) -> Diagram:
     """States are contexts. An arc shows its probability, and is the thicker for it."""
     arcs, total = _busiest(chain, max_arcs)
     title = f"the likeliest {len(arcs):,} of {total:,} transitions" if len(arcs) < total else ""
-    graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "ranksep": "0.3", "label": title, **FONT},
-        node_attr={"shape": "box", "style": "rounded,filled", "fillcolor": "#eff6ff", "height": "0.3", **FONT},
-        edge_attr={"color": "gray45", "arrowsize": "0.6", **FONT, "fontsize": "10"},
-    )
+    graph = graph_of_boxes(title, "#eff6ff", rankdir="LR")
     for state in dict.fromkeys(state for arc in arcs for state in arc[1:3]):
         context = (END,) if state == FINISHED else chain.context(state)
         if context in ((START,), (END,)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.language.linking import history_arcs
+from hierdecode.language.linking import Histories
 from hierdecode.language.model import LanguageModel
 from hierdecode.language.normalise import spoken_words
 from hierdecode.language.sentences import split_sentences
@@ -38,12 +38,12 @@ class Predictor:
 
     def seems_half_typed(self, text: str) -> bool:
         """Whether the text ends in letters that are far likelier to begin a word than to be one."""
-        typed = split_typed(text)[1]
+        before, typed = split_typed(text)
         if not typed or not (best := self.complete(text, 1)):
             return False
         if (word := self.model.vocabulary.id_of(typed)) < 0:
             return True
-        cost = self.model.automaton.advance(state_after(self.model, split_typed(text)[0]), word)[0]
+        cost = self.model.automaton.advance(state_after(self.model, before), word)[0]
         return best[0].probability > _HALF_TYPED_ODDS * math.exp(-cost)
 
     def _likeliest(self, state: int, prefix: str, count: int) -> list[Prediction]:
@@ -66,23 +66,16 @@ class Predictor:
             settled[words] = True
             limit = np.partition(costs, count)[count] if len(costs) > count else np.inf
             cheapest = np.flatnonzero(costs <= limit)
-            order = self._order(state)
+            order = len(self._histories[state]) + 1
             pairs = zip(costs[cheapest].tolist(), words[cheapest].tolist(), strict=True)
             found += [(backoff + cost, word, order) for cost, word in pairs if cost < math.inf]
             backoff, state = backoff + float(automaton.backoff_cost[state]), int(automaton.backoff_state[state])
         best = sorted(found)[:count]
         return [Prediction(self.model.vocabulary[word], math.exp(-cost), order) for cost, word, order in best]
 
-    def _order(self, state: int) -> int:
-        order = 1
-        while state:
-            state = int(np.searchsorted(self.model.automaton.first_arc, self._history_arcs[state], side="right")) - 1
-            order += 1
-        return order
-
     @cached_property
-    def _history_arcs(self) -> np.ndarray:
-        return history_arcs(self.model.automaton)
+    def _histories(self) -> Histories:
+        return Histories(self.model.automaton)
 
     @cached_property
     def _by_cost(self) -> np.ndarray:
