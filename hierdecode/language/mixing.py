@@ -1,5 +1,6 @@
 """Static interpolation: several n-gram models become one that has the n-grams of all."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,9 +30,11 @@ def interpolate(
     ngrams = Ngrams.union([(ngrams_of(part.automaton), part.new_ids) for part in components], symbol_count)[0]
     contexts = ngrams.spans[-1].start
     mixed, total_weight = np.zeros(len(ngrams), np.float32), np.zeros(contexts + 1, np.float32)
+    exponent = math.frexp(max(part.weight for part in components))[1]  # brings weights within float32, exactly
     for part in components:
         costs = _costs_in(part, ngrams)
-        weights = np.full(contexts + 1, part.weight, np.float32)  # after each context; the last is the empty one
+        weight = math.ldexp(part.weight, -exponent)
+        weights = np.full(contexts + 1, weight, np.float32)  # after each context; the last is the empty one
         if history_weight:
             history_costs = costs.copy()
             history_costs[start] = 0

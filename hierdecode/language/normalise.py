@@ -29,6 +29,7 @@ _RESPELT = str.maketrans(
 )
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0eff])+"  # with vowel signs
 _PIECE = rf"{NUMBER}|(?P<word>{_LETTERS}(?:'{_LETTERS})*)(?P<stop>\.)?|(?P<sign>[{''.join(_SIGNS)}])"
+_DAY = rf"([12]?[1-9]|[123]0|31)[^\w{''.join(_SIGNS)}]*"
 _NEEDS_NEIGHBOURS = r"[\dS](?:(?<=\d)|[tT]\b)"
 
 
@@ -63,7 +64,7 @@ def _say_between(before: str, written: str, after: str) -> tuple[str, ...]:
         return ("saint",) if after[:1].isupper() and not re.fullmatch(r"\d\w*", before) else ("street",)
     if spoken == ("no",) and written.endswith("No.") and after[:1].isdigit():
         return ("number",)
-    if before in MONTHS and (day := re.fullmatch(r"([12]?[1-9]|[123]0|31)\W*", written)):
+    if before in MONTHS and (day := re.fullmatch(_DAY, written)):
         return _say(f"{day[1]}th")
     if _is_scaled_money(written, after):
         return _say(written[1:])

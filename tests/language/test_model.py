@@ -194,3 +194,10 @@ def test_shipped_models(name, order, megabytes, assert_normalised):
     assert Lexicon.load().words.ids_in(model.vocabulary).min() >= 0
     assert_normalised(model, tolerance=0.02)  # their costs are rounded
     assert model.score("they're over there") > model.score("their over they're")
+
+
+@pytest.mark.parametrize("scale", [1e-50, 1e40])
+def test_only_the_ratio_of_mixing_weights_matters(scale):
+    one, other = LanguageModel.train(["a b c"]), LanguageModel.train(["a d"])
+    plain, scaled = (LanguageModel.mix([(one, 3 * factor), (other, factor)]) for factor in (1, scale))
+    assert scaled.score("a d") == pytest.approx(plain.score("a d"), abs=1e-4)

@@ -23,6 +23,7 @@ from hierdecode.language.sentences import split_sentences
         ("café cafe\u0301 Æsop ﬁne", "cafe cafe aesop fine"),
         ("the 21st, in the 1990s", "the twenty first in the nineteen nineties"),
         ("July 4, at 3:05", "july fourth at three oh five"),
+        ("In May 10% left", "in may ten percent left"),
         ("-3.25 or .5%", "minus three point two five or point five percent"),
         ("007", "zero zero seven"),
         ("2½", "two one half"),
