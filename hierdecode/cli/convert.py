@@ -6,6 +6,7 @@ import click
 
 from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.options import FILE, Failures
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.errors import HierdecodeError
 from hierdecode.files import STANDARD_STREAM, format_suffix
 
@@ -27,8 +28,7 @@ def command(source: str, target: Path, words: Path | None, frame_seconds: float 
     from hierdecode.lattice.formats.reading import is_lattice_file
 
     path = Path(source)
-    if path.is_file() and target.is_file() and path.samefile(target):
-        raise HierdecodeError("the source and the target are one file; give the target another name", target)
+    refuse_overwriting(target, path)
     names_model = format_suffix(target) in (".hdm", *ARPA_SUFFIXES)
     if source in SHIPPED_NAMES or not (is_lattice_file(path) or (_cannot_be_probed(path) and not names_model)):
         model = LanguageModel.load(source)

@@ -9,7 +9,9 @@ import click
 
 from hierdecode.cli.chain_options import chain_of, chain_options
 from hierdecode.cli.options import FILE, Number, output_option
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.errors import HierdecodeError
+from hierdecode.files import format_suffix, write_text
 
 
 @click.command("generate", epilog="Example: hierdecode generate story.txt --order 2 --count 5 --novel")
@@ -37,19 +39,19 @@ def command(
     CORPUS is prose, one item a line, a saved chain or a language model. With none, words come from the shipped
     language model, and characters or phonemes from the lexicon.
     """
-    from hierdecode.files import write_text
     from hierdecode.markov.chain import MarkovChain
     from hierdecode.markov.english import spelt
     from hierdecode.markov.generation import Sampling, samples
-    from hierdecode.markov.units import Phonemes
+    from hierdecode.markov.units import Phones
 
+    refuse_overwriting(output, *corpus)
     sampling = Sampling(**options)
     if _names_language_model(corpus, unit):
         results = _sentences(corpus, unit, order, sampling)
     else:
         chain = chain_of(corpus, unit, order, split) if corpus else MarkovChain.from_lexicon(str(unit), order)
         results = samples(chain.walker, sampling)
-        if isinstance(chain.unit, Phonemes):
+        if isinstance(chain.unit, Phones):
             results = spelt(results, sampling.novel and not corpus)
         elif chain.unit is None:
             results = (" ".join(map(str, symbols)) for symbols in results)
@@ -58,7 +60,6 @@ def command(
 
 
 def _names_language_model(corpus: tuple[Path, ...], unit: str | None) -> bool:
-    from hierdecode.files import format_suffix
     from hierdecode.language.model import ARPA_SUFFIXES, FORMAT
     from hierdecode.storage import stored_kind
 

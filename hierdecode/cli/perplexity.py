@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import FILE, format_option, models_option, output_option
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.cli.text_options import verbatim_option
 from hierdecode.errors import located
 from hierdecode.files import source_name, write_text
@@ -19,6 +20,7 @@ def command(texts: tuple[Path, ...], lm: tuple[str, ...], verbatim: bool, output
     """Measure how well a language model predicts text. Lower is better."""
     from hierdecode.language.mixture import load_mixture
 
+    refuse_overwriting(output, *texts)
     model = load_mixture(lm)
     with located(source_name(texts[0])):
         found = model.perplexity(texts, verbatim=verbatim)

@@ -7,6 +7,7 @@ import click
 
 from hierdecode.cli.options import format_option, lm_option, output_option
 from hierdecode.errors import HierdecodeError
+from hierdecode.files import write_text
 
 
 @click.command("predict", epilog='Example: hierdecode predict "I want the"')
@@ -27,7 +28,6 @@ def command(text: str, lm: str, count: int, complete: bool | None, output_format
 
     Each comes with its probability and the n-gram that it came from.
     """
-    from hierdecode.files import write_text
     from hierdecode.language.model import LanguageModel
     from hierdecode.markov.prediction import Predictor
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hierdecode.cli.options import FILE, Failures, format_option, lexicon_option, notation_option, output_option
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.errors import HierdecodeError
 from hierdecode.files import STANDARD_STREAM, read_lines, write_text
 
@@ -40,6 +41,7 @@ def command(
     from hierdecode.lexicon.lexicon import Lexicon
     from hierdecode.lexicon.pronouncer import Pronouncer
 
+    refuse_overwriting(output, lexicon, model)
     known, pronouncer, failures = Lexicon.load(lexicon), Pronouncer.load(model), Failures()
     answers: list[Answer] = []
     for item in _items(words, spell):
@@ -84,7 +86,7 @@ def _spellings(
     from hierdecode.lexicon.lexicon import Pronunciation
     from hierdecode.phones.notation import parse_phonemes
 
-    phones = parse_phonemes(text, notation).readings()[0][0]
+    phones = parse_phonemes(text, notation).likeliest_phones()
     shown, listed = str(Pronunciation(phones, 0)), lexicon.words_pronounced(phones)
     guesses = pronouncer.spell(phones, n or 1) if n or not listed else []
     answers = [_answer(word, shown, 0, False) for word in listed]

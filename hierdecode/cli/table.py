@@ -6,6 +6,8 @@ import click
 
 from hierdecode.cli.chain_options import chain_of, chain_options
 from hierdecode.cli.options import FILE, format_option, output_option
+from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.files import write_text
 
 
 @click.command("table", epilog="Example: hierdecode table story.txt --unit char --order 3")
@@ -20,9 +22,9 @@ def command(
 
     CORPUS is prose, one item a line, or a saved chain.
     """
-    from hierdecode.files import write_text
     from hierdecode.markov.table import write_table
 
+    refuse_overwriting(output, *corpus)
     chain = chain_of(corpus, unit, order, split)
     with write_text(output) as stream:
         write_table(chain, stream, output_format)

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import FILE, lexicon_option
+from hierdecode.cli.overwriting import refuse_overwriting
 
 
 @click.command("lexicon", epilog="Example: hierdecode train lexicon manuals.txt -o manuals-lexicon.hdm")
@@ -14,7 +15,10 @@ def command(texts: tuple[Path, ...], lexicon: Path | None, variant_counts: Path 
     """Compile CMUdict or your own dictionary, adding the widespread words of TEXT that it lacks."""
     from hierdecode.lexicon.building import build_lexicon, read_variant_counts, source_entries
     from hierdecode.lexicon.coverage import count_passages
+    from hierdecode.storage import is_stored
 
+    if not is_stored(output):  # a compiled lexicon can grow in place
+        refuse_overwriting(output, *texts, lexicon, variant_counts)
     counts = read_variant_counts(variant_counts) if variant_counts else {}
     built = build_lexicon(source_entries(lexicon), count_passages(texts), counts)
     built.save(output)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hierdecode.cli.options import Number, output_option
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.cli.text_options import verbatim_option
 from hierdecode.errors import HierdecodeError
 from hierdecode.files import STANDARD_STREAM, source_name
@@ -54,8 +55,7 @@ def _read_groups(texts: tuple[str, ...], verbatim: bool, output: Path) -> list[t
     from hierdecode.language.mixture import filled_weights, split_weight
 
     weighted = [(Path(name), weight) for name, weight in map(split_weight, texts)]
-    if output.is_file() and any(path.is_file() and path.samefile(output) for path, _ in weighted):
-        raise HierdecodeError("the model would replace its own text; give -o another name", output)
+    refuse_overwriting(output, *(path for path, _ in weighted))
     groups = [([path], weight) for path, weight in weighted if weight]
     pooled = [path for path, weight in weighted if weight is None]
     shares = filled_weights([*(weight for _, weight in groups), *([None] if pooled else [])])

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import FILE, lexicon_option
+from hierdecode.cli.overwriting import refuse_overwriting
 
 
 @click.command("pronouncer", epilog="Example: hierdecode train pronouncer --lexicon names.dict -o names.hdm")
@@ -13,6 +14,7 @@ def command(lexicon: Path | None, output: Path) -> None:
     from hierdecode.lexicon.building import source_entries
     from hierdecode.lexicon.pronouncer_training import train_pronouncer
 
+    refuse_overwriting(output, lexicon)
     pronouncer = train_pronouncer(source_entries(lexicon))
     pronouncer.save(output)
     click.echo(f"{output}: {len(pronouncer.letters):,} graphones", err=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import FILE
+from hierdecode.cli.overwriting import refuse_overwriting
 
 
 @click.command("tagger", epilog="Example: hierdecode train tagger treebank.conllu -o mine.hdm")
@@ -14,6 +15,7 @@ def command(treebanks: tuple[Path, ...], output: Path) -> None:
     """Train a part-of-speech tagger on CoNLL-U files."""
     from hierdecode.markov.tagger import Tagger
 
+    refuse_overwriting(output, *treebanks)
     tagger = Tagger.train(treebanks)
     tagger.save(output)
     model = tagger.model

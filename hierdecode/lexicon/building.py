@@ -54,7 +54,7 @@ def read_variant_counts(path: Path) -> VariantCounts:
         with located(source_name(path), number):
             if len(fields) < 3 or not re.fullmatch(r"[0-9]{1,15}(\.[0-9]*)?", fields[-1]):
                 raise HierdecodeError("not a word, its phones and a count; write lines like: the DH IY 120")
-            counts[headword(fields[0]), parse_phonemes(fields[1:-1]).readings()[0][0]] += float(fields[-1])
+            counts[headword(fields[0]), parse_phonemes(fields[1:-1]).likeliest_phones()] += float(fields[-1])
     return counts
 
 

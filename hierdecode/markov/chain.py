@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -66,9 +67,13 @@ class MarkovChain:
         cls, paths: Path | str | Iterable[Path | str], unit: str = "word", order: int | None = None, split: str = "auto"
     ) -> "MarkovChain":
         kind, files = unit_named(unit), [*map(Path, [paths] if isinstance(paths, Path | str) else paths)]
-        parts = (kind.read(read_line_batches(path), split) for path in files)
+
+        def read(path: Path) -> Sequences:
+            with located(source_name(path)):
+                return kind.read(read_line_batches(path), split)
+
         with located(", ".join(map(source_name, files))):
-            return cls(Tally.count(Sequences.joined(list(parts)), kind.order_or_default(order)), kind)
+            return cls(Tally.count(Sequences.joined(list(map(read, files))), kind.order_or_default(order)), kind)
 
     @classmethod
     def from_lexicon(cls, unit: str = "char", order: int | None = None) -> "MarkovChain":
@@ -203,8 +208,5 @@ class MarkovChain:
     def _weights(self, state: int) -> dict[Any, Any]:
         arcs = self.tally.arcs(state)
         pairs = zip(self.tally.weights[arcs].tolist(), self.tally.ngrams.symbol[arcs].tolist(), strict=True)
-        return {self.tally.symbols[symbol]: weight for weight, symbol in sorted(pairs, key=_heaviest_first) if weight}
-
-
-def _heaviest_first(pair: tuple[float, int]) -> float:
-    return -pair[0]
+        heaviest_first = sorted(pairs, key=itemgetter(0), reverse=True)
+        return {self.tally.symbols[symbol]: weight for weight, symbol in heaviest_first if weight}

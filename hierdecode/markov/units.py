@@ -111,33 +111,28 @@ class Characters(Unit):
         return "".join(symbols)
 
 
-class Phonemes(Unit):
-    """An item is a line of phonemes, or the pronunciation of one word of ordinary text."""
+class Phones(Unit):
+    """An item is a line of a phoneme file, or the pronunciation of one word of ordinary text."""
 
     name, default_order = "phoneme", 2
 
     def read(self, line_batches: Iterable[list[str]], split: str) -> Sequences:
-        from hierdecode.language.normalise import spoken_words
-        from hierdecode.markov.english import pronunciations
-        from hierdecode.phones.notation import is_phonemes
+        from hierdecode.markov.spoken import phone_sequences  # other units need no lexicon
 
-        lines = [line for line in chain.from_iterable(line_batches) if line.strip()]
-        if lines and all(map(is_phonemes, lines)):
-            return Sequences.of(map(self.symbols, lines)).without_empty()
-        return pronunciations(chain.from_iterable(map(spoken_words, lines)))
+        return phone_sequences([*chain.from_iterable(line_batches)])
 
     def symbols(self, text: str) -> list[str]:
-        from hierdecode.phones.inventory import PHONES, WORD_BREAK
+        from hierdecode.markov.spoken import phone_names
         from hierdecode.phones.notation import parse_phonemes
 
-        return [PHONES[phone] for phone in parse_phonemes(text).phone_ids if phone != WORD_BREAK]
+        return phone_names(parse_phonemes(text))
 
     def text(self, symbols: Sequence[str]) -> str:
         return " ".join(symbols)
 
 
 def unit_named(name: str) -> Unit:
-    for kind in (Words, Characters, Phonemes):
+    for kind in (Words, Characters, Phones):
         if kind.name == name:
             return kind()
     raise HierdecodeError(f"there is no unit {name!r}; choose word, char or phoneme")

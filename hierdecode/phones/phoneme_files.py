@@ -1,7 +1,7 @@
 """Files of phonemes: an utterance a line with an optional id, or a table with a header."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, starmap
 from pathlib import Path
 from typing import NamedTuple
@@ -31,13 +31,23 @@ def read_phoneme_file(
     path: Path | str, notation: str | None = None, column: str | None = None
 ) -> Iterator[Utterance | HierdecodeError]:
     """Each line's utterance, or what is wrong with that line. A fault of the whole file is raised."""
-    source = source_name(Path(path))
-    batches = _filled_lines(Path(path))
+    path = Path(path)
+    return parse_phoneme_lines(read_line_batches(path), notation, column, source_name(path), live=not path.is_file())
+
+
+def parse_phoneme_lines(
+    line_batches: Iterable[list[str]],
+    notation: str | None = None,
+    column: str | None = None,
+    source: str | None = None,
+    live: bool = False,
+) -> Iterator[Utterance | HierdecodeError]:
+    """The same for a file's lines. `live` ones come from a pipe, which is answered once it has shown some phonemes."""
+    batches = _filled_lines(line_batches)
     first: list[Line] = []
     for batch in batches:
         first += batch
-        # A live pipe is answered as soon as it has shown some phonemes.
-        if len(first) >= _SAMPLE_LINES or (not Path(path).is_file() and detect_notation(first[-1][1])):
+        if len(first) >= _SAMPLE_LINES or (live and detect_notation(first[-1][1])):
             break
     sample = first[:_SAMPLE_LINES]
     with located(source):
@@ -54,9 +64,9 @@ def read_phoneme_file(
             yield error.at(source, number)
 
 
-def _filled_lines(path: Path) -> Iterator[list[Line]]:
+def _filled_lines(line_batches: Iterable[list[str]]) -> Iterator[list[Line]]:
     done = 0
-    for lines in read_line_batches(path):
+    for lines in line_batches:
         if filled := [(number, text) for number, text in enumerate(lines, done + 1) if _is_filled(text)]:
             yield filled
         done += len(lines)

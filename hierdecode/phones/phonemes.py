@@ -42,7 +42,7 @@ class Phonemes:
     absence: np.ndarray  # float32[T]: the probability that CMUdict has nothing for the symbol
     notation: str
     break_probability: float  # that a boundary between words shows as a break; 0 where none does
-    exact: bool = False  # known to be free of recognition errors
+    exact: bool = False  # its neighbours in a file are free of recognition errors
 
     @classmethod
     def from_sounds(cls, sounds: Iterable[Sound], notation: str, break_probability: float) -> "Phonemes":
@@ -68,7 +68,13 @@ class Phonemes:
         """The likeliest phone of each row."""
         return self.weights.argmax(axis=1)
 
-    def readings(self, n: int = 1) -> list[tuple[tuple[int, ...], float]]:
+    def likeliest_phones(self) -> tuple[int, ...]:
+        """The phone ids of the first reading: no breaks, and nothing for a symbol that is likelier absent."""
+        absence = self.absence[:, None].astype(float)
+        shares = np.hstack([absence + self.weights[:, WORD_BREAK:], self.weights[:, :WORD_BREAK] * (1 - absence)])
+        return tuple(column - 1 for column in shares.argmax(axis=1).tolist() if column)
+
+    def readings(self, n: int) -> list[tuple[tuple[int, ...], float]]:
         """The `n` likeliest sequences of phone ids, without breaks, each with its odds against the first."""
         if not self.absence.any() and np.count_nonzero(self.weights) == len(self):
             return [(tuple(phone for phone in self.phone_ids.tolist() if phone != WORD_BREAK), 1.0)]

@@ -48,7 +48,9 @@ def test_lattices_convert(run, shared, tmp_path):
     [
         ("train lm - -o out.hdm", "no words"),
         ("train lm absent.txt -o out.hdm", "absent.txt: no such file"),
-        ("train lm pets.txt -o pets.txt", "replace its own text"),
+        ("train lm pets.txt -o pets.txt", "replace its own input"),
+        ("perplexity pets.txt -o pets.txt", "replace its own input"),
+        ("convert pets.txt pets.txt", "replace its own input"),
         ("train lm pets.txt --order 0", "--order"),
         ("perplexity - --lm bigram", "no words"),
         ("perplexity pets.txt --lm trigam", "trigram, bigram"),

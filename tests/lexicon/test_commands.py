@@ -62,3 +62,10 @@ def test_bad_variant_counts(tmp_path, line):
     (tmp_path / "counts.tsv").write_text(f"word,phones,count\na,AH,3\n{line}\n")
     with pytest.raises(HierdecodeError, match="line 3"):
         read_variant_counts(tmp_path / "counts.tsv")
+
+
+@pytest.mark.parametrize("command", ["pronounce cat", "train lexicon", "train pronouncer"])
+def test_no_command_replaces_its_own_dictionary(run, tmp_path, command):
+    (tmp_path / "mine.dict").write_text("cat K AE T\ndog D AO G\n")
+    assert "its own input" in run(*command.split(), "--lexicon", "mine.dict", "-o", "mine.dict", ok=False).stderr
+    assert (tmp_path / "mine.dict").read_text() == "cat K AE T\ndog D AO G\n"

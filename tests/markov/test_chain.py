@@ -159,3 +159,14 @@ def test_inconsistent_arrays_are_refused_or_harmless(tmp_path):
         except HierdecodeError:
             refused += 1
     assert refused > 80
+
+
+@pytest.mark.parametrize("text", ["u1\tK AE T\nu2\tT AE K", "id,phonemes\na,K AE T\nb,T AE K", "Cat, tack!\n\nCat."])
+def test_a_phoneme_corpus_may_have_ids_or_be_text(text):
+    assert sorted(MarkovChain.from_text(text, "phoneme").symbols) == ["AE", "K", "T"]
+
+
+def test_a_phoneme_corpus_gains_no_phones_from_slips_or_implied_symbols():
+    with pytest.raises(HierdecodeError, match=r"line 4: .*'TT'"):
+        MarkovChain.from_text("HH AH L OW\n\nW ER L D\nK AE TT", "phoneme")
+    assert MarkovChain.from_text("bɑːθ", "phoneme").symbols == ["B", "AA", "TH"]

@@ -145,3 +145,10 @@ def test_typing_practice_example(example):
     [text] = example("typing_practice.py", "etaoins", "150")
     assert len(text.strip()) == 150
     assert set(text) == set("etaoins ")
+
+
+@pytest.mark.parametrize("command", ["table", "generate", "tag", "train chain", "train tagger"])
+def test_no_command_replaces_its_own_input(run, tmp_path, command):
+    (tmp_path / "mine.conllu").write_bytes(TREEBANK.read_bytes())
+    assert "its own input" in run(*command.split(), "mine.conllu", "-o", "./mine.conllu", ok=False).stderr
+    assert (tmp_path / "mine.conllu").read_bytes() == TREEBANK.read_bytes()
