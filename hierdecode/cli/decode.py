@@ -11,6 +11,7 @@ from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
 from hierdecode.cli.options import FILE
 from hierdecode.cli.output import DOCUMENT_SUFFIXES
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.errors import HierdecodeError
 from hierdecode.files import STANDARD_STREAM
 
@@ -66,6 +67,10 @@ def command(
 
     given = click.get_current_context().params
     _check_combination(given)
+    for written in filter(None, (output, report)):
+        refuse_overwriting(
+            written, *inputs, reference, *(value for value in choices.values() if isinstance(value, Path))
+        )
     rescorer = interpolation = None
     if rescore:
         from hierdecode.lattice.config import read_config
@@ -99,7 +104,7 @@ def command(
 def _check_combination(given: dict[str, Any]) -> None:
     for option, others in _EXCLUSIONS.items():
         for other in others:
-            if given[option] not in (None, False) and given[other]:
+            if given[option] is not None and given[option] is not False and given[other]:
                 raise HierdecodeError(f"--{option} does not go with --{other}; leave out one of them")
     timed = given["output_format"] not in ("text", "json")
     if given["nbest"] and timed:
@@ -115,9 +120,11 @@ def _check_combination(given: dict[str, Any]) -> None:
 def _identity(given: dict[str, Any]) -> list[Any]:
     """The options, and the size and date of each file that they name."""
     from hierdecode.evidence.inputs import recordings_in
+    from hierdecode.language.mixture import split_weight
 
     fixed = {name: value for name, value in sorted(given.items()) if name not in _FREE_TO_CHANGE}
     values = [each for value in fixed.values() for each in (value if isinstance(value, tuple) else [value])]
+    values += [split_weight(spec)[0] for spec in given["lm"]]
     files = [Path(value) for value in values if isinstance(value, str | Path) and os.path.isfile(value)]  # noqa: PTH113
     files += [file for path in given["inputs"] if path.is_dir() for file in recordings_in(path) if file.is_file()]
     return [fixed, [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]]

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import FILE, Failures, column_option, lexicon_option, notation_option
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.errors import HierdecodeError, located
 
 
@@ -27,6 +28,7 @@ def command(
     from hierdecode.training.confusions import learn_confusions
     from hierdecode.transcripts import read_transcripts
 
+    refuse_overwriting(output, phonemes, reference, lexicon)
     failures, heard = Failures(), []
     for number, line in enumerate(read_phoneme_file(phonemes, notation, column), 1):
         if isinstance(line, HierdecodeError):

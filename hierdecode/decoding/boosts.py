@@ -13,7 +13,7 @@ MAX_BOOST = 100.0
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".list")
 _WEIGHTED = r"(.*?\S)\s*[:\t,;=]\s*[\"']?([-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)[\"']?[\s,;]*"
 _SPACED_NUMBER = r".*[^\W\d] +[-+]?\d+(?:[.,]\d+)?\s*"
-_SEVERAL_CELLS = r"\w[^\w,;\t]*[,;\t]\W*\w"
+_SEVERAL_CELLS = r"\w[^\w,;\t]*(?:[;\t]|,(?!\d{3}))\W*\w"
 _TEXT_HEADING, _WEIGHT_HEADING = r"(?:word|phrase|term|hotword)s?", r"(?:weight|boost|score)s?"
 _HEADER_WITHIN_LINES = 10
 _LONGEST_LINE = 500
@@ -72,6 +72,8 @@ def _as_lines(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
 
 def _parse(entry: str) -> tuple[tuple[str, ...], float]:
     weighted = re.fullmatch(_WEIGHTED, entry)
+    if weighted and re.search(r"\d,\d{3}\W*$", entry) and ":" not in entry:
+        raise HierdecodeError(f"'{entry.strip()}' could end in a weight or in thousands; add a weight after a colon")
     text = weighted[1] if weighted else entry
     if ":" in text and not weighted:
         raise HierdecodeError(f"the boost '{entry.strip()}' has no number after its colon; write WORD or WORD:WEIGHT")

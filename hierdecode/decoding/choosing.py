@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from hierdecode.errors import HierdecodeError
 from hierdecode.language.model import SHIPPED_NAMES, LanguageModel
 from hierdecode.lexicon.lexicon import headword
-from hierdecode.phones.inventory import WORD_BREAK
 
 if TYPE_CHECKING:
     from hierdecode.evidence.audio.model import AcousticModel
@@ -50,7 +49,7 @@ def choose_added(words: AddedWords | None) -> dict[str, list[tuple[int, ...]]]:
     if isinstance(words, Path):
         listed = read_word_list(words)
     elif isinstance(words, Mapping):
-        listed = [(word, tuple(parse_phonemes(said or "").phone_ids.tolist())) for word, said in words.items()]
+        listed = [(word, parse_phonemes(said or "").likeliest_phones()) for word, said in words.items()]
     elif isinstance(words, str):
         raise HierdecodeError("added words are a list, a mapping to phonemes, or a file as a Path; not one string")
     else:
@@ -59,7 +58,7 @@ def choose_added(words: AddedWords | None) -> dict[str, list[tuple[int, ...]]]:
     for word, phones in listed:
         variants = added.setdefault(headword(word), [])
         if phones:
-            variants.append(tuple(phone for phone in phones if phone != WORD_BREAK))
+            variants.append(phones)
     return added
 
 

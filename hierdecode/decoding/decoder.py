@@ -11,7 +11,7 @@ from hierdecode.decoding.batches import map_in_order
 from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
 from hierdecode.decoding.models import Choices, Models
-from hierdecode.decoding.noise import marking_exact_files
+from hierdecode.decoding.noise import MOST_FORGONE_GAIN, marking_exact_files
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import Result, Rivalry
 from hierdecode.errors import HierdecodeError
@@ -21,6 +21,7 @@ from hierdecode.evidence.scorer import Evidence, Feeder, Scorer
 from hierdecode.language.model import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Lexicon
+from hierdecode.phones.phonemes import Phonemes
 
 if TYPE_CHECKING:
     from hierdecode.decoding.aligning import Alignment
@@ -132,14 +133,15 @@ class Decoder:
         items = inputs.read_inputs(paths, self.notation, column)
         if self.exact is not None or self.models.is_grammar:
             return items
-        return marking_exact_files(items, lambda phonemes: self.decode(phonemes).total)
+        return marking_exact_files(items, self._error_gain)
 
     def prepare(self, evidence: Any) -> Evidence:
         """Check evidence of any kind, and pair it with its tier 1 model."""
         value = inputs.single_value(evidence, self.notation)
         kind = inputs.kind_of(value)
         if kind == "phonemes":
-            return self.models.edit_model(value.break_probability, self.exact or value.exact).evidence(value)
+            exact = self.exact or (value.exact and self._error_gain(value) <= MOST_FORGONE_GAIN)
+            return self.models.edit_model(value.break_probability, exact).evidence(value)
         return self.models.speech.evidence(value) if kind == "audio" else self.models.ctc.evidence(value)
 
     def decode_prepared(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
@@ -149,6 +151,12 @@ class Decoder:
         weights = scorer.defaults.weights.overridden(self.lm_weight, self.word_penalty)
         return Recogniser.of(self.models, scorer, self.models.word_graph(scorer, boosts), weights, self.beam)
 
+    def _error_gain(self, phonemes: Phonemes) -> float:
+        """How much better the best sentence scores if the phonemes may have errors."""
+        models = (self.models.edit_model(phonemes.break_probability, exact) for exact in (False, True))
+        noisy, exact = (self.decode_prepared(model.evidence(phonemes)).total for model in models)
+        return max(0, noisy - exact)
+
     def _decode_item(self, boosts: Boosts, lattice: bool, item: Any) -> Result:
         return self.decode_prepared(self.prepare(item), boosts, lattice)
 
@@ -156,6 +164,8 @@ class Decoder:
         return self._decode_item(boosts, True, item).rivalry
 
     def _start_stream(self, rate: int | None, boosts: Boosts, chunk: Any) -> tuple[Recogniser, Feeder]:
+        if isinstance(chunk, Path):
+            raise HierdecodeError("a stream takes values, not files; use decode for a file")
         kind = "audio" if rate else inputs.kind_of(chunk)
         if kind == "audio":
             from hierdecode.evidence.recordings import AudioFeeder

@@ -15,7 +15,7 @@ from hierdecode.errors import SetupError
 from hierdecode.evidence.confusions import USUAL_ERROR_RATE, Confusions
 from hierdecode.evidence.scorer import Scorer
 from hierdecode.language.model import LanguageModel
-from hierdecode.language.vocabulary import Vocabulary
+from hierdecode.language.vocabulary import SENTENCE_END, Vocabulary
 from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
 from hierdecode.lexicon.spellings import LETTERS, Spellings, letter_units
 from hierdecode.phones.inventory import PHONES
@@ -130,7 +130,7 @@ class Models:
 
     def _table(self, letters: bool, boosted: set[str]) -> Lexicon | Spellings:
         if self.is_grammar:
-            words = [word for word in self.language.vocabulary if word != "</s>"]
+            words = [word for word in self.language.vocabulary if word != SENTENCE_END]
             if letters:
                 return Spellings.of_any(words)
             return Lexicon.from_entries(entry for word in words for entry in self._entries(word, self.lexicon))

@@ -1,55 +1,66 @@
 """Telling a file of dictionary pronunciations from a recogniser's output.
 
-One line cannot show whether "a cup of toffee" is meant. A file can: if allowing errors hardly improves any of its
-sentences, it has none, and the few that would improve are only unusual.
+One line cannot show whether "a cup of toffee" is meant. Its neighbours can: if allowing errors hardly improves their
+sentences, they have none, and the few that would improve a little are only unusual.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import groupby
 
 from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.inputs import Item
 from hierdecode.files import STANDARD_STREAM, source_name
 from hierdecode.phones.phonemes import Phonemes
 
-_SAMPLE_SYMBOLS = 2000
-_SAMPLE_LINES = 500
+MOST_FORGONE_GAIN = 12.0  # a line that errors would explain better than this has them, whatever its neighbours
+_WINDOW_SYMBOLS = 2000
+_WINDOW_LINES = 500
 _LEAST_LINES = 3
+_LATER_STRIDE = 6  # once a file has looked exact, a few lines of each window show whether it still does
 _GAIN_PER_SYMBOL = 0.03
 
 Read = Item | HierdecodeError
 
 
-def marking_exact_files(items: Iterator[Read], total_of: Callable[[Phonemes], float]) -> Iterator[Read]:
-    """The same items, with `exact` set on the phonemes of files whose first lines show no errors."""
+def marking_exact_files(items: Iterator[Read], error_gain: Callable[[Phonemes], float]) -> Iterator[Read]:
+    """The same items, with `exact` set on a file's phonemes until a window of its lines shows errors."""
     for _, of_file in groupby(items, key=lambda item: str(item.source)):
-        opening, sample = _opening(of_file)
-        exact = len(sample) >= _LEAST_LINES and _shows_no_errors(sample, total_of)
-        for item in chain(opening, of_file):
-            yield item._replace(value=replace(item.value, exact=True)) if exact and isinstance(item, Item) else item
+        yield from _marked(of_file, error_gain)
 
 
-def _opening(items: Iterator[Read]) -> tuple[list[Read], list[Phonemes]]:
-    """A file's first items, and those of them that serve as a sample. A pipe is never waited for."""
-    opening, sample, symbols = [], [], 0
+def _marked(items: Iterator[Read], error_gain: Callable[[Phonemes], float]) -> Iterator[Read]:
+    window, sample = _next_window(items)
+    is_long_enough = len(sample) >= _LEAST_LINES
+    while window and is_long_enough and _shows_no_errors(sample, error_gain):
+        for item in window:
+            yield item._replace(value=replace(item.value, exact=True)) if isinstance(item, Item) else item
+        window, sample = _next_window(items)
+        sample = sample[::-_LATER_STRIDE]
+    yield from window
+    yield from items
+
+
+def _next_window(items: Iterator[Read]) -> tuple[list[Read], list[Phonemes]]:
+    """The next items, and those of them that can serve as a sample. A pipe is never waited for."""
+    window, sample, symbols = [], [], 0
     for item in items:
-        opening.append(item)
-        if isinstance(item, Item) and isinstance(item.value, Phonemes) and 0 < len(item.value) <= _SAMPLE_SYMBOLS:
+        window.append(item)
+        if isinstance(item, Item) and isinstance(item.value, Phonemes) and 0 < len(item.value) <= _WINDOW_SYMBOLS:
             sample.append(item.value)
             symbols += len(item.value)
         more_at_hand = item.more_at_hand if isinstance(item, Item) else item.source != source_name(STANDARD_STREAM)
-        if not more_at_hand or symbols >= _SAMPLE_SYMBOLS or len(opening) >= _SAMPLE_LINES:
+        if not more_at_hand or symbols >= _WINDOW_SYMBOLS or len(window) >= _WINDOW_LINES:
             break
-    return opening, sample
+    return window, sample
 
 
-def _shows_no_errors(sample: Sequence[Phonemes], total_of: Callable[[Phonemes], float]) -> bool:
+def _shows_no_errors(sample: Sequence[Phonemes], error_gain: Callable[[Phonemes], float]) -> bool:
     if any(phonemes.notation != "arpabet" for phonemes in sample):
         return False  # even faultless IPA only approximates CMUdict's phones
     allowance = _GAIN_PER_SYMBOL * sum(map(len, sample))
     for phonemes in sample:
-        allowance -= max(0, total_of(phonemes) - total_of(replace(phonemes, exact=True)))
+        allowance -= error_gain(phonemes)
         if allowance < 0:
             return False
     return True

@@ -9,6 +9,7 @@ import numpy as np
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.errors import SetupError
 from hierdecode.language.model import LanguageModel
+from hierdecode.language.ragged import offsets_of, spans
 from hierdecode.language.vocabulary import UNKNOWN_WORD
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Lexicon
@@ -55,7 +56,7 @@ class WordGraph:
                     bonuses[at] = max(0, language.automaton.arc_cost[ids[at]] - ceiling)
                 elif at >= 0:
                     unlisted[at] = min(unlisted[at], ceiling)
-        boosts = tuple(boost for boost in boosts if all(word in table.words for word in boost[0]))
+        boosts = tuple(boost for boost in boosts if all(map(self.rows_of, boost[0])))
         for words, weight in boosts:
             if len(words) == 1:
                 bonuses[table.words.id_of(words[0])] += weight
@@ -68,7 +69,8 @@ class WordGraph:
         units, offsets, root_starts = table.units, table.offsets, [0]
         if phrases := [boost for boost in boosts if len(boost[0]) > 1]:
             self.rows, entries, root_starts = self._with_phrases(phrases)
-            units, offsets = _gathered(table.units, table.offsets, self.rows)
+            lengths = np.diff(offsets)[self.rows]
+            units, offsets = units[spans(offsets[self.rows], lengths)], offsets_of(lengths)
         self.graph = Graph.build(units, offsets, entries, len(self.unit_names), root_starts, loop)
 
     @contextmanager
@@ -151,9 +153,3 @@ class WordGraph:
         places = np.where(root_of == 0, rows, len(self.rows))
         starts = len(self.rows) + np.searchsorted(root_of, np.arange(1, len(roots)))
         return np.insert(self.rows, places, rows), np.insert(self.plain_entries, places, extra), [0, *starts.tolist()]
-
-
-def _gathered(units: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    lengths = np.diff(offsets)[rows]
-    gathered = np.append(0, np.cumsum(lengths)).astype(np.int32)
-    return units[np.arange(gathered[-1], dtype=np.int32) + np.repeat(offsets[rows] - gathered[:-1], lengths)], gathered

@@ -37,7 +37,11 @@ def kind_of(value: Any) -> str:
         return "audio"
     if isinstance(value, str | Phonemes):
         return "phonemes"
-    if isinstance(value, list | tuple | np.ndarray) and np.ndim(value[:1]) == 1:
+    if (
+        value.ndim == 1
+        if isinstance(value, np.ndarray)
+        else isinstance(value, list | tuple) and np.ndim(value[:1]) == 1
+    ):
         if all(isinstance(symbol, str) for symbol in value):
             return "phonemes"
         raise HierdecodeError("one row of numbers is not evidence; give Audio(samples, rate), or frames by labels")
@@ -119,11 +123,11 @@ def _read_file(
     else:
         from hierdecode.phones.phoneme_files import read_phoneme_file
 
-        line = None
+        line, is_file = None, path.is_file()
         for line in read_phoneme_file(path, notation, column):
             if isinstance(line, HierdecodeError):
                 yield line
             else:
-                yield Item(line.id, line.phonemes, source, line.line, line.more_at_hand)
+                yield Item(line.id, line.phonemes, source, line.line, is_file or line.more_at_hand)
         if line is None:
             raise HierdecodeError("holds no phonemes; give one utterance a line", source)

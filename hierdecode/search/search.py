@@ -24,7 +24,7 @@ class Pruning:
     max_tokens: int = 1_000_000
 
     def widened(self, factor: float) -> "Pruning":
-        tokens = min(self.max_tokens * factor**3, Pruning.max_tokens)
+        tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
         return Pruning(self.beam * factor, self.word_beam * factor, max(round(tokens), 20))
 
 

@@ -20,6 +20,8 @@ from functools import cached_property
 
 import numpy as np
 
+from hierdecode.language.ragged import spans
+
 NO_COLUMN = -1
 NO_JUNCTION = -1
 MAX_UNITS = 63
@@ -173,5 +175,4 @@ def _within(values: np.ndarray, low: float, end: float) -> bool:
 def _spread(firsts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every index in the given ranges, with the number of the range that it is in."""
     sizes = ends - firsts
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    return owners, np.arange(len(owners)) + (firsts - np.cumsum(sizes) + sizes)[owners]
+    return np.repeat(np.arange(len(sizes)), sizes), spans(firsts, sizes)

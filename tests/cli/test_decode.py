@@ -37,6 +37,13 @@ def test_a_run_with_only_errors_leaves_the_old_output(run, tmp_path):
     assert (tmp_path / "out.txt").read_text() == "old"
 
 
+def test_an_input_is_never_overwritten(run, tmp_path):
+    (tmp_path / "in.txt").write_text(HELLO)
+    for option in ("-o", "--report"):
+        run("decode", "in.txt", option, "in.txt", ok=False)
+    assert (tmp_path / "in.txt").read_text() == HELLO
+
+
 def test_json_has_confidence_alternatives_and_nbest(run):
     record = json.loads(run("decode", "-", "--format", "json", "--nbest", 3, stdin="u\tDH EH R K AA R").stdout)
     assert (record["id"], record["text"], len(record["nbest"])) == ("u", "their car", 3)

@@ -24,7 +24,7 @@ def test_a_list_as_people_save_it(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "line", ["snarp, york", "snarp,n/a", "snarp 2.5", "snarp 10", "snarp:", "snarp:1000", "new york:-1"]
+    "line", ["top 1,000", "snarp, york", "snarp,n/a", "snarp 2.5", "snarp 10", "snarp:", "snarp:1000", "new york:-1"]
 )
 def test_a_doubtful_line_is_named(tmp_path, line):
     (tmp_path / "boost.txt").write_text(f"fine\n{line}\n")

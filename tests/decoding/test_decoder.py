@@ -234,3 +234,13 @@ def test_real_recognisers(shared, name, labels, limit):
     assert word_errors(references, [result.text for result in results]).rate < limit
     for result in results:
         assert result.lattice.best().total == pytest.approx(result.total, abs=0.02)
+
+
+def test_errors_after_a_clean_opening_are_still_corrected(decoder, tmp_path):
+    noisy = [NOISY, "TH AE NG K Y UW V EH IY M AH CH", "HH W EH R IH Z DH AH N IH R AH S T R EY N S D EY SH N"] * 4
+    (tmp_path / "lines.txt").write_text("\n".join([*map(first_pronunciations, CLEAN * 25), *noisy]))
+    assert decoder.decode_many(tmp_path / "lines.txt")[100:] == decoder.decode_many(noisy)
+
+
+def test_a_boost_that_letters_cannot_spell_is_harmless():
+    assert Decoder(labels=LETTER_LABELS).decode(spelt("hello"), boost=["привет мир"]).text == "hello"
