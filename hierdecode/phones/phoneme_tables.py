@@ -4,11 +4,12 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile, tee
 
 from hierdecode.errors import HierdecodeError
 from hierdecode.phones.notation import is_phonemes
 
+MAX_ROW_LINES = 1000
 _DELIMITERS = "\t,;|"
 PHONEME_NAMES = r"(\w+[ _])?(phon(e|eme|etic)s?|ipa|arpabet|pronunciations?)([ _]\w+)?"
 _ID_NAMES = r"(\w+[ _])?(id|key)|utt(id|erance)?|(audio[ _]?)?(file(name)?|path)|name"
@@ -34,12 +35,15 @@ class Table:
                 yield number, utterance_id or None, cells[self.phoneme_column]
 
     def cells(self, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, list[str]] | HierdecodeError]:
-        for number, text in lines:
+        while line := next(lines, None):
+            number, text = line
             if number <= self.header_line:
                 continue
+            lines, following = tee(lines)
             try:
                 cells = _cells(text, self.delimiter, lines)
             except csv.Error as error:
+                lines = following  # the rows that a stray quote swallowed
                 yield HierdecodeError(f"not a row of a table ({error}); check its quotes", place=number)
                 continue
             if self.phoneme_column == self.width - 1:  # unquoted HH,AH,L,OW spills out of the last column
@@ -146,7 +150,7 @@ def _cells(text: str, delimiter: str, more: Iterator[tuple[int, str]]) -> list[s
     def lines() -> Iterator[str]:
         yield text + "\n"
         if delimiter != "\t":  # TSV is seldom quoted, and a stray quote would swallow the rows below
-            yield from (line + "\n" for _, line in more)
+            yield from (line + "\n" for _, line in islice(more, MAX_ROW_LINES - 1))
 
     try:
         return [

@@ -17,7 +17,7 @@ def read(tmp_path_factory):
     def shown(item):
         if isinstance(item, HierdecodeError):
             return str(item).replace(str(path), "in.txt")
-        return item.id, " ".join(PHONES[phone] for phone in item.phonemes.readings()[0][0])
+        return item.id, " ".join(PHONES[phone] for phone in item.phonemes.likeliest_phones())
 
     def read(text, encoding="utf-8", **options):
         path.write_bytes(text.encode(encoding))
@@ -165,3 +165,9 @@ def test_any_file_is_read_or_refused(read, pieces, column):
     with contextlib.suppress(HierdecodeError):
         for item in read("".join(pieces), column=column):
             assert isinstance(item, tuple) or item.startswith("in.txt, line ")
+
+
+def test_an_unclosed_quote_costs_only_its_own_row(read):
+    first, error, *rest = read('id,phonemes\nu0,HH AY\nu1,"HH AH\nu2,"W ER\nL D"\nu3,K AE T\n')
+    assert [first, *rest] == [("u0", "HH AY"), ("u2", "W ER L D"), ("u3", "K AE T")]
+    assert error.startswith("in.txt, line 3:")
