@@ -52,6 +52,9 @@ def command(
                 answers += _pronunciations(item, known, pronouncer, nbest)
         except HierdecodeError as error:
             failures.report(error)
+    if not answers:  # an older output file stays as it is
+        failures.exit_if_any()
+        raise HierdecodeError("there are no words; give some, such as tomato")
     with write_text(output) as stream:
         if output_format == "json":
             stream.write(json.dumps(answers, ensure_ascii=False, indent=2) + "\n")

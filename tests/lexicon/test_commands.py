@@ -69,3 +69,10 @@ def test_no_command_replaces_its_own_dictionary(run, tmp_path, command):
     (tmp_path / "mine.dict").write_text("cat K AE T\ndog D AO G\n")
     assert "its own input" in run(*command.split(), "--lexicon", "mine.dict", "-o", "mine.dict", ok=False).stderr
     assert (tmp_path / "mine.dict").read_text() == "cat K AE T\ndog D AO G\n"
+
+
+@pytest.mark.parametrize(("word", "message"), [("...", "no words"), ("мир", "cannot pronounce")])
+def test_pronouncing_nothing_fails_and_keeps_the_old_output(run, tmp_path, word, message):
+    (tmp_path / "out.dict").write_text("cat K AE T\n")
+    assert message in run("pronounce", word, "-o", "out.dict", ok=False).stderr
+    assert (tmp_path / "out.dict").read_text() == "cat K AE T\n"
