@@ -1,5 +1,7 @@
 """What pyproject.toml cannot say: the compiled modules, and the data folders that ship inside the package."""
 
+import os
+
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
@@ -12,12 +14,13 @@ DIRECTIVES = {
     "initializedcheck": False,
     "cdivision": True,
 }
+WITHOUT_DEBUG_SYMBOLS = [] if os.name == "nt" else ["-g0"]  # they slow the build and swell the wheel
+MODULES = Extension("*", ["hierdecode/**/*.pyx"], language="c++", extra_compile_args=WITHOUT_DEBUG_SYMBOLS)
 
 setup(
     packages=[*find_packages(include=["hierdecode*"]), *DATA_PACKAGES],
     package_dir={"hierdecode": "hierdecode", **DATA_PACKAGES},
     include_package_data=False,
-    ext_modules=cythonize(
-        Extension("*", ["hierdecode/**/*.pyx"], language="c++"), compiler_directives=DIRECTIVES, build_dir="build"
-    ),
+    ext_modules=cythonize(MODULES, compiler_directives=DIRECTIVES, build_dir="build"),
+    options={"build_ext": {"parallel": min(os.cpu_count() or 1, 8)}},
 )

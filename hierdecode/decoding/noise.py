@@ -18,7 +18,7 @@ _WINDOW_SYMBOLS = 2000
 _WINDOW_LINES = 500
 _LEAST_LINES = 3
 _LATER_STRIDE = 6  # once a file has looked exact, a few lines of each window show whether it still does
-_GAIN_PER_SYMBOL = 0.03
+_GAIN_PER_SYMBOL = 0.05  # dictionary pronunciations gain under 0.01, and phonemes with 2% errors over 0.1
 
 Read = Item | HierdecodeError
 
