@@ -49,9 +49,16 @@ def parse_phoneme_lines(
         first += batch
         if len(first) >= _SAMPLE_LINES or (live and detect_notation(first[-1][1])):
             break
-    sample = first[:_SAMPLE_LINES]
+    sample, at_hand = first[:_SAMPLE_LINES], first
+
+    def lines() -> Iterator[Line]:
+        nonlocal at_hand
+        for batch in chain([first], batches):
+            at_hand = batch
+            yield from batch
+
     with located(source):
-        rows = _rows(chain(first, chain.from_iterable(batches)), sample, column)
+        rows = _rows(lines(), sample, column)
     usual = usual_notation(text.rpartition("\t")[2] for _, text in sample)
     for row in rows:
         if isinstance(row, HierdecodeError):
@@ -59,7 +66,7 @@ def parse_phoneme_lines(
             continue
         number, utterance_id, text = row
         try:
-            yield Utterance(utterance_id, parse_phonemes(text, notation, usual=usual), number, number < first[-1][0])
+            yield Utterance(utterance_id, parse_phonemes(text, notation, usual=usual), number, number < at_hand[-1][0])
         except HierdecodeError as error:
             yield error.at(source, number)
 
