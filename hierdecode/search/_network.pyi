@@ -3,5 +3,11 @@ from hierdecode.search.graph import Graph
 
 class Network:
     def __init__(
-        self, graph: Graph, automaton: WordAutomaton, lm_weight: float, word_penalty: float, after_unlisted: int, cache_bytes: int
+        self,
+        graph: Graph,
+        automaton: WordAutomaton,
+        lm_weight: float,
+        word_penalty: float,
+        after_unlisted: int,
+        cache_bytes: int,
     ) -> None: ...

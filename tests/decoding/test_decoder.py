@@ -62,7 +62,7 @@ def test_clean_input_is_not_corrected_into_a_likelier_sentence(decoder, sentence
 
 def test_a_file_shows_whether_an_odd_word_is_meant(decoder, tmp_path):
     path, toffee = tmp_path / "lines.txt", first_pronunciations(TOFFEE)
-    path.write_text("\n".join([toffee, *map(first_pronunciations, CLEAN * 2)]))
+    path.write_text("\n".join([toffee, *map(first_pronunciations, CLEAN * 3)]))
     assert decoder.decode_many(path)[0].text == TOFFEE == Decoder(exact=True).decode(toffee).text
     assert "coffee" in Decoder(exact=False).decode_many(path)[0].text
     path.write_text("\n".join([toffee, NOISY, "TH AE NG K Y UW V EH IY M AH CH"]))
