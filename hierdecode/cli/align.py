@@ -10,6 +10,7 @@ from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options
 from hierdecode.cli.options import FILE, Failures
 from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.errors import HierdecodeError, SetupError
 from hierdecode.progress import with_progress
 
@@ -58,12 +59,22 @@ def command(
     from hierdecode.cli.align_pairs import read_pairs
     from hierdecode.decoding.batches import map_in_order
 
+    def guard(*inputs: Any) -> None:
+        for written in filter(None, (output, report)):
+            refuse_overwriting(written, *(value for value in inputs if isinstance(value, Path)))
+
+    def guarded(pair: "Pair | HierdecodeError") -> "Pair | HierdecodeError":
+        if not isinstance(pair, HierdecodeError):
+            guard(pair.item.value, pair.file)
+        return pair
+
+    guard(evidence, transcript, *choices.values())
     decoder, failures = build_decoder(**choices), Failures()
     pairs, several = read_pairs(evidence, transcript, choices["notation"], column)
     task = partial(_align, decoder, output_format, bool(report))
     delivered = []
     with open_output(output, output_format, several) as results:
-        for outcome in with_progress(map_in_order(task, pairs, jobs or 1), "Aligning"):
+        for outcome in with_progress(map_in_order(task, map(guarded, pairs), jobs or 1), "Aligning"):
             if isinstance(outcome, HierdecodeError):
                 failures.report(outcome)
                 results.skip(outcome)

@@ -20,6 +20,7 @@ class Pair(NamedTuple):
     item: Item
     name: str
     transcript: str | Path
+    file: Path | None = None  # that was found for this utterance alone
 
 
 def read_pairs(
@@ -39,29 +40,27 @@ def read_pairs(
     elif len(opening) > 1:
         find = _line_finder(transcript, [item.id for item in opening if isinstance(item, Item) and item.id])
     else:
-        find = _whole_file(transcript)
+        return iter([_paired(opening[0], 1, lambda item, name: transcript)]), False
     return (_paired(item, number, find) for number, item in enumerate(chain(opening, items), 1)), len(opening) > 1
 
 
 def _paired(item: Item | HierdecodeError, number: int, find: Finder) -> Pair | HierdecodeError:
     if isinstance(item, HierdecodeError):
         return item
+    name = item.name(number)
     try:
-        return Pair(item, item.name(number), find(item, item.name(number)))
+        found = find(item, name)
+        return Pair(item, name, _own_line(found, name), found) if isinstance(found, Path) else Pair(item, name, found)
     except HierdecodeError as error:
-        return error.at(item.source, item.place)
+        return error if error.source else error.at(item.source, item.place)
 
 
-def _whole_file(transcript: Path) -> Finder:
-    def find(item: Item, name: str) -> str | Path:
-        if not transcript.is_file():
-            return transcript
-        # A name with a digit in it is no word, so where it starts a line it is an id.
-        lines = read_text(transcript).splitlines() if any(map(str.isdigit, name)) and not name.isdigit() else []
-        named = [fields for line in lines if (fields := line.split(maxsplit=1))[:1] == [name]]
-        return "".join(named[0][1:]) if len(named) == 1 else transcript
-
-    return find
+def _own_line(transcript: Path, name: str) -> str | Path:
+    """The whole file, unless one line starts with the name. With letters and digits in it, that is an id."""
+    if not transcript.is_file() or name.isdigit() or not any(map(str.isdigit, name)):
+        return transcript
+    named = [fields for line in read_text(transcript).splitlines() if (fields := line.split(maxsplit=1))[:1] == [name]]
+    return "".join(named[0][1:]) if len(named) == 1 else transcript
 
 
 def _line_finder(transcript: Path, known_ids: list[str]) -> Finder:
@@ -86,7 +85,7 @@ def _file_finder(evidence: Path, folder: Path | None) -> Finder:
                 found[file.stem].append(file)
         return found
 
-    def find(item: Item, name: str) -> str | Path:
+    def find(item: Item, name: str) -> Path:
         source = Path(item.source)
         if folder is None:
             places = [source.parent]
@@ -98,6 +97,6 @@ def _file_finder(evidence: Path, folder: Path | None) -> Finder:
             if not isinstance(item.value, Path) or source.exists():
                 raise HierdecodeError(f"found no {stem}.txt or {stem}.lab; add one, or name the transcript")
             raise HierdecodeError("no such file; check the path")
-        return _whole_file(files[0])(item, stem)
+        return files[0]
 
     return find

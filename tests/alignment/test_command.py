@@ -73,6 +73,17 @@ def test_mistakes_get_one_line(run, arguments, message):
     assert message in line
 
 
+@pytest.mark.parametrize(
+    "arguments", [["b.wav", "b.txt", "-o", "b.txt"], [".", "-o", "b.txt"], ["b.wav", "--report", "b.txt"]]
+)
+def test_a_transcript_is_never_overwritten(run, tmp_path, arguments):
+    for name in "ab":
+        shutil.copy(SPEECH, tmp_path / f"{name}.wav")
+        shutil.copy(TRANSCRIPT, tmp_path / f"{name}.txt")
+    assert "would replace its own input" in run("align", *arguments, ok=False).stderr
+    assert (tmp_path / "b.txt").read_text().strip() == SAID
+
+
 def test_the_example(tmp_path):
     script = EXAMPLES / "subtitle_a_recording.py"
     printed = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
