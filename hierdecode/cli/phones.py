@@ -20,15 +20,14 @@ def command(inputs: tuple[Path, ...], acoustic: Path | None, output: Path) -> No
     """
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.evidence.audio.phone_reading import read_phones
-    from hierdecode.evidence.audio.sound import AUDIO_SUFFIXES, read_blocks
+    from hierdecode.evidence.audio.sound import read_blocks
+    from hierdecode.evidence.inputs import recordings_in
 
     model, failures = AcousticModel.load(acoustic), Failures()
     with_ids = len(inputs) > 1 or inputs[0].is_dir()
     with write_text(output) as stream:
         for source in inputs:
-            paths = [source]
-            if source.is_dir():
-                paths = sorted(path for path in source.glob("[!.]*") if path.suffix.lower() in AUDIO_SUFFIXES)
+            paths = recordings_in(source) if source.is_dir() else [source]
             if not paths:
                 failures.report(HierdecodeError("holds no recordings; name a folder of audio files", source))
             for path in paths:

@@ -51,7 +51,7 @@ class Audio:
         return len(self.samples) / self.rate
 
 
-def checked_rate(rate: int) -> int:
+def checked_rate(rate: float) -> int:
     if not MIN_RATE <= rate <= MAX_RATE:
         raise HierdecodeError(f"the sample rate is {rate}; give one from {MIN_RATE} to {MAX_RATE} Hz")
     return round(rate)

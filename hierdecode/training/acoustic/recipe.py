@@ -21,7 +21,7 @@ from hierdecode.training.acoustic.spans import SPAN, Features, span_columns
 from hierdecode.training.acoustic.speakers import AlignedSpeech, estimate_transforms, learn_basis
 from hierdecode.training.acoustic.workspace import Arrays, Workspace
 
-SEARCH_DEFAULTS = {"lm_weight": 14.0, "word_penalty": 0.0, "beam": 160.0, "word_beam": 110.0, "max_tokens": 5000}
+SEARCH_DEFAULTS = {"lm_weight": 14.0, "word_penalty": 0.0, "beam": 160.0, "word_beam": 90.0, "max_tokens": 5000}
 _FRAMES_PER_HOUR = 360_000
 _FLAT_START_HOURS = 1.0
 _MONOPHONE_GAUSSIANS = (120, 120, 120, 120, 200, 200, 300, 300, 450, 600)
