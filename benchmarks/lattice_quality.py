@@ -11,19 +11,19 @@ from measuring import SHARED
 from rapidfuzz.distance import Levenshtein
 
 from hierdecode import Decoder, LanguageModel, Lattice, Lexicon
-from hierdecode.evidence.inputs import read_inputs
 from hierdecode.lattice.rescorers import load_rescorer
 from hierdecode.transcripts import comparable_words, read_transcripts, word_errors
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
 PHONEMES = "recognisers/dev.phonemes.txt"
+WIDE_BEAM = 15
 BINS = 10
 LEAST_PLOTTED_WORDS = 20
 
 
 def lattices_of(source: str, **options: object) -> dict[str, Lattice]:
     decoder = Decoder(**options)
-    return {item.id: decoder.decode(item.value, lattice=True).lattice for item in read_inputs([SHARED / source])}
+    return {item.id: decoder.decode(item.value, lattice=True).lattice for item in decoder.read([SHARED / source])}
 
 
 def wer(sentences: dict[str, str]) -> float:
@@ -94,9 +94,10 @@ def main() -> None:
     report_oracle("All utterances", lattices)
     known = [name for name, text in REFERENCES.items() if all(word in lexicon for word in text.split())]
     report_oracle("With all words in the lexicon", {name: lattices[name] for name in known})
-    bigram = lattices_of(PHONEMES, lm="bigram")
-    rescored = {name: lattice.rescore(trigram) for name, lattice in bigram.items()}
-    print(f"Bigram {best_wer(bigram):.2f}, then trigram {best_wer(rescored):.2f}; trigram {best_wer(lattices):.2f}")
+    for beam in (None, WIDE_BEAM):
+        bigram = lattices_of(PHONEMES, lm="bigram", beam=beam)
+        rescored = {name: lattice.rescore(trigram) for name, lattice in bigram.items()}
+        print(f"Bigram at beam {beam or 'default'}: {best_wer(bigram):.2f}, then trigram {best_wer(rescored):.2f}")
 
     kinds = {
         "phoneme strings": lattices,

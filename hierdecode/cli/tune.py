@@ -85,14 +85,14 @@ def _tune_decoding(
     inputs: tuple[Path, ...], reference: Path, start: "Config", failures: Failures, options: dict[str, Any]
 ) -> "Tuned":
     from hierdecode.decoding.batches import map_in_order
-    from hierdecode.evidence.inputs import Item, read_inputs
+    from hierdecode.evidence.inputs import Item
     from hierdecode.lattice.rescorers import load_rescorer
     from hierdecode.training.tuning import tune_decoding
 
     column, rescore, jobs = (options.pop(name) for name in ("column", "rescore", "jobs"))
     if given := [name for name in ("old_lm", "sentences", "words") if options.pop(name)]:
         raise click.UsageError(f"--{given[0].replace('_', '-')} is for lattices; leave it out")
-    pairs = _with_references(read_inputs(inputs, options["notation"], column), reference, failures)
+    pairs = _with_references(build_decoder(**options).read(inputs, column), reference, failures)
 
     def decode(config: "Config") -> list[tuple["Lattice", str]]:
         decoder = build_decoder(**options, lm_weight=config.lm_weight, word_penalty=config.word_penalty)
