@@ -16,7 +16,6 @@ from hierdecode.transcripts import comparable_words, read_transcripts, word_erro
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
 PHONEMES = "recognisers/dev.phonemes.txt"
-WIDE_BEAM = 15
 BINS = 10
 LEAST_PLOTTED_WORDS = 20
 
@@ -94,10 +93,9 @@ def main() -> None:
     report_oracle("All utterances", lattices)
     known = [name for name, text in REFERENCES.items() if all(word in lexicon for word in text.split())]
     report_oracle("With all words in the lexicon", {name: lattices[name] for name in known})
-    for beam in (None, WIDE_BEAM):
-        bigram = lattices_of(PHONEMES, lm="bigram", beam=beam)
-        rescored = {name: lattice.rescore(trigram) for name, lattice in bigram.items()}
-        print(f"Bigram at beam {beam or 'default'}: {best_wer(bigram):.2f}, then trigram {best_wer(rescored):.2f}")
+    bigram = lattices_of(PHONEMES, lm="bigram")
+    rescored = {name: lattice.rescore(trigram) for name, lattice in bigram.items()}
+    print(f"Bigram: {best_wer(bigram):.2f}, then trigram {best_wer(rescored):.2f}")
 
     kinds = {
         "phoneme strings": lattices,

@@ -11,7 +11,8 @@ from hierdecode.errors import HierdecodeError, located
 from hierdecode.files import format_suffix, read_lines, source_name
 
 MAX_WORDS = 200_000  # in one utterance; aligning takes quadratic time
-ID_COLUMNS = ("id", "utt", "utt_id", "uttid", "utterance_id", "key", "file", "filename", "path", "name", "utterance")
+NO_MATCH = "<no match>"  # printed where a grammar allows nothing like the evidence
+ID_NAMES = r"(\w+[ _])?(id|key)|utt(id|erance)?|(audio[ _]?)?(file[ _]?(name|path)?|path)|name"
 TEXT_COLUMNS = (
     "text", "reference", "ref", "transcript", "transcription", "sentence", "words", "hypothesis", "hyp", "utterance",
 )  # fmt: skip
@@ -40,7 +41,7 @@ class WordErrors:
 
 def comparable_words(text: str) -> list[str]:
     """Words without case or punctuation. Hyphens part words; apostrophes stay unless they are quotation marks."""
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("‘", "'")
+    text = unicodedata.normalize("NFKC", text.removeprefix(NO_MATCH)).casefold().replace("’", "'").replace("‘", "'")
     text = re.sub(r"(?<![\w'])'(\w(?:[^']|(?<=\w)'(?=\w)){0,500})'(?!\w)", r"\1", text)
     text = re.sub(r"[^\w\s']", lambda mark: " " if unicodedata.category(mark[0])[0] in "PC" else mark[0], text)
     return [word for word in text.split() if word.strip("'")]
@@ -81,6 +82,14 @@ def read_transcripts(path: Path | str, known_ids: Collection[str] = ()) -> dict[
     """
     found = _read(Path(path), known_ids)
     return found if isinstance(found, dict) else dict(_by_id([text for text in found if text]))
+
+
+def sentences_for(ids: Sequence[str | None], sentences: Mapping[str, str]) -> list[str | None]:
+    """Each utterance's sentence by id, or in order if they are as many and one side has no ids."""
+    is_numbered = list(sentences) == [str(number) for number in range(1, len(sentences) + 1)]
+    if len(sentences) == len(ids) and (not any(ids) or (is_numbered and sentences.keys().isdisjoint(ids))):
+        return list(sentences.values())
+    return [sentences.get(name or "") for name in ids]
 
 
 def read_pair(reference: Path, hypothesis: Path) -> tuple[Mapping[str, str], Mapping[str, str]]:
@@ -139,15 +148,41 @@ def split_cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def id_column_of(names: Sequence[str]) -> int | None:
+    """The likeliest column of utterance ids, from a header's lower-case names."""
+    named = [column for column, name in enumerate(names) if re.fullmatch(ID_NAMES, name)]
+    favoured = ("id|utt|utt(erance)?[ _]?id", "(?!utterance|speaker).*")  # "utterance" may well be the text
+    return min(named, key=lambda column: [not re.fullmatch(each, names[column]) for each in favoured], default=None)
+
+
+def _joined(lines: list[tuple[int, str]], separator: str) -> list[tuple[int, str]]:
+    """A spreadsheet's rows: a quoted cell may go on over several lines. TSV is seldom quoted, so it is left alone."""
+    rows: list[tuple[int, list[str]]] = []
+    is_open = False
+    for number, line in lines:
+        if is_open:
+            rows[-1][1].append(line)
+        else:
+            rows.append((number, [line]))
+        if line.count('"') % 2 and separator != "\t":
+            is_open = not is_open and (line.startswith('"') or f'{separator}"' in line)
+    if is_open:
+        raise HierdecodeError("a quotation mark is never closed; close it, or double it", place=rows[-1][0])
+    return [(number, " ".join(parts)) for number, parts in rows]
+
+
 def _table_rows(lines: list[tuple[int, str]], is_csv: bool) -> list[Row] | None:
     first = lines[0][1]
     for separator in "\t,;|":
         header = [cell.lower().replace(" ", "_") for cell in split_cells(first, separator)]
-        id_column = next((header.index(name) for name in ID_COLUMNS if name in header), None)
+        id_column = id_column_of(header)
         text_columns = [header.index(name) for name in TEXT_COLUMNS if name in header]
         text_columns = [column for column in text_columns if column != id_column]
         if id_column is not None and text_columns:
-            rows = [(number, split_cells(line, separator) + [""] * len(header)) for number, line in lines[1:]]
+            rows = [
+                (number, split_cells(line, separator) + [""] * len(header))
+                for number, line in _joined(lines[1:], separator)
+            ]
             for number, cells in rows:
                 if any(cells[len(header) :]):
                     raise HierdecodeError("more columns than the header has; put the sentence in quotes", place=number)

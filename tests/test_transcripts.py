@@ -92,3 +92,19 @@ def test_the_command(run, pair):
     assert done.stdout == "WER 75.00% (3 of 4 words: 1 substituted, 1 deleted, 1 inserted)\n"
     assert "No hypothesis for 1 of 2" in done.stderr
     assert json.loads(run("wer", files[0], "-", "--format", "json", stdin="u1 go on now\nu2 no\n").stdout)["wer"] == 0
+
+
+@pytest.mark.parametrize("header", ["id,text", "sample_id,text", "audio_filepath,text"])
+def test_a_spreadsheet_with_a_line_break_in_a_cell(tmp_path, header):
+    (tmp_path / "ref.csv").write_text(f'{header}\nu1,"hello\nthere"\nu2,a 5" nail\n')
+    assert read_transcripts(tmp_path / "ref.csv") == {"u1": "hello there", "u2": 'a 5" nail'}
+
+
+def test_no_match_is_no_words():
+    assert word_errors(["yes"], ["<no match>"]).errors == 1
+
+
+@pytest.mark.parametrize("command", [["wer", "a.tsv", "a.tsv"], ["rescore", "a.tsv"], ["phones", "a.tsv"]])
+def test_an_input_is_never_overwritten(run, tmp_path, command):
+    (tmp_path / "a.tsv").write_text("u1\t1\t-1\thello\n")
+    assert "its own input" in run(*command, "-o", "a.tsv", ok=False).stderr

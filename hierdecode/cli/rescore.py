@@ -18,6 +18,7 @@ from hierdecode.cli.options import (
     output_option,
     weight_options,
 )
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.errors import HierdecodeError, located
 from hierdecode.files import write_text
 from hierdecode.progress import with_progress
@@ -77,6 +78,7 @@ def command(
 
     if mbr and (nbest or output_format == "json"):
         raise click.UsageError("--mbr gives one sentence as text; leave out --nbest and --format")
+    refuse_overwriting(output, *inputs, words, config)
     weights = read_config(config).overridden(lm_weight, word_penalty, interpolation)
     model, old_model = load_rescorer(*lm), LanguageModel.load(old_lm) if old_lm else None
     kept, failures = LatticeFolder(folder) if folder else None, Failures()

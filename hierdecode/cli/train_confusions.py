@@ -26,28 +26,27 @@ def command(
     from hierdecode.decoding.decoder import Decoder
     from hierdecode.phones.phoneme_files import read_phoneme_file
     from hierdecode.training.confusions import learn_confusions
-    from hierdecode.transcripts import read_transcripts
+    from hierdecode.transcripts import read_transcripts, sentences_for
 
     refuse_overwriting(output, phonemes, reference, lexicon)
-    failures, heard = Failures(), []
-    for number, line in enumerate(read_phoneme_file(phonemes, notation, column), 1):
+    failures, lines = Failures(), list(read_phoneme_file(phonemes, notation, column))
+    ids = [None if isinstance(line, HierdecodeError) else line.id for line in lines]
+    pairs = []
+    for line, sentence in zip(
+        lines, sentences_for(ids, read_transcripts(reference, set(filter(None, ids)))), strict=True
+    ):
         if isinstance(line, HierdecodeError):
             failures.report(line)
-        else:
-            heard.append((line.id, number, line.phonemes))
-    sentences = read_transcripts(reference, {name for name, _, _ in heard if name})
-    if not any(name in sentences for name, _, _ in heard):
-        if len(sentences) != len(heard) + failures.count:
-            problem = f"has {len(sentences)} sentences for {len(heard)} utterances, and none of their ids"
-            raise HierdecodeError(f"{problem}; start each line of both files with an id and a tab", reference)
-        in_order = list(sentences)
-        heard = [(in_order[number - 1], number, said) for _, number, said in heard]
-    pairs = [(said, sentences[name]) for name, _, said in heard if name is not None and name in sentences]
+        elif sentence is not None:
+            pairs.append((line.phonemes, sentence))
+    if not pairs:
+        problem = f"its sentences match none of the {len(lines)} utterances"
+        raise HierdecodeError(f"{problem}; use the same ids, or as many lines", reference)
     with located(phonemes):
         learnt = learn_confusions(pairs, Decoder(lexicon=lexicon).models)
     learnt.confusions.save(output)
     click.echo(
-        f"Learnt from {learnt.used} of {len(heard)} utterances, with {learnt.error_rate:.1%} phone errors: {output}",
+        f"Learnt from {learnt.used} of {len(lines)} utterances, with {learnt.error_rate:.1%} phone errors: {output}",
         err=True,
     )
     failures.exit_if_any()

@@ -9,6 +9,7 @@ import click
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
 from hierdecode.cli.lattice_options import rescoring_options, words_option
 from hierdecode.cli.options import FILE, Failures, column_option, jobs_option, output_option
+from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.errors import HierdecodeError, located
 from hierdecode.files import source_name
 from hierdecode.progress import with_progress
@@ -42,8 +43,7 @@ def command(inputs: tuple[Path, ...], reference: Path, output: Path, **options: 
     from hierdecode.lattice.formats.reading import is_lattice_file
 
     start = read_config(options.pop("config")).overridden(options.pop("lm_weight"), options.pop("word_penalty"))
-    if any(path.is_file() and output.is_file() and output.samefile(path) for path in (*inputs, reference)):
-        raise HierdecodeError("this is one of the inputs; write the weights to another file", output)
+    refuse_overwriting(output, *inputs, reference)
     failures = Failures()
     tuner = _tune_rescoring if any(map(is_lattice_file, inputs)) else _tune_decoding
     tuned = tuner(inputs, reference, start, failures, options)
@@ -123,7 +123,7 @@ def _with_references(
     read: Iterable[Named | HierdecodeError], reference: Path, failures: Failures
 ) -> list[tuple[Named, str]]:
     """By id; in order if one side has no ids."""
-    from hierdecode.transcripts import read_transcripts
+    from hierdecode.transcripts import read_transcripts, sentences_for
 
     items = list(read)
     ids = [getattr(item, "id", None) for item in items]
@@ -133,14 +133,8 @@ def _with_references(
     if len(items) == failures.count:
         failures.exit_if_any()
     texts = read_transcripts(reference, set(filter(None, ids)))
-    is_numbered = list(texts) == [str(number) for number in range(1, len(texts) + 1)]
-    if len(texts) == len(items) and (not any(ids) or (is_numbered and not texts.keys() & ids)):
-        ids = list(texts)
-    pairs = [
-        (item, texts[name])
-        for item, name in zip(items, ids, strict=True)
-        if name in texts and not isinstance(item, HierdecodeError)
-    ]
+    matched = zip(items, sentences_for(ids, texts), strict=True)
+    pairs = [(item, text) for item, text in matched if text is not None and not isinstance(item, HierdecodeError)]
     if not pairs:
         problem = f"its {len(texts)} sentences match none of the {len(items)} utterances"
         raise HierdecodeError(f"{problem}; use the same ids, or as many lines", source_name(reference))

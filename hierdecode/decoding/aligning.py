@@ -11,13 +11,13 @@ import numpy as np
 from hierdecode.decoding.alignments import Alignment
 from hierdecode.decoding.anchors import Anchor, Survey, survey
 from hierdecode.decoding.doubts import judged
-from hierdecode.decoding.goodness import EXACT, Placed, place_words
+from hierdecode.decoding.goodness import Placed, place_words
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.scripts import Script
 from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.search.alignment import EXTRA_SPEECH, Aligner, Leniency
-from hierdecode.search.search import Pruning
+from hierdecode.search.search import EXACT, Pruning
 
 _FEWEST_WORDS = 12  # in a piece
 _ANCHOR_MARGIN = 2  # words at each end of an anchor, which may have been forced on other speech

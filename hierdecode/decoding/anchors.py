@@ -48,10 +48,8 @@ def survey(
     search = Search(graph, automaton, scorer.defaults.weights)
     heard, steps, transforms, edges, done = [], [], [], [np.zeros(1, int)], 0
     for observations, stretch_edges in evidence.stretches():
-        search.begin(scorer.topology, scorer.defaults.pruning.widened(_BEAM), moves=scorer.adapts)
-        for costs in scorer.cost_blocks(observations):
-            search.feed(costs)
-        outcome = search.finish()
+        pruning = scorer.defaults.pruning.widened(_BEAM)
+        outcome = search.run(scorer.topology, pruning, scorer.cost_blocks(observations), moves=scorer.adapts)
         heard += [labels[span.entry][0] for span in outcome.words]
         steps += [(done + span.start, done + span.end) for span in outcome.words]
         transforms.append(scorer.adapt(observations[: len(outcome.columns)], outcome.columns))

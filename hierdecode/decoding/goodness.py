@@ -17,7 +17,6 @@ from hierdecode.phones.inventory import PHONES
 from hierdecode.search.alignment import Aligner, Path
 from hierdecode.search.search import Pruning
 
-EXACT = Pruning(max_tokens=5000)  # more than a sentence has states
 _AUDIO_SCALE = 0.25  # Gaussians over overlapping frames are far too sure of themselves
 _WORST_REGRET = 100.0
 

@@ -12,6 +12,7 @@ from hierdecode.decoding.results import DecodedWord, Known, Result, Rivalry, joi
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.scorer import Evidence, Scorer, Stretch
+from hierdecode.language.model import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.search import Outcome, Pruning, Search, Span
 
@@ -19,6 +20,7 @@ MAX_LATTICE_STEPS = 100_000
 _FIRST_PASS_BEAM = 0.7
 _RETRY_BEAM = 2.5
 _GRAMMAR_BEAM = 2.5  # a grammar leaves few paths, and no way back from a wrong one
+_BIGRAM_BEAM = 1.35  # so that its lattice holds what a better model would choose
 _LEAST_MISMATCH_UNITS = 3
 
 
@@ -39,6 +41,8 @@ class Recogniser:
             return cls(models, scorer, words, weights, tuned.pruning.widened(beam / tuned.pruning.beam))
         scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)
         pruning = replace(tuned.pruning, beam=tuned.pruning.beam * scale, word_beam=tuned.pruning.word_beam * scale)
+        if isinstance(models.language, LanguageModel) and models.language.order < 3:
+            pruning = pruning.widened(_BIGRAM_BEAM)
         return cls(models, scorer, words, weights, pruning)
 
     @property
@@ -95,10 +99,9 @@ class Recogniser:
     def run(
         self, search: Search, stretch: Stretch, transform: np.ndarray | None, pruning: Pruning, **records: bool
     ) -> Outcome:
-        search.begin(self.scorer.topology, pruning, **records)
-        for costs in self.scorer.cost_blocks(stretch.observations, transform):
-            search.feed(costs)
-        return search.finish()
+        return search.run(
+            self.scorer.topology, pruning, self.scorer.cost_blocks(stretch.observations, transform), **records
+        )
 
     def adaptation(self, search: Search, stretch: Stretch) -> np.ndarray | None:
         """For evidence that adapts to its speaker: the transform that a quick first pass gives."""

@@ -14,10 +14,9 @@ from hierdecode.language.vocabulary import UNKNOWN_WORD
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.alignment import Aligner
 from hierdecode.search.graph import UnitLoop
-from hierdecode.search.search import Pruning
+from hierdecode.search.search import EXACT
 
 _UNSAYABLE_COST = 30.0  # of a word that has no sound, of one outside the grammar, or of each word that cannot fit
-_PRUNING = Pruning(max_tokens=5000)  # more than a sentence has states
 
 
 @dataclass(frozen=True)
@@ -104,11 +103,10 @@ def _fit(
     """The acoustic and pronunciation scores of the best alignment, if there is one."""
     scorer, weights = recogniser.scorer, recogniser.weights.overridden(word_penalty=0)
     aligner = Aligner(sentence.variants, scorer.topology.units, weights)
-    aligner.search.begin(scorer.topology, _PRUNING, moves=True)
-    for stretch, transform in stretches:
-        for costs in scorer.cost_blocks(stretch.observations, transform):
-            aligner.search.feed(costs)
-    outcome = aligner.search.finish()
+    blocks = (
+        costs for stretch, transform in stretches for costs in scorer.cost_blocks(stretch.observations, transform)
+    )
+    outcome = aligner.search.run(scorer.topology, EXACT, blocks, moves=True)
     if not outcome.complete:
         return None
     cost = sum(sentence.variants[word["position"]][word["variant"]].cost for word in aligner.path(outcome).words)

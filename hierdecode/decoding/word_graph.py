@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _ADDED_WORD_COST = 10.0  # an added word is at least this likely: one word in 22,000
 _BOOSTED_WORD_COST = 14.0  # the same for a boosted word, before its boost
+_RARE_WORD_COST = 16.0
 _UNLISTED_SHARE_COST = 11.0  # one word's share of <unk>
 _PHRASE_ADVANCE = 3.0  # of a phrase's boost, paid after its first word to keep it in the beam
 _LEAST_SHARED = 0.05
@@ -52,10 +53,11 @@ class WordGraph:
             self._price_unlisted(language, ids, unlisted)
             ceilings = {word: _BOOSTED_WORD_COST for words, weight in boosts if weight > 0 for word in words}
             for word, ceiling in (ceilings | dict.fromkeys(added, _ADDED_WORD_COST)).items():
-                if (at := table.words.id_of(word)) >= 0 and ids[at] >= 0:
-                    bonuses[at] = max(0, language.automaton.arc_cost[ids[at]] - ceiling)
-                elif at >= 0:
-                    unlisted[at] = min(unlisted[at], ceiling)
+                if (at := table.words.id_of(word)) >= 0:
+                    # The lift is a bonus, not a language score, so that it outlives a second pass.
+                    unlisted[at] = min(unlisted[at], _RARE_WORD_COST)
+                    cost = language.automaton.arc_cost[ids[at]] if ids[at] >= 0 else unlisted[at]
+                    bonuses[at] = max(0, cost - ceiling)
         boosts = tuple(boost for boost in boosts if all(map(self.rows_of, boost[0])))
         for words, weight in boosts:
             if len(words) == 1:

@@ -80,7 +80,7 @@ def values_of(items: Iterable[Item | HierdecodeError]) -> Iterator[Any]:
 
 
 def read_inputs(
-    paths: Sequence[Path], notation: str | None = None, column: str | None = None
+    paths: Sequence[Path], notation: str | None = None, column: str | None = None, audio_only: bool = False
 ) -> Iterator[Item | HierdecodeError]:
     """Each utterance in order, or what is wrong with it. Among several files, one utterance's id is its file's stem."""
     found = [(path, recordings_in(path) if path.is_dir() else [path]) for path in paths]
@@ -90,9 +90,14 @@ def read_inputs(
         if not files:
             yield HierdecodeError("the folder has no audio, .npy or .npz files; name a file of phonemes itself", path)
         for file in files:
-            name = file.stem if stems[file.stem] == 1 else file.as_posix()
+            name = None
+            if path.is_dir() or len(paths) > 1:
+                name = file.stem if stems[file.stem] == 1 else file.as_posix()
             try:
-                yield from _read_file(file, name if path.is_dir() or len(paths) > 1 else None, notation, column)
+                if audio_only or file.suffix.lower() in RECORDING_SUFFIXES:
+                    yield Item(name, file, source_name(file))
+                else:
+                    yield from _read_file(file, name, notation, column)
             except HierdecodeError as error:
                 yield error
 
@@ -112,9 +117,7 @@ def _read_file(
     path: Path, name: str | None, notation: str | None, column: str | None
 ) -> Iterator[Item | HierdecodeError]:
     source, suffix = source_name(path), path.suffix.lower()
-    if suffix in RECORDING_SUFFIXES:
-        yield Item(name, path, source)
-    elif suffix in MATRIX_SUFFIXES:
+    if suffix in MATRIX_SUFFIXES:
         from hierdecode.evidence.ctc.matrices import read_matrices
 
         for key, matrix in read_matrices(path):

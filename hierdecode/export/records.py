@@ -4,8 +4,7 @@ import json
 
 from hierdecode.decoding.results import Result
 from hierdecode.lattice.hypothesis import Hypothesis, Word
-
-NO_MATCH = "<no match>"
+from hierdecode.transcripts import NO_MATCH
 
 
 def text_lines(name: str | None, result: Result, nbest: int | None, mark_guesses: bool = False) -> str:

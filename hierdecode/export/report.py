@@ -25,6 +25,7 @@ from hierdecode.export.page.replay import replay
 from hierdecode.files import write_text
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.posteriors import scale_of
+from hierdecode.transcripts import sentences_for
 
 _RIVAL_LANES = 4
 _WIDER_BEAM = 1.1
@@ -121,18 +122,13 @@ def write_report(
 ) -> None:
     """`references` has the right words by name. Numbered ones that match no name are taken in order."""
     names = [each.name for each in described]
-    if (
-        references
-        and references.keys().isdisjoint(names)
-        and list(references) == [str(n + 1) for n in range(len(names))]
-    ):
-        references = dict(zip(names, references.values(), strict=True))
+    rights = sentences_for(names, references or {})
     items, errors = [], []
-    for name, records in described:
+    for (name, records), right in zip(described, rights, strict=True):
         named = [record | {"name": name, "isPart": len(records) > 1} for record in records]
-        if references and name in references:
-            errors += mark_errors(named, references[name])
+        if right is not None:
+            errors += mark_errors(named, right)
         items += named
-    unreferenced = None if references is None else sum(name not in references for name in names)
+    unreferenced = None if references is None else rights.count(None)
     with write_text(Path(path)) as stream:
         stream.write(html_page(items, len(described), errors, unreferenced))

@@ -8,11 +8,11 @@ from itertools import islice, takewhile, tee
 
 from hierdecode.errors import HierdecodeError
 from hierdecode.phones.notation import is_phonemes
+from hierdecode.transcripts import ID_NAMES, id_column_of
 
 MAX_ROW_LINES = 1000
 _DELIMITERS = "\t,;|"
 PHONEME_NAMES = r"(\w+[ _])?(phon(e|eme|etic)s?|ipa|arpabet|pronunciations?)([ _]\w+)?"
-_ID_NAMES = r"(\w+[ _])?(id|key)|utt(id|erance)?|(audio[ _]?)?(file(name)?|path)|name"
 _WORD_NAMES = r"text|words?|sentence|ref(erence)?|transcript(ion)?"
 
 
@@ -105,7 +105,7 @@ def _is_header(names: list[str], below: list[list[str]]) -> bool:
     # Under other names, it must differ from a first row whose phonemes are merely wrong.
     is_plain = all(re.fullmatch(r"[^\W\d]*", name) for name in names)
     has_numbered_rows = all(re.search(r"\d", row[0]) for row in below if row)
-    has_id = any(re.fullmatch(_ID_NAMES, name) for name in names) or (is_plain and has_numbered_rows)
+    has_id = any(re.fullmatch(ID_NAMES, name) for name in names) or (is_plain and has_numbered_rows)
     return len(names) > 1 and has_id and bool(_columns_of_phonemes(len(names), below))
 
 
@@ -130,10 +130,9 @@ def _columns_of_phonemes(width: int, rows: list[list[str]]) -> list[int]:
 
 
 def _id_column(names: list[str], phonemes: int) -> int | None:
-    others = [index for index in range(len(names)) if index != phonemes]
-    named = [index for index in others if re.fullmatch(_ID_NAMES, names[index])]
-    if named:
-        return min(named, key=lambda index: not re.fullmatch("id|utt.*", names[index]))
+    named = id_column_of(["" if index == phonemes else name for index, name in enumerate(names)])
+    if named is not None:
+        return named
     return 0 if phonemes and not re.fullmatch(f"{_WORD_NAMES}|{PHONEME_NAMES}", names[0]) else None
 
 

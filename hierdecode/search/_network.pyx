@@ -201,7 +201,8 @@ cdef class Network:
         while self.successors[here].entry < end_entry:
             least = min(least, self.successors[here].cost)
             here += 1
-            while here % BLOCK == 0 and here // BLOCK < self.blocks.size() and self.blocks[here // BLOCK].entry < end_entry:
+            while (here % BLOCK == 0 and here // BLOCK < self.blocks.size()
+                   and self.blocks[here // BLOCK].entry < end_entry):
                 least = min(least, self.blocks[here // BLOCK].cost)
                 here += BLOCK
         at[0] = here
@@ -251,7 +252,8 @@ cdef class Network:
         return self.lm_weight * self.tolls[(place - self.first_loop_place) * (self.unit_count + 1) + unit]
 
     cdef Successor successor(self, int entry) noexcept nogil:
-        return Successor(entry, self.lm_weight * max(self.entries[entry].cost, -MOST_FORESEEN_BONUS) + self.word_penalty)
+        cdef float cost = max(self.entries[entry].cost, -MOST_FORESEEN_BONUS)
+        return Successor(entry, self.lm_weight * cost + self.word_penalty)
 
     cdef int list_successors(self, int history) except -1 nogil:
         """The entries whose words the history lists, in the graph's order, so that a node's are a range.

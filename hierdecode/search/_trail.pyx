@@ -54,7 +54,8 @@ cdef class Trail:
                 self.renumbered[live[at].trace] = self.renumbered[live[at].departure] = True
             keep_marked(self.traces, self.renumbered)
             for at in range(live.size()):
-                live[at].trace, live[at].departure = self.renumbered[live[at].trace], self.renumbered[live[at].departure]
+                live[at].trace = self.renumbered[live[at].trace]
+                live[at].departure = self.renumbered[live[at].departure]
         self.renumbered.assign(self.moves.size(), False)
         for at in range(live.size()):
             self.renumbered[live[at].move] = True

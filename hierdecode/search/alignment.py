@@ -92,9 +92,7 @@ def align(
 ) -> Path | None:
     """The best path through exactly these words, or None if none stays within the beam."""
     aligner = Aligner(words, topology.units, Weights(lm_weight))
-    aligner.search.begin(topology, Pruning(beam), moves=True)
-    aligner.search.feed(costs)
-    outcome = aligner.search.finish()
+    outcome = aligner.search.run(topology, Pruning(beam), [costs], moves=True)
     return aligner.path(outcome) if outcome.complete else None
 
 
@@ -106,9 +104,7 @@ def unit_reader(tolls: np.ndarray, weights: Weights) -> Aligner:
 def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndarray, beam: float) -> Path:
     """The best string of units with no lexicon. The bigram's last row and column are the edges of words."""
     reader = unit_reader(np.broadcast_to(unit_bigram_costs, (topology.units + 1,) * 3), Weights())
-    reader.search.begin(topology, Pruning(beam, max_tokens=2000), moves=True)
-    reader.search.feed(costs)
-    return reader.path(reader.search.finish())
+    return reader.path(reader.search.run(topology, Pruning(beam, max_tokens=2000), [costs], moves=True))
 
 
 def _chain(length: int, leniency: Leniency | None) -> WordAutomaton:

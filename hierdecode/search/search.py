@@ -1,5 +1,6 @@
 """The search as Python sees it: begin, feed, finish."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ class Pruning:
     def widened(self, factor: float) -> "Pruning":
         tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
         return Pruning(self.beam * factor, self.word_beam * factor, max(round(tokens), 20))
+
+
+EXACT = Pruning(max_tokens=5000)  # for one given sentence, which has fewer states
 
 
 class Span(NamedTuple):
@@ -77,6 +81,12 @@ class Search:
         network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted, cache_bytes)
         self._viterbi = Viterbi(network)
         self._finals: list[tuple[float, int, int]] = []
+
+    def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **records: bool) -> Outcome:
+        self.begin(topology, pruning, **records)
+        for costs in cost_blocks:
+            self.feed(costs)
+        return self.finish()
 
     def begin(self, topology: Topology, pruning: Pruning, lattice: bool = False, moves: bool = False) -> None:
         self._viterbi.begin(topology, pruning.beam, pruning.word_beam, pruning.max_tokens, lattice, moves)

@@ -66,9 +66,7 @@ def _count(example: _Example, model: EditModel) -> np.ndarray:
     counts = np.zeros((len(PHONES) + 1,) * 2)
     observations = model.observations(example.phonemes)
     search = Aligner(example.words, len(PHONES), Weights()).search
-    search.begin(model.topology, _PRUNING, moves=True)
-    search.feed(model.costs(observations))
-    outcome = search.finish()
+    outcome = search.run(model.topology, _PRUNING, [model.costs(observations)], moves=True)
     if outcome.complete:
         moves = outcome.moves[example.known[np.maximum(np.cumsum(outcome.moves["begins_word"]) - 1, 0)]]
         reading = moves[moves["column"] >= 0]

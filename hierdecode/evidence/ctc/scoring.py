@@ -23,7 +23,7 @@ _STREAM_FRAMES = 5
 _LEAST_CHANCE = 1e-12
 _PHONE_ERROR_RATE = 0.001
 _PHONE_BREAK_COST, _LETTER_BREAK_COST = 4.0, 8.0  # of a break inside a word, or of none between words
-_PHONE_DEFAULTS = Defaults(Weights(1.6, 3.0), Pruning(18, 13, 500), guess_cost=0.0, mismatch_cost=1.5)
+_PHONE_DEFAULTS = Defaults(Weights(1.6, 3.0), Pruning(22, 16, 500), guess_cost=0.0, mismatch_cost=1.5)
 _LETTER_DEFAULTS = Defaults(Weights(0.6, 1.0), Pruning(10, 8, 300), guess_cost=2.0, mismatch_cost=3.0, sureness=0.35)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hierdecode.decoding.alignments import AlignedPhone
-from hierdecode.decoding.goodness import EXACT, place_words
+from hierdecode.decoding.goodness import place_words
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.evidence.scorer import Evidence, Stretch
 from hierdecode.export.page.parts import Record
@@ -17,7 +17,7 @@ from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.lexicon.spellings import LETTERS
 from hierdecode.phones.inventory import PHONES
 from hierdecode.search.alignment import Aligner
-from hierdecode.search.search import Search
+from hierdecode.search.search import EXACT, Search
 
 _STEPS_BETWEEN_LOOKS = {"audio": 5, "posteriors": 2, "phonemes": 1}
 _LAG = {"seconds": 0.12, "symbols": 0}  # until a word that has begun can be heard

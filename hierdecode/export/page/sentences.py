@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from hierdecode.decoding.goodness import EXACT, place_words
+from hierdecode.decoding.goodness import place_words
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.rivals import Rival
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.export.page.parts import Record, word_record
 from hierdecode.language.normalise import spoken_tokens, spoken_words
 from hierdecode.search.alignment import Aligner
+from hierdecode.search.search import EXACT
 
 TIERS = ("acoustic", "pronunciation", "language")
 _CONTEXT_WORDS = 5

@@ -15,12 +15,12 @@ from hierdecode.lattice.hypothesis import Hypothesis
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.paths import parallel_paths
 from hierdecode.lattice.weights import Weights
-from hierdecode.transcripts import ID_COLUMNS, TEXT_COLUMNS, split_cells
+from hierdecode.transcripts import TEXT_COLUMNS, id_column_of, split_cells
 
 WRITTEN_SENTENCES = 100
 # The scores of a table already hold the recogniser's idea of language, so a second model gets a small say.
 _RESCORING_WEIGHTS = Weights(0.4, 0.4)
-_COLUMN_NAMES = (ID_COLUMNS, ("rank", "n"), ("score", "log_score", "logprob", "log_prob", "total"), TEXT_COLUMNS)
+_COLUMN_NAMES = (("rank", "n"), ("score", "log_score", "logprob", "log_prob", "total"), TEXT_COLUMNS)
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|-?inf|nan", re.IGNORECASE)
 
 
@@ -45,7 +45,9 @@ def layout_of(first_line: str) -> Layout | None:
     for separator in ("\t", ";", ",", "|", ""):
         cells = split_cells(first_line, separator) if separator else first_line.split()
         header = [cell.lower().replace(" ", "_") for cell in cells]
-        columns = tuple(next((header.index(name) for name in names if name in header), -1) for names in _COLUMN_NAMES)
+        others = (next((header.index(name) for name in names if name in header), -1) for names in _COLUMN_NAMES)
+        id_column = id_column_of(header)
+        columns = (-1 if id_column is None else id_column, *others)
         if min(columns) >= 0 and len(set(columns)) == 4:
             return Layout(separator, columns, len(header))
         if len(cells) >= 3 and cells[1].removesuffix(".0").isdecimal() and _NUMBER.fullmatch(cells[2]):
