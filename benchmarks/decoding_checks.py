@@ -11,6 +11,7 @@ from measuring import HIERDECODE, Timed, run_timed
 from hierdecode.lexicon.lexicon import Lexicon
 
 TIMES_LONGER = 10
+THREADED_COPIES = 4  # enough that start-up, which is not threaded, counts for little
 REPEATS = 3  # of each timing, whose median is kept
 
 
@@ -67,7 +68,7 @@ def wall_clock(inputs: Inputs) -> dict[str, Any]:
     """Needs two idle cores."""
     _, _, symbols = _pronounced(inputs)[0]
     starts = [run_timed(HIERDECODE, "decode", "-", stdin=symbols) for _ in range(3 * REPEATS)]
-    batch = _repeated(inputs, inputs.task("phonemes"))
+    batch = _repeated(inputs, inputs.task("phonemes"), THREADED_COPIES)
     rounds = [[_decode(batch, "--jobs", jobs).wall_seconds for jobs in (1, 2)] for _ in range(REPEATS)]
     return {
         "cold_seconds": statistics.median(run.wall_seconds for run in starts),

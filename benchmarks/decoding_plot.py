@@ -14,12 +14,11 @@ STYLES = {
     "pyctcdecode": {"color": "#cc79a7", "marker": "D"},
 }
 WHOLE_PROCESS = "hierdecode's whole process,\nwith default options"
-WORST_SHOWN = 2.0  # times a panel's lowest WER: the narrowest beams would flatten the rest
 
 
 def draw(results: Results, path: Path) -> None:
     figure = Figure(figsize=(11, 6.2), layout="constrained")
-    *panels, key = figure.subplots(2, 3).flat
+    *panels, key = figure.subplots(2, 3, sharex=True).flat
     marks = {}
     for panel, (task, title) in zip(panels, TITLES.items(), strict=True):
         for name, points in curves(results, task):
@@ -27,15 +26,13 @@ def draw(results: Results, path: Path) -> None:
             [marks[name]] = panel.plot(seconds, wers, markersize=4.5, **STYLES[name])
         if run := results.get("defaults", {}).get(task):
             [marks[WHOLE_PROCESS]] = panel.plot(run["seconds"], run["wer"], "k*", markersize=11)
-        if panel.lines:
-            best, worst = panel.dataLim.intervaly
-            top = min(worst, WORST_SHOWN * best)
-            panel.set_ylim(best - (top - best) / 10 - 0.01, top + (top - best) / 10 + 0.01)
         panel.set(title=title, xscale="log", xlabel="CPU seconds", ylabel="Word error rate (%)")
         panel.xaxis.set(major_formatter=FuncFormatter(lambda value, _: f"{value:g}"), minor_formatter=NullFormatter())
         panel.spines[["top", "right"]].set_visible(False)
+        panel.tick_params(labelbottom=True)
         panel.grid(alpha=0.25)
     key.axis("off")
     caption = "Lines: decoding alone, as the beam widens.\nLower and further left is better.\n"
-    key.legend(marks.values(), marks.keys(), loc="center", frameon=False, title=caption, alignment="left")
+    names = [name for name in (*STYLES, WHOLE_PROCESS) if name in marks]
+    key.legend([marks[name] for name in names], names, loc="center", frameon=False, title=caption, alignment="left")
     figure.savefig(path, dpi=120)

@@ -35,7 +35,7 @@ BEAMS: dict[str, dict[str, list[Settings]]] = {
         "everyday": _flashlight_beams((25, 15), (100, 20), (400, 25)),
     },
     "pyctcdecode": {"letters": _beams(3, 10, 100)},
-    "kaldi": {"phones": _beams(4, 8, 10, 13, 16, 19)},
+    "kaldi": {"phones": _beams(4, 8, 10, 13, 16)},
     "hierdecode": {
         "phones": _beams(6, 8, 9, 10, 11, 12, 14, 16, 18, 22),
         **dict.fromkeys(("phonemes", "breaks", "everyday"), _beams(5, 6, 7, 8, 9, 10, 11.5, 14)),
