@@ -93,6 +93,7 @@ def open_output(
 def _journalled(path: Path, job: Any, resume: bool) -> Iterator[Output]:
     partial, progress = (path.with_name(f"{path.name}.{suffix}") for suffix in ("partial", "progress"))
     entries = _finished_entries(partial, progress, job) if resume and partial.exists() and progress.exists() else []
+    partial.touch(0o600 if path.exists() else 0o666)
     with write_text(progress) as stream:
         stream.writelines(f"{json.dumps(entry)}\n" for entry in [job, *entries])
     with ExitStack() as stack, partial.open("ab+") as results, progress.open("ab") as journal:

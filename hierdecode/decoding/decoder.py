@@ -10,6 +10,7 @@ from hierdecode.decoding import choosing
 from hierdecode.decoding.batches import map_in_order
 from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
+from hierdecode.decoding.guessing import is_babble
 from hierdecode.decoding.models import Choices, Models
 from hierdecode.decoding.noise import MOST_FORGONE_GAIN, marking_exact_files
 from hierdecode.decoding.recognition import Recogniser
@@ -145,11 +146,14 @@ class Decoder:
         return self.models.speech.evidence(value) if kind == "audio" else self.models.ctc.evidence(value)
 
     def decode_prepared(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
-        return self.recogniser(evidence.scorer, boosts).decode(evidence, lattice)
+        result = self.recogniser(evidence.scorer, boosts).decode(evidence, lattice)
+        if not evidence.scorer.spells_letters and any(map(is_babble, result.words)):
+            return self.recogniser(evidence.scorer, boosts, guess=False).decode(evidence, lattice)
+        return result
 
-    def recogniser(self, scorer: Scorer, boosts: Boosts = ()) -> Recogniser:
+    def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.lm_weight, self.word_penalty)
-        return Recogniser.of(self.models, scorer, self.models.word_graph(scorer, boosts), weights, self.beam)
+        return Recogniser.of(self.models, scorer, self.models.word_graph(scorer, boosts, guess), weights, self.beam)
 
     def _error_gain(self, phonemes: Phonemes) -> float:
         """How much better the best sentence scores if the phonemes may have errors."""

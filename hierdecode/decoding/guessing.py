@@ -1,11 +1,18 @@
 """A spelling for sounds that matched no word."""
 
 from hierdecode.decoding.models import Models
+from hierdecode.decoding.results import DecodedWord
 from hierdecode.language.vocabulary import UNKNOWN_WORD
 from hierdecode.lexicon.spellings import LETTERS
 
+_MOST_PHONES = 15
 _CANDIDATES = 8
 _ATTESTED_BONUS = 4.0  # for a spelling that the language model has seen
+
+
+def is_babble(word: DecodedWord) -> bool:
+    """In very noisy input, one long guess can swallow several words."""
+    return word.guessed and len(word.phones) > _MOST_PHONES
 
 
 def guessed_spelling(units: tuple[int, ...], letters: bool, models: Models) -> str:

@@ -100,9 +100,9 @@ class Models:
             self._edit_models[break_probability, exact] = EditModel(confusions, break_probability)
         return self._edit_models[break_probability, exact]
 
-    def word_graph(self, scorer: Scorer, boosts: Boosts = ()) -> WordGraph:
+    def word_graph(self, scorer: Scorer, boosts: Boosts = (), may_guess: bool = True) -> WordGraph:
         defaults, letters = scorer.defaults, scorer.spells_letters
-        guess_cost = defaults.guess_cost if self.choices.guess and not self.is_grammar else None
+        guess_cost = defaults.guess_cost if may_guess and self.choices.guess and not self.is_grammar else None
         key = (letters, boosts, guess_cost)
         with self._lock:
             graph = self._graphs.pop(key, None)

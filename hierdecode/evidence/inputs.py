@@ -1,5 +1,6 @@
 """Telling kinds of evidence apart, as values and as files and folders."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -10,12 +11,13 @@ import numpy as np
 
 from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.sound import AUDIO_SUFFIXES, Audio, read_audio
-from hierdecode.files import source_name
+from hierdecode.files import format_suffix, read_blocks, source_name
 from hierdecode.phones.phonemes import Phonemes
 
 MATRIX_SUFFIXES = frozenset({".npy", ".npz"})
 # Taken for audio too, so that they are refused by name rather than passed over.
 RECORDING_SUFFIXES = AUDIO_SUFFIXES | {".m4a", ".mp4", ".aac", ".wma", ".webm", ".amr"}
+_LATTICE_SUFFIXES = (".slf", ".lat")
 
 
 class Item(NamedTuple):
@@ -113,11 +115,18 @@ def recordings_in(folder: Path) -> list[Path]:
     )
 
 
+def _holds_numbers(path: Path) -> bool:
+    """JSON may also be a list of phonemes."""
+    return bool(re.match(rb"\W*\[\s*\[[\s\[]*[-\d]", next(read_blocks(path), b"")[:1000]))
+
+
 def _read_file(
     path: Path, name: str | None, notation: str | None, column: str | None
 ) -> Iterator[Item | HierdecodeError]:
     source, suffix = source_name(path), path.suffix.lower()
-    if suffix in MATRIX_SUFFIXES:
+    if format_suffix(path) in _LATTICE_SUFFIXES:
+        raise HierdecodeError("this is a lattice, not evidence; use `hierdecode rescore`", path)
+    if suffix in MATRIX_SUFFIXES or (suffix == ".json" and _holds_numbers(path)):
         from hierdecode.evidence.ctc.matrices import read_matrices
 
         for key, matrix in read_matrices(path):

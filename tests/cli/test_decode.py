@@ -44,6 +44,11 @@ def test_an_input_is_never_overwritten(run, tmp_path):
     assert (tmp_path / "in.txt").read_text() == HELLO
 
 
+def test_a_lattice_is_sent_on_to_rescore(run):
+    done = run("decode", SPEECH.with_name("parking.slf"), ok=False)
+    assert (done.stdout, done.stderr.count("\n"), "hierdecode rescore" in done.stderr) == ("", 1, True)
+
+
 def test_json_has_confidence_alternatives_and_nbest(run):
     record = json.loads(run("decode", "-", "--format", "json", "--nbest", 3, stdin="u\tDH EH R K AA R").stdout)
     assert (record["id"], record["text"], len(record["nbest"])) == ("u", "their car", 3)

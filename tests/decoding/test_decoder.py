@@ -244,3 +244,9 @@ def test_errors_after_a_clean_opening_are_still_corrected(decoder, tmp_path):
 
 def test_a_boost_that_letters_cannot_spell_is_harmless():
     assert Decoder(labels=LETTER_LABELS).decode(spelt("hello"), boost=["привет мир"]).text == "hello"
+
+
+def test_a_run_of_noise_is_not_one_long_guess(decoder):
+    babble = "Z AA R B L AH N D IH NG K S T ER M AA F IH L OW JH IY AH K"
+    assert len(decoder.recogniser(decoder.prepare(babble).scorer).decode(decoder.prepare(babble), False).words) == 1
+    assert not any(word.guessed for word in decoder.decode(babble).words)

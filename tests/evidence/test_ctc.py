@@ -112,7 +112,7 @@ def test_unknown_names_are_spelt_as_heard_and_not_glued(letters):
 
 
 def test_another_decoders_sample(shared):
-    logits = json.loads((shared / "formats" / "ctc" / "libri_logits.json").read_text())
+    logits = shared / "formats" / "ctc" / "libri_logits.json"
     assert Decoder(labels=[*" abcdefghijklmnopqrstuvwxyz'", ""]).decode(logits).text == (
         "i have a good deal of will you remember and what i have set my mind upon no doubt i shall some day achieve"
     )

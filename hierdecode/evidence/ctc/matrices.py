@@ -1,5 +1,6 @@
-"""A recogniser's output as a checked matrix of probabilities, from values or from .npy and .npz files."""
+"""A recogniser's output as a checked matrix of probabilities, from values or from files."""
 
+import json
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hierdecode.errors import HierdecodeError
-from hierdecode.files import reading
+from hierdecode.files import read_text, reading
 
 MAX_VALUES = 200_000_000
 _SUM_TOLERANCE = 0.03  # allows for float16 and rounded text
@@ -61,7 +62,10 @@ def probabilities(matrix: np.ndarray, blank: int, first_frame: int = 0) -> np.nd
 
 
 def read_matrices(path: Path) -> Iterator[tuple[str | None, np.ndarray | HierdecodeError]]:
-    """A .npz file's arrays with their keys, or a .npy file's one array."""
+    """A .npz file's arrays with their keys, or the one array of a .npy or .json file."""
+    if path.suffix.lower() == ".json":
+        yield None, _read_json(path)
+        return
     try:
         with reading(path):
             stored = np.load(path, mmap_mode="r", allow_pickle=False)
@@ -75,6 +79,14 @@ def read_matrices(path: Path) -> Iterator[tuple[str | None, np.ndarray | Hierdec
     with stored:
         for member in stored.zip.infolist():
             yield member.filename.removesuffix(".npy"), _read_member(stored.zip, member, path)
+
+
+def _read_json(path: Path) -> np.ndarray:
+    text = read_text(path)
+    try:
+        return np.array(json.loads(text), np.float32, ndmin=2)
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        raise HierdecodeError("not a JSON matrix; give a list of frames, each a list of numbers", path) from None
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> np.ndarray | HierdecodeError:
