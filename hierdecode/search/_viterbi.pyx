@@ -35,6 +35,10 @@ cdef struct Arc:  # topology.ARC
 cdef struct Span:  # of arcs
     int first, end
 
+cdef struct Final:
+    double cost
+    int trace, move
+
 cdef struct Prices:  # what entering each unit costs at least, in this step
     float of_unit[64]
     float lowest, levels_per_cost
@@ -133,19 +137,23 @@ cdef class Viterbi:
 
     def finish(self):
         """(cost, trace, move) of every hypothesis that may end here. Nothing can be fed afterwards."""
+        cdef vector[Final] finals
         cdef Token token
         cdef double cost
-        self.delete_units(between_words=False)
-        self.end_words(UNLIMITED)  # a sentence must end, even if it looks poor now
-        self.mark_departures()
-        self.topology, finals = None, []
-        for token in self.tokens:
-            if self.network.nodes[token.node].place == 0:
-                cost = self.offset + token.paid + self.states[token.state].final_cost
-                cost += self.network.lm_weight * self.network.final_cost(self.network.nodes[token.node].history)
-                if cost < INFINITY:
-                    finals.append((cost, token.departure, token.move))
-        return finals
+        if self.topology is None:
+            raise ValueError("the search has not begun")
+        with nogil:
+            self.delete_units(between_words=False)
+            self.end_words(UNLIMITED)  # a sentence must end, even if it looks poor now
+            self.mark_departures()
+            for token in self.tokens:
+                if self.network.nodes[token.node].place == 0:
+                    cost = self.offset + token.paid + self.states[token.state].final_cost
+                    cost += self.network.lm_weight * self.network.final_cost(self.network.nodes[token.node].history)
+                    if cost < INFINITY:
+                        finals.push_back(Final(cost, token.departure, token.move))
+        self.topology = None
+        return [(final.cost, final.trace, final.move) for final in finals]
 
     def leader(self):
         """(cost, trace, move, steps of pause that it is in) of the best live hypothesis, or None."""
