@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import click
 import pytest
 
 from hierdecode.cli.main import commands
+from hierdecode.evidence.audio.sound import read_audio
 from hierdecode.phones.notation import MAX_CHARACTERS
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
@@ -29,6 +31,11 @@ def all_commands(group=commands, words="hierdecode"):
 
 def limited(kind, amount):
     return lambda: resource.setrlimit(kind, (amount, amount))
+
+
+def heed_ctrl_c():
+    """A test run in the background passes on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def wait_until(condition):
@@ -89,14 +96,26 @@ def test_a_full_disk_keeps_the_old_file(run, tmp_path, arguments):
 def test_ctrl_c_stops_a_search_that_would_take_hours(program, tmp_path, jobs):
     (tmp_path / "in.txt").write_text("K QQ\n" + f"{LINE} " * 5000)
     command = [program, "decode", "in.txt", "--beam", "40", "--jobs", jobs]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        time.sleep(2)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
+        assert "QQ" in process.stderr.readline()  # the long line is next
+        time.sleep(1)
         process.send_signal(signal.SIGINT)
         try:
             assert "Aborted" in process.communicate(timeout=20)[1]
         finally:
             process.kill()
     assert process.returncode == 130
+
+
+def test_ctrl_c_keeps_what_the_microphone_heard(program):
+    speech = read_audio(Path(__file__).parents[2] / "examples" / "data" / "speech.wav")
+    said = (speech.samples * 32767).astype("<i2").tobytes()
+    command = [program, "decode", "-", "--raw", str(speech.rate)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, preexec_fn=heed_ctrl_c) as process:
+        process.stdin.write(said + bytes(4 * speech.rate) + said + said)  # returns once most of it has been read
+        process.send_signal(signal.SIGINT)
+        lines = process.stdout.read().splitlines()
+    assert (process.returncode, lines[0].split()[-1], lines[1].split()[0]) == (0, b"river", b"she")
 
 
 def test_a_pipe_is_answered_line_by_line_and_closes_quietly(program):
