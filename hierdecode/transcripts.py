@@ -11,6 +11,7 @@ from hierdecode.errors import HierdecodeError, located
 from hierdecode.files import format_suffix, read_lines, source_name
 
 MAX_WORDS = 200_000  # in one utterance; aligning takes quadratic time
+TRANSCRIPT_SUFFIXES = (".txt", ".lab")  # of a file that lies beside its recording
 NO_MATCH = "<no match>"  # printed where a grammar allows nothing like the evidence
 ID_NAMES = r"(\w+[ _])?(id|key)|utt(id|erance)?|(audio[ _]?)?(file[ _]?(name|path)?|path)|name"
 TEXT_COLUMNS = (
@@ -125,7 +126,7 @@ def _read(path: Path, known_ids: Collection[str]) -> dict[str, str] | list[str]:
     """Sentences by id; or, from a file without ids, every line."""
     with located(source_name(path)):
         lines = ["" if line.startswith(("# ", "```")) else line for line in read_lines(path)]
-        filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip(' \t,;"\xa0')]
+        filled = [(number, line) for number, line in enumerate(lines, 1) if is_filled(line)]
         if not filled:
             return []
         rows = _table_rows(filled, format_suffix(path) == ".csv") or _spaced_rows(filled, known_ids)
@@ -137,6 +138,11 @@ def _read(path: Path, known_ids: Collection[str]) -> dict[str, str] | list[str]:
                 raise HierdecodeError(f"the id '{name}' is used twice; keep one sentence for each id", place=number)
             sentences[name] = " ".join(text.split())
         return sentences
+
+
+def is_filled(line: str) -> bool:
+    """A spreadsheet's empty row still has its separators."""
+    return bool(line.strip(' \t,;"\xa0'))
 
 
 def split_cells(line: str, separator: str) -> list[str]:

@@ -7,11 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from hierdecode.decoding.scripts import TRANSCRIPT_SUFFIXES
 from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item, read_inputs
 from hierdecode.files import STANDARD_STREAM, read_text, source_name
-from hierdecode.transcripts import read_transcripts
+from hierdecode.transcripts import TRANSCRIPT_SUFFIXES, read_transcripts
 
 Finder = Callable[[Item, str], str | Path]
 

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from hierdecode.cli.decode_task import Decoded, DecodeTask
+from hierdecode.cli.decode_task import Decoded, DecodeTask, Numbered
 from hierdecode.cli.options import Failures
 from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.decoding.batches import map_in_order
@@ -15,8 +15,6 @@ from hierdecode.evidence.inputs import Item, portable
 from hierdecode.files import FileNames
 from hierdecode.progress import with_progress
 from hierdecode.search.search import Statistics
-
-Numbered = tuple[int, Item | HierdecodeError]
 
 
 class Batch:

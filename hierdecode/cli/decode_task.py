@@ -15,6 +15,8 @@ from hierdecode.search.search import Statistics
 if TYPE_CHECKING:
     from hierdecode.lattice.lattice import Lattice
 
+Numbered = tuple[int, Item | HierdecodeError]
+
 
 class Decoded(NamedTuple):
     name: str
@@ -41,7 +43,7 @@ class DecodeTask:
         wanted = (self.nbest, self.rescorer, self.keeps_lattices, self.reports)
         return any(wanted) or self.output_format in ("json", "ctm")
 
-    def __call__(self, numbered: tuple[int, Item | HierdecodeError]) -> Decoded | HierdecodeError:
+    def __call__(self, numbered: Numbered) -> Decoded | HierdecodeError:
         number, item = numbered
         if isinstance(item, HierdecodeError):
             return item

@@ -1,6 +1,6 @@
 """Running the search on evidence, and reading its outcome as a Result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -22,6 +22,8 @@ _RETRY_BEAM = 2.5
 _GRAMMAR_BEAM = 2.5  # a grammar leaves few paths, and no way back from a wrong one
 _BIGRAM_BEAM = 1.35  # so that its lattice holds what a better model would choose
 _LEAST_MISMATCH_UNITS = 3
+
+Adapted = list[tuple[Stretch, np.ndarray | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +111,15 @@ class Recogniser:
             return None
         columns = self.run(search, stretch, None, self.pruning.widened(_FIRST_PASS_BEAM), moves=True).columns
         return self.scorer.adapt(stretch.observations[: len(columns)], columns)
+
+    def adapted(self, evidence: Evidence) -> Adapted:
+        """Each stretch with its transform, for evidence that several sentences will be aligned with."""
+        with self.words.search(self.weights) as search:
+            return [(stretch, self.adaptation(search, stretch)) for stretch in evidence.stretches()]
+
+    def cost_blocks(self, stretches: Adapted) -> Iterator[np.ndarray]:
+        for stretch, transform in stretches:
+            yield from self.scorer.cost_blocks(stretch.observations, transform)
 
     def _decode_stretch(self, search: Search, stretch: Stretch, lattice: bool) -> Result:
         if lattice and len(stretch.observations) > MAX_LATTICE_STEPS:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.decoding.recognition import Recogniser
-from hierdecode.evidence.scorer import Evidence, Stretch
+from hierdecode.decoding.recognition import Adapted, Recogniser
+from hierdecode.evidence.scorer import Evidence
 from hierdecode.language.normalise import spoken_words
 from hierdecode.language.vocabulary import UNKNOWN_WORD
 from hierdecode.lexicon.lexicon import Pronunciation
@@ -46,8 +46,7 @@ def rank(texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None
     sentences = [_sentence(text, recogniser) for text in texts]
     fits: list[tuple[float | None, float]] = [(None, 0.0)] * len(texts)
     if evidence is not None:
-        with recogniser.words.search(weights) as search:
-            stretches = [(stretch, recogniser.adaptation(search, stretch)) for stretch in evidence.stretches()]
+        stretches = recogniser.adapted(evidence)
         found = [_fit(sentence, recogniser, stretches) for sentence in sentences]
         # More phones than the evidence has room for: worse than any rival that fits.
         worst = min((fit[0] for fit in found if fit), default=0.0)
@@ -97,16 +96,11 @@ def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
     return _Sentence([said for said in variants if said], language, spelling_cost, tuple(unknown), len(words))
 
 
-def _fit(
-    sentence: _Sentence, recogniser: Recogniser, stretches: Sequence[tuple[Stretch, np.ndarray | None]]
-) -> tuple[float, float] | None:
+def _fit(sentence: _Sentence, recogniser: Recogniser, stretches: Adapted) -> tuple[float, float] | None:
     """The acoustic and pronunciation scores of the best alignment, if there is one."""
     scorer, weights = recogniser.scorer, recogniser.weights.overridden(word_penalty=0)
     aligner = Aligner(sentence.variants, scorer.topology.units, weights)
-    blocks = (
-        costs for stretch, transform in stretches for costs in scorer.cost_blocks(stretch.observations, transform)
-    )
-    outcome = aligner.search.run(scorer.topology, EXACT, blocks, moves=True)
+    outcome = aligner.search.run(scorer.topology, EXACT, recogniser.cost_blocks(stretches), moves=True)
     if not outcome.complete:
         return None
     cost = sum(sentence.variants[word["position"]][word["variant"]].cost for word in aligner.path(outcome).words)

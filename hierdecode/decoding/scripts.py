@@ -11,9 +11,9 @@ from hierdecode.evidence.scorer import Scorer
 from hierdecode.files import read_text, source_name
 from hierdecode.language.normalise import Token, spoken_tokens
 from hierdecode.lexicon.lexicon import Pronunciation
+from hierdecode.transcripts import TRANSCRIPT_SUFFIXES
 
 MAX_WORDS = 50_000  # finding anchors takes a bit for each pair of a written and a heard word
-TRANSCRIPT_SUFFIXES = (".txt", ".lab")
 _ALREADY_TIMED = r"(?m)^\s*[\d:.,]+ *--> *[\d:.,]+|\AFile type = \"ooTextFile|\A\d+ +\d+ +\S+\n\d+ +\d+ +\S+$"
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.ragged import offsets_of
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.graph import ENTRY, Graph, UnitLoop
@@ -79,7 +80,7 @@ def graph_of(
     )
     graph = Graph.build(
         np.fromiter(chain.from_iterable(row[0] for row in rows), np.uint8),
-        np.cumsum([0, *(len(row[0]) for row in rows)], dtype=np.int32),
+        offsets_of([len(row[0]) for row in rows]),
         np.array([(position, 0, cost, 0) for _, position, _, cost in rows], ENTRY),
         units,
         loop=loop,
@@ -120,7 +121,7 @@ def _chain(length: int, leniency: Leniency | None) -> WordAutomaton:
         targets, allowed = _twinned(targets, states + length + 1), _twinned(allowed, True)
         allowed[length + 1 :, :-1], costs[length + 1 :], backoffs = False, 0, np.append(backoffs, states)
     return WordAutomaton(
-        first_arc=np.append(0, np.cumsum(allowed.sum(axis=1))).astype(np.int32),
+        first_arc=offsets_of(allowed.sum(axis=1)),
         arc_word=words[allowed].astype(np.int32),
         arc_cost=costs[allowed].astype(np.float32),
         arc_next=targets[allowed].astype(np.int32),

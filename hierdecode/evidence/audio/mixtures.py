@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from hierdecode.language import ragged
+
 _GAUSSIANS_PER_PRODUCT = 512  # with _FRAMES_PER_PRODUCT, keeps the scores in the processor's cache
 _FRAMES_PER_PRODUCT = 256
 _NEGLIGIBLE = -30.0  # far lower exponents give denormal numbers, which are slow
@@ -30,11 +32,6 @@ def log_sum(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     np.exp(np.maximum(scores, _NEGLIGIBLE, out=scores), out=scores)
     sums = scores.sum(axis=0)
     return best + np.log(sums), sums
-
-
-def ranges(firsts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Every index of the given ranges, in order."""
-    return np.arange(sizes.sum()) + np.repeat(firsts - np.cumsum(sizes) + sizes, sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +63,7 @@ class Mixtures:
         return np.cumsum(self.sizes) - self.sizes
 
     def select(self, columns: np.ndarray) -> "Mixtures":
-        rows = ranges(self.firsts[columns], self.sizes[columns])
+        rows = ragged.spans(self.firsts[columns], self.sizes[columns])
         return Mixtures(self.sizes[columns], self.weights[rows], self.means[rows], self.variances[rows])
 
     @cached_property
@@ -103,7 +100,7 @@ class Mixtures:
     def expectations(self, features: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each frame under its own column: the expected precision times mean, and the expected precision."""
         sizes = self.sizes[columns]
-        rows = self._coefficients[ranges(self.firsts[columns], sizes)]
+        rows = self._coefficients[ragged.spans(self.firsts[columns], sizes)]
         starts = np.cumsum(sizes) - sizes
         scores = np.einsum("gd,gd->g", rows, np.repeat(expand(features), sizes, axis=0))
         shares = np.exp(np.maximum(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes), _NEGLIGIBLE))

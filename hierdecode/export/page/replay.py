@@ -14,8 +14,6 @@ from hierdecode.decoding.recognition import Recogniser
 from hierdecode.evidence.scorer import Evidence, Stretch
 from hierdecode.export.page.parts import Record
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.lexicon.spellings import LETTERS
-from hierdecode.phones.inventory import PHONES
 from hierdecode.search.alignment import Aligner
 from hierdecode.search.search import EXACT, Search
 
@@ -28,7 +26,7 @@ def replay(
 ) -> tuple[list[Sequence[AlignedPhone]], list[Record]]:
     """Each decoded word's phones, and the readings that later words overturned."""
     scorer, starts = evidence.scorer, np.array([word.start for word in words])
-    unit_ids = {name: unit for unit, name in enumerate(LETTERS if scorer.spells_letters else PHONES)}
+    unit_ids = {name: unit for unit, name in enumerate(recogniser.words.unit_names)}
     phones: list[Sequence[AlignedPhone]] = [()] * len(words)
     revisions = []
     with recogniser.words.search(recogniser.weights) as search:

@@ -44,8 +44,7 @@ def timed_words(
 ) -> tuple[float, list[list[Record]]]:
     """The evidence's duration, and each sentence's written words as they best fit it."""
     scorer, found = evidence.scorer, []
-    with recogniser.words.search(recogniser.weights) as search:
-        stretches = [(stretch, recogniser.adaptation(search, stretch)) for stretch in evidence.stretches()]
+    stretches = recogniser.adapted(evidence)
     edges = np.concatenate([np.zeros(1, int), *(stretch.edges[1:] for stretch, _ in stretches)])
     for rival in rivals:
         tokens = spoken_tokens(rival.text)
@@ -58,10 +57,7 @@ def timed_words(
         aligner = Aligner(
             [variants for _, variants in said], scorer.topology.units, recogniser.weights.overridden(word_penalty=0)
         )
-        blocks = (
-            costs for stretch, transform in stretches for costs in scorer.cost_blocks(stretch.observations, transform)
-        )
-        placed, end = place_words(aligner, scorer, EXACT, blocks, edges), 0.0
+        placed, end = place_words(aligner, scorer, EXACT, recogniser.cost_blocks(stretches), edges), 0.0
         words = []
         for owner, token in enumerate(tokens):
             own = [word for word in placed if said[word.position][0] == owner]

@@ -15,7 +15,7 @@ from hierdecode.lattice.hypothesis import Hypothesis
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.paths import parallel_paths
 from hierdecode.lattice.weights import Weights
-from hierdecode.transcripts import TEXT_COLUMNS, id_column_of, split_cells
+from hierdecode.transcripts import TEXT_COLUMNS, id_column_of, is_filled, split_cells
 
 WRITTEN_SENTENCES = 100
 # The scores of a table already hold the recogniser's idea of language, so a second model gets a small say.
@@ -65,7 +65,7 @@ class _Row:
 
 def read(lines: Iterable[Line], layout: Layout) -> Iterator[Lattice | HierdecodeError]:
     lists: dict[str, list[_Row]] = {}
-    filled = (line for line in lines if line[1].strip(' \t,;"\xa0') and not line[1].startswith("# "))
+    filled = (line for line in lines if is_filled(line[1]) and not line[1].startswith("# "))
     if layout.header_width:
         next(filled, None)
     for number, text in filled:

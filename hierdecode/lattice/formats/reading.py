@@ -10,6 +10,7 @@ from hierdecode.files import STANDARD_STREAM, format_suffix, read_lines, reading
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
 from hierdecode.lattice.formats.parsing import Line
 from hierdecode.lattice.lattice import Lattice
+from hierdecode.transcripts import is_filled
 
 _LATTICE_SUFFIXES = (".slf", ".lat")
 _OPENING_LINES = 200
@@ -87,7 +88,7 @@ def _read_file(
 
 
 def _content(lines: Iterable[Line]) -> list[str]:
-    return [text for _, text in lines if text.strip(' \t,;"\xa0') and not text.lstrip().startswith("#")]
+    return [text for _, text in lines if is_filled(text) and not text.lstrip().startswith("#")]
 
 
 def _format_of(content: list[str]) -> str | nbest_table.Layout | None:

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from hmmlearn.base import BaseHMM
 
-from hierdecode.evidence.audio.mixtures import Mixtures, coefficients, expand, log_sum, ranges
+from hierdecode.evidence.audio.mixtures import Mixtures, coefficients, expand, log_sum
 from hierdecode.evidence.audio.phone_hmm import left_to_right
 from hierdecode.evidence.audio.tying import STATES, Tying
+from hierdecode.language import ragged
 from hierdecode.training.acoustic.spans import PhoneFrames, span_columns
 
 VARIANCE_FLOOR = 0.02  # features are scaled to a variance near 1
@@ -120,7 +121,7 @@ def train_phone(
         state = tying.column_roots[column] % STATES
         spans = of_spans[:, state] == column
         # Each state before or after this one takes at least a frame of the span.
-        rows = ranges(firsts[spans] + state, frames.lengths[spans] - (STATES - 1))
+        rows = ragged.spans(firsts[spans] + state, frames.lengths[spans] - (STATES - 1))
         first = start.select(np.array([column])) if start else _one_gaussian(frames.features[of_frames == column])
         tied.append(_TiedState(state, rows, *(v.astype(float) for v in (first.weights, first.means, first.variances))))
 

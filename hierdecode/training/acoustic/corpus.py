@@ -9,8 +9,8 @@ from pathlib import Path
 from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.sound import AUDIO_SUFFIXES
 from hierdecode.files import read_lines, read_text
+from hierdecode.transcripts import TRANSCRIPT_SUFFIXES
 
-_TRANSCRIPT_SUFFIXES = (".txt", ".lab")
 _CHAPTER_SUFFIX = ".trans.txt"
 
 
@@ -61,7 +61,7 @@ def _audio_folder(files: list[Path]) -> Iterator[Found]:
     for path in files:
         if path.name.lower().endswith(_CHAPTER_SUFFIX):
             chapters |= _keyed_lines(path)
-    beside = {path.stem: path for path in files if path.suffix.lower() in _TRANSCRIPT_SUFFIXES}
+    beside = {path.stem: path for path in files if path.suffix.lower() in TRANSCRIPT_SUFFIXES}
     recordings = {path.stem: path for path in files if path.suffix.lower() in AUDIO_SUFFIXES}
     for stem, audio in recordings.items():
         try:

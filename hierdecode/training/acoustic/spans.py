@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hierdecode.evidence.audio.adaptation import transformed
-from hierdecode.evidence.audio.mixtures import ranges
 from hierdecode.evidence.audio.tying import SILENCE, STATES, WORD_FINAL, WORD_INITIAL, Tying
+from hierdecode.language import ragged
 from hierdecode.training.acoustic.extraction import TAKES, Recordings
 
 SPAN = np.dtype(
@@ -80,7 +80,7 @@ class Features:
 
         owners = np.repeat(np.arange(len(spans)), lengths)
         bounds = np.cumsum(spans["durations"], axis=1)[owners]
-        steps = ranges(np.zeros_like(lengths), lengths) * bounds[:, -1] // lengths[owners]
+        steps = ragged.spans(np.zeros_like(lengths), lengths) * bounds[:, -1] // lengths[owners]
         rows = (self.recordings.firsts[takes] + spans["start"])[owners] + steps
         states = (steps[:, None] >= bounds).sum(axis=1)
         return PhoneFrames(spans, lengths, self._gather(rows, takes[owners]), states)

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import linalg
 
 from hierdecode.evidence.audio.adaptation import MIN_FRAMES, Statistics, TransformBasis, extended
-from hierdecode.evidence.audio.mixtures import Mixtures, ranges
+from hierdecode.evidence.audio.mixtures import Mixtures
 from hierdecode.evidence.audio.tying import SILENCE, Tying
+from hierdecode.language import ragged
 from hierdecode.training.acoustic.extraction import TAKES
 from hierdecode.training.acoustic.spans import Features, span_columns
 from hierdecode.training.acoustic.workspace import Workspace
@@ -36,7 +37,7 @@ class AlignedSpeech:
         """The features and the columns of a take, without its pauses."""
         spans = self.spans[slice(*np.searchsorted(self.spans["utterance"], [take // TAKES, take // TAKES + 1]))]
         spans = spans[spans["phone"] != SILENCE]
-        rows = ranges(spans["start"], spans["durations"].sum(axis=1))
+        rows = ragged.spans(spans["start"], spans["durations"].sum(axis=1))
         return self.features.of_take(take)[rows], np.repeat(span_columns(self.tying, spans), spans["durations"].ravel())
 
 
