@@ -18,7 +18,7 @@ import soundfile
 from measuring import HIERDECODE, SHARED, run_timed
 
 from hierdecode import Decoder
-from hierdecode.transcripts import read_transcripts
+from hierdecode.io.transcripts import read_transcripts
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
 RECORDINGS = sorted((SHARED / "speech/dev").iterdir())

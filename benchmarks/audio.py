@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 from hierdecode import Decoder
 from hierdecode.evidence.audio.sound import Audio, read_audio
 from hierdecode.evidence.audio.spectra import RATE
+from hierdecode.io.transcripts import read_transcripts, word_errors
 from hierdecode.training.acoustic.augmentation import add_noise, coloured_noise, reverberate, telephone
-from hierdecode.transcripts import read_transcripts, word_errors
 
 DEV, DIGITS = SHARED / "speech" / "dev", SHARED / "speech" / "digits"
 PEER = (sys.executable, REPOSITORY / "benchmarks" / "pocketsphinx_peer.py")

@@ -49,7 +49,7 @@ def measure(name, path):
 
 
 def write_corpus(path):
-    from hierdecode.files import read_lines
+    from hierdecode.io.files import read_lines
 
     words = 0
     with path.open("w", encoding="utf-8") as stream:

@@ -10,9 +10,9 @@ import numpy as np
 from corruption import everyday_utterances
 from measuring import HIERDECODE, SHARED, run_timed
 
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.transcripts import read_transcripts, word_errors
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.transcripts import read_transcripts, word_errors
 
 RECOGNISERS = SHARED / "recognisers"
 TITLES = {

@@ -30,7 +30,7 @@ def peak_megabytes(process: int | str = "self") -> float:
 
 
 def load_hierdecode(utterances: Utterances, labels: list[str] | None) -> Configure:
-    from hierdecode.decoding.decoder import Decoder
+    from hierdecode.decoder import Decoder
 
     evidence = list(utterances.values())
 

@@ -8,9 +8,9 @@ from functools import cache
 
 from measuring import SHARED
 
-from hierdecode.files import read_lines
-from hierdecode.language.normalise import spoken_words
-from hierdecode.language.sentences import split_sentences
+from hierdecode.io.files import read_lines
+from hierdecode.text.normalise import spoken_words
+from hierdecode.text.sentences import split_sentences
 
 SOURCES = {"common-voice": 50, "self-dialogue": 400}  # one sentence in so many goes to each held-out part
 LENGTHS = range(4, 21)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from measuring import SHARED
 
-from hierdecode.language.model import LanguageModel
+from hierdecode.language.ngram.model import LanguageModel
 
 
 def report(title: str, job: Callable[[], object], repeats: int) -> None:

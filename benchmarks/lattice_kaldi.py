@@ -13,10 +13,10 @@ from pathlib import Path
 
 from measuring import HIERDECODE, SHARED, run_timed
 
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.transcripts import read_transcripts
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.formats.writing import write_lattices
 from hierdecode.lattice.lattice import Lattice
-from hierdecode.transcripts import read_transcripts
 
 DEFAULT_INPUTS = (SHARED / "formats/kaldi-lattice/ami/1.lat", SHARED / "formats/slf/pocketsphinx")
 LEAST_ARCS = 100_000  # smaller inputs are repeated, so that start-up does not decide the result

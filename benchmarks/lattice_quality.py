@@ -11,8 +11,8 @@ from measuring import SHARED
 from rapidfuzz.distance import Levenshtein
 
 from hierdecode import Decoder, LanguageModel, Lattice, Lexicon
+from hierdecode.io.transcripts import comparable_words, read_transcripts, word_errors
 from hierdecode.lattice.rescorers import load_rescorer
-from hierdecode.transcripts import comparable_words, read_transcripts, word_errors
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
 PHONEMES = "recognisers/dev.phonemes.txt"

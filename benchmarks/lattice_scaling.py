@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hierdecode.language.model import LanguageModel
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.lattice import Lattice
 
 ARCS_PER_NODE = 4

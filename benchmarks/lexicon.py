@@ -2,9 +2,9 @@
 
 from measuring import SHARED
 
+from hierdecode.io.transcripts import read_transcripts
 from hierdecode.lexicon.building import cmudict_entries
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.transcripts import read_transcripts
 
 
 def main():

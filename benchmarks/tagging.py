@@ -10,7 +10,7 @@ from measuring import SHARED
 from nltk.tag.tnt import TnT
 
 from hierdecode import Tagger
-from hierdecode.files import read_lines
+from hierdecode.io.files import read_lines
 from hierdecode.markov.tagging.conllu import FORM, parse_conllu
 from hierdecode.markov.tagging.tokens import sentence_tokens
 from hierdecode.markov.tagging.training import read_treebank

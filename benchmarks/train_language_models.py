@@ -9,13 +9,13 @@ import numpy as np
 from everyday_text import held_out_sentences, modern_sentences, tuning_sentences
 from measuring import REPOSITORY, SHARED
 
-from hierdecode.files import read_lines
-from hierdecode.language.corpus import Corpus
-from hierdecode.language.model import LanguageModel
-from hierdecode.language.normalise import spoken_words
-from hierdecode.language.sentences import split_sentences
-from hierdecode.language.training import choose_vocabulary, estimate
+from hierdecode.io.files import read_lines
+from hierdecode.language.ngram.corpus import Corpus
+from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.language.ngram.training import choose_vocabulary, estimate
 from hierdecode.lexicon.lexicon import Lexicon
+from hierdecode.text.normalise import spoken_words
+from hierdecode.text.sentences import split_sentences
 
 MODELS = {"trigram": (3, 46_000_000), "bigram": (2, 9_000_000)}  # order, bytes
 MODERN_GROUPS = {

@@ -13,7 +13,7 @@ from measuring import SHARED
 from pocketsphinx_peer import word_times
 
 from hierdecode import Decoder
-from hierdecode.transcripts import read_transcripts
+from hierdecode.io.transcripts import read_transcripts
 
 VOICES = ("kal_diphone", "cmu_us_slt_arctic_hts")
 SENTENCES = 40

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hierdecode.decoding.decoder import Decoder
-    from hierdecode.errors import HierdecodeError
+    from hierdecode.decoder import Decoder
     from hierdecode.evidence.audio.sound import Audio
-    from hierdecode.language.grammar import Grammar
-    from hierdecode.language.model import LanguageModel
+    from hierdecode.io.errors import HierdecodeError
+    from hierdecode.language.grammar.model import Grammar
+    from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lattice.lattice import Lattice
     from hierdecode.lexicon.lexicon import Lexicon
     from hierdecode.markov.chain import MarkovChain
@@ -29,10 +29,10 @@ __all__ = [
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
     "Audio": "evidence.audio.sound",
-    "Decoder": "decoding.decoder",
-    "Grammar": "language.grammar",
-    "HierdecodeError": "errors",
-    "LanguageModel": "language.model",
+    "Decoder": "decoder",
+    "Grammar": "language.grammar.model",
+    "HierdecodeError": "io.errors",
+    "LanguageModel": "language.ngram.model",
     "Lattice": "lattice.lattice",
     "Lexicon": "lexicon.lexicon",
     "MarkovChain": "markov.chain",

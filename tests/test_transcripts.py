@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.transcripts import comparable_words, read_pair, read_transcripts, word_errors
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.transcripts import comparable_words, read_pair, read_transcripts, word_errors
 
 
 @pytest.fixture

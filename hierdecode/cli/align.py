@@ -11,13 +11,13 @@ from hierdecode.cli.decoder_options import build_decoder, evidence_options
 from hierdecode.cli.options import FILE, Failures
 from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError, SetupError
-from hierdecode.progress import with_progress
+from hierdecode.io.errors import HierdecodeError, SetupError
+from hierdecode.io.progress import with_progress
 
 if TYPE_CHECKING:
+    from hierdecode.alignment.results import Alignment
     from hierdecode.cli.align_pairs import Pair
-    from hierdecode.decoding.alignments import Alignment
-    from hierdecode.decoding.decoder import Decoder
+    from hierdecode.decoder import Decoder
 
 _UNTIMED_FORMATS = ("text", "json")  # which need no seconds
 _NAMED_GUESSES = 10
@@ -56,8 +56,8 @@ def command(
     recording's words are in the .txt or .lab file beside it. For several utterances, TRANSCRIPT_FILE is a folder of
     such files, or has an id and a sentence a line.
     """
+    from hierdecode.batch.mapping import map_in_order
     from hierdecode.cli.align_pairs import read_pairs
-    from hierdecode.decoding.batches import map_in_order
 
     def guard(*inputs: Any) -> None:
         for written in filter(None, (output, report)):
@@ -93,7 +93,7 @@ def command(
 def _align(
     decoder: "Decoder", output_format: str, reports: bool, pair: "Pair | HierdecodeError"
 ) -> _Aligned | HierdecodeError:
-    from hierdecode.decoding.aligning import align
+    from hierdecode.alignment.aligner import align
     from hierdecode.export.timed import check_seconds
 
     if isinstance(pair, HierdecodeError):

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item, read_inputs
-from hierdecode.files import STANDARD_STREAM, read_text, source_name
-from hierdecode.transcripts import TRANSCRIPT_SUFFIXES, read_transcripts
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM, read_text, source_name
+from hierdecode.io.transcripts import TRANSCRIPT_SUFFIXES, read_transcripts
 
 Finder = Callable[[Item, str], str | Path]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hierdecode.cli.options import combined
-from hierdecode.errors import HierdecodeError, located
+from hierdecode.io.errors import HierdecodeError, located
 
 if TYPE_CHECKING:
     from hierdecode.markov.chain import MarkovChain
@@ -36,8 +36,8 @@ chain_options = combined(
 
 def chain_of(paths: tuple[Path, ...], unit: str | None, order: int | None, split: str) -> "MarkovChain":
     """One chain from texts and saved chains. A saved chain sets the unit and the order."""
+    from hierdecode.io.storage import is_stored
     from hierdecode.markov.chain import MarkovChain
-    from hierdecode.storage import is_stored
 
     saved = [path for path in paths if path.suffix.lower() == ".hdm" or is_stored(path)]
     chains = []

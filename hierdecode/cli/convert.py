@@ -7,8 +7,8 @@ import click
 from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.options import FILE, Failures
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import STANDARD_STREAM, format_suffix
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM, format_suffix
 
 if TYPE_CHECKING:
     from hierdecode.lattice.lattice import Lattice
@@ -24,7 +24,7 @@ def command(source: str, target: Path, words: Path | None, frame_seconds: float 
     A language model (trigram, bigram or a file) becomes .hdm or .arpa. Lattices (a file or a folder) become .slf,
     .lat (Kaldi), .json, .tsv (n-best) or .fst.txt, or a file each in a folder. Add .gz to compress any text format.
     """
-    from hierdecode.language.model import ARPA_SUFFIXES, SHIPPED_NAMES, LanguageModel
+    from hierdecode.language.ngram.model import ARPA_SUFFIXES, SHIPPED_NAMES, LanguageModel
     from hierdecode.lattice.formats.reading import is_lattice_file
 
     path = Path(source)

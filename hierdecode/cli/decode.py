@@ -12,8 +12,8 @@ from hierdecode.cli.decoder_options import build_decoder, decoder_options
 from hierdecode.cli.options import FILE
 from hierdecode.cli.output import DOCUMENT_SUFFIXES
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import STANDARD_STREAM
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM
 
 _FREE_TO_CHANGE = ("jobs", "scheduler", "resume", "stats", "output")  # between a run and its resumption
 _EXCLUSIONS = {
@@ -120,7 +120,7 @@ def _check_combination(given: dict[str, Any]) -> None:
 def _identity(given: dict[str, Any]) -> list[Any]:
     """The options, and the size and date of each file that they name."""
     from hierdecode.evidence.inputs import recordings_in
-    from hierdecode.language.mixture import split_weight
+    from hierdecode.language.ngram.loading import split_weight
 
     fixed = {name: value for name, value in sorted(given.items()) if name not in _FREE_TO_CHANGE}
     values = [each for value in fixed.values() for each in (value if isinstance(value, tuple) else [value])]

@@ -6,14 +6,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from hierdecode.batch.mapping import map_in_order
 from hierdecode.cli.decode_task import Decoded, DecodeTask, Numbered
 from hierdecode.cli.options import Failures
 from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
-from hierdecode.decoding.batches import map_in_order
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.inputs import Item, portable
-from hierdecode.files import FileNames
-from hierdecode.progress import with_progress
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import FileNames
+from hierdecode.io.progress import with_progress
 from hierdecode.search.search import Statistics
 
 
@@ -24,7 +24,7 @@ class Batch:
         self._lattice_names = FileNames(lattices) if lattices else None
         self._references = None
         if reference:
-            from hierdecode.transcripts import read_transcripts
+            from hierdecode.io.transcripts import read_transcripts
 
             self._references = read_transcripts(reference)
         self._described: list[Any] = []

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from hierdecode.decoder import Decoder
 from hierdecode.decoding.boosts import Boosts
-from hierdecode.decoding.decoder import Decoder
 from hierdecode.decoding.results import Result
-from hierdecode.errors import HierdecodeError, SetupError, located
 from hierdecode.evidence.inputs import Item
 from hierdecode.export.records import json_line, text_lines
+from hierdecode.io.errors import HierdecodeError, SetupError, located
 from hierdecode.search.search import Statistics
 
 if TYPE_CHECKING:

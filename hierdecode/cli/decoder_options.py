@@ -18,7 +18,7 @@ from hierdecode.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from hierdecode.decoding.decoder import Decoder
+    from hierdecode.decoder import Decoder
 
 evidence_options = combined(
     notation_option,
@@ -43,7 +43,7 @@ decoder_options = combined(evidence_options, language_options, search_options)
 
 def build_decoder(lm: tuple[str, ...] = (), config: Path | None = None, **options: Any) -> "Decoder":
     """From the values of any of the groups above."""
-    from hierdecode.decoding.decoder import Decoder
+    from hierdecode.decoder import Decoder
 
     if config:
         from hierdecode.lattice.config import read_config

@@ -7,7 +7,7 @@ import click
 from hierdecode.cli.chain_options import chain_of, chain_options
 from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.options import FILE, acoustic_option, lexicon_option, lm_option, output_option
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 
 _max_arcs_option = click.option(
     "--max-arcs", type=click.IntRange(1, 100_000), default=60, metavar="N", help="Draw the N likeliest (default: 60)."
@@ -88,7 +88,7 @@ def phrase(text: tuple[str, ...], lm: str, lexicon: Path | None, acoustic: Path 
     """All three tiers of a phrase: words, phones and HMM states."""
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.export.diagrams import draw_phrase
-    from hierdecode.language.model import LanguageModel
+    from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lexicon.lexicon import Lexicon
 
     models = LanguageModel.load(lm), Lexicon.load(lexicon), AcousticModel.load(acoustic)

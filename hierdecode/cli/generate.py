@@ -10,8 +10,8 @@ import click
 from hierdecode.cli.chain_options import chain_of, chain_options
 from hierdecode.cli.options import FILE, Number, output_option
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import format_suffix, write_text
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import format_suffix, write_text
 
 
 @click.command("generate", epilog="Example: hierdecode generate story.txt --order 2 --count 5 --novel")
@@ -60,8 +60,8 @@ def command(
 
 
 def _names_language_model(corpus: tuple[Path, ...], unit: str | None) -> bool:
-    from hierdecode.language.model import ARPA_SUFFIXES, FORMAT
-    from hierdecode.storage import stored_kind
+    from hierdecode.io.storage import stored_kind
+    from hierdecode.language.ngram.model import ARPA_SUFFIXES, FORMAT
 
     if not corpus:
         return unit in (None, "word")
@@ -69,7 +69,7 @@ def _names_language_model(corpus: tuple[Path, ...], unit: str | None) -> bool:
 
 
 def _sentences(corpus: tuple[Path, ...], unit: str | None, order: int | None, sampling: Any) -> Iterator[str]:
-    from hierdecode.language.model import LanguageModel
+    from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.markov.generation import samples
     from hierdecode.markov.walkers import LanguageWalker
 

@@ -9,7 +9,7 @@ import click
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
 
 if TYPE_CHECKING:
-    from hierdecode.decoding.decoder import Decoder
+    from hierdecode.decoder import Decoder
 
 
 @click.command("info", epilog="Example: hierdecode info --lm bigram")
@@ -24,8 +24,8 @@ def command(**choices: Any) -> None:
 
 
 def _rows(decoder: "Decoder", choices: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    from hierdecode.language.model import LanguageModel
-    from hierdecode.shipped import shipped_lexicon, shipped_model
+    from hierdecode.io.shipped import shipped_lexicon, shipped_model
+    from hierdecode.language.ngram.model import LanguageModel
 
     models = decoder.models
     language, lexicon, acoustic = models.language, models.lexicon, models.speech.model

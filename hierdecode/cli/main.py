@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 
 _COMMANDS = (
     "decode", "score", "align", "phones", "rescore", "tune", "wer", "pronounce", "perplexity", "convert",

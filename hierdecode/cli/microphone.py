@@ -13,7 +13,7 @@ import numpy as np
 from hierdecode.cli.decode_task import DecodeTask
 from hierdecode.cli.output import Output, open_output
 from hierdecode.decoding.streaming import Partial, Stream
-from hierdecode.files import read_blocks, source_name
+from hierdecode.io.files import read_blocks, source_name
 
 _BLOCK_BYTES = 1 << 15  # a second or so, which bounds the wait after Ctrl-C
 _CLEAR_LINE = "\r\x1b[K"

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 
 Decorator = Callable[[Any], Any]
 

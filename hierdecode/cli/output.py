@@ -9,8 +9,8 @@ from typing import IO, Any
 
 import xxhash
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import STANDARD_STREAM, FileNames, write_bytes, write_text, writing
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM, FileNames, write_bytes, write_text, writing
 
 DOCUMENT_SUFFIXES = {"textgrid": ".TextGrid", "srt": ".srt", "vtt": ".vtt"}  # formats that hold one recording
 _JOURNAL_VERSION = 1

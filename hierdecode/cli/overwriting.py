@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import STANDARD_STREAM
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM
 
 
 def refuse_overwriting(output: Path, *inputs: Path | None) -> None:

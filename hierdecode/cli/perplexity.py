@@ -6,8 +6,8 @@ import click
 from hierdecode.cli.options import FILE, format_option, models_option, output_option
 from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.cli.text_options import verbatim_option
-from hierdecode.errors import located
-from hierdecode.files import source_name, write_text
+from hierdecode.io.errors import located
+from hierdecode.io.files import source_name, write_text
 
 
 @click.command(epilog="Example: hierdecode perplexity notes.txt --lm bigram")
@@ -18,7 +18,7 @@ from hierdecode.files import source_name, write_text
 @output_option
 def command(texts: tuple[Path, ...], lm: tuple[str, ...], verbatim: bool, output_format: str, output: Path) -> None:
     """Measure how well a language model predicts text. Lower is better."""
-    from hierdecode.language.mixture import load_mixture
+    from hierdecode.language.ngram.loading import load_mixture
 
     refuse_overwriting(output, *texts)
     model = load_mixture(lm)

@@ -7,7 +7,7 @@ import click
 from hierdecode.cli.options import FILE, Failures, acoustic_option, output_option
 from hierdecode.cli.output import open_output
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 
 
 @click.command("phones", epilog="Example: hierdecode phones speech.wav")

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import format_option, lm_option, output_option
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import write_text
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import write_text
 
 
 @click.command("predict", epilog='Example: hierdecode predict "I want the"')
@@ -28,7 +28,7 @@ def command(text: str, lm: str, count: int, complete: bool | None, output_format
 
     Each comes with its probability and the n-gram that it came from.
     """
-    from hierdecode.language.model import LanguageModel
+    from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.markov.prediction import Predictor
 
     predictor = Predictor(LanguageModel.load(lm))

@@ -8,8 +8,8 @@ import click
 
 from hierdecode.cli.options import FILE, Failures, format_option, lexicon_option, notation_option, output_option
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import STANDARD_STREAM, read_lines, write_text
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM, read_lines, write_text
 
 if TYPE_CHECKING:
     from hierdecode.lexicon.lexicon import Lexicon
@@ -70,8 +70,8 @@ def _items(arguments: tuple[str, ...], whole_lines: bool) -> Iterator[str]:
 
 
 def _pronunciations(written: str, lexicon: "Lexicon", pronouncer: "Pronouncer", n: int | None) -> list[Answer]:
-    from hierdecode.language.normalise import spoken_words
     from hierdecode.lexicon.additions import pronunciations_for
+    from hierdecode.text.normalise import spoken_words
 
     answers = []
     is_plain = written in lexicon or written.isalpha()

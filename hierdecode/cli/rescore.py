@@ -19,9 +19,9 @@ from hierdecode.cli.options import (
     weight_options,
 )
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import write_text
-from hierdecode.progress import with_progress
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import write_text
+from hierdecode.io.progress import with_progress
 
 if TYPE_CHECKING:
     from hierdecode.lattice.lattice import Lattice
@@ -69,7 +69,7 @@ def command(
     An INPUT is a file or a folder: HTK or PocketSphinx SLF, Kaldi text, hierdecode's JSON, or a table of id, rank,
     score and text. Weights default to those that a lattice carries, or else to ones that suit its kind.
     """
-    from hierdecode.language.model import LanguageModel
+    from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lattice.config import read_config
     from hierdecode.lattice.formats.reading import read_lattices
     from hierdecode.lattice.formats.writing import LatticeFolder

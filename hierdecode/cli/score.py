@@ -12,8 +12,8 @@ from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options, language_options
 from hierdecode.cli.options import FILE
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import write_text
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import write_text
 
 if TYPE_CHECKING:
     from hierdecode.decoding.rivals import Rival

@@ -7,7 +7,7 @@ import click
 from hierdecode.cli.chain_options import chain_of, chain_options
 from hierdecode.cli.options import FILE, format_option, output_option
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.files import write_text
+from hierdecode.io.files import write_text
 
 
 @click.command("table", epilog="Example: hierdecode table story.txt --unit char --order 3")

@@ -9,7 +9,7 @@ import click
 from hierdecode.cli.chain_options import split_option
 from hierdecode.cli.options import FILE, Failures, format_option, output_option
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.files import write_text
+from hierdecode.io.files import write_text
 
 
 @click.command("tag", epilog="Example: echo 'Time flies like an arrow.' | hierdecode tag -")
@@ -26,9 +26,9 @@ from hierdecode.files import write_text
 @output_option
 def command(file: Path, model: Path | None, tagset: str, split: str, output_format: str, output: Path) -> None:
     """Tag plain text or CoNLL-U with parts of speech, each with a confidence."""
+    from hierdecode.io.progress import with_progress
     from hierdecode.markov.tagger import Tagger
     from hierdecode.markov.tagging.conllu import FORM, UPOS, XPOS, read_sentences
-    from hierdecode.progress import with_progress
 
     refuse_overwriting(output, model, None if output_format == "conllu" else file)  # CoNLL-U can be tagged in place
     tagger, failures = Tagger.load(model), Failures()

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import FILE, jobs_option, lexicon_option
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 
 
 @click.command("acoustic", epilog="Example: hierdecode train acoustic LibriSpeech/train-clean-100 -o mine.hdm")

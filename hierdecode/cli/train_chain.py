@@ -18,7 +18,7 @@ def command(corpus: tuple[Path, ...], unit: str | None, order: int | None, split
 
     CORPUS is prose, one item a line, or a saved chain. Several are merged.
     """
-    from hierdecode.storage import is_stored
+    from hierdecode.io.storage import is_stored
 
     if not is_stored(output):  # a saved chain can grow in place
         refuse_overwriting(output, *corpus)

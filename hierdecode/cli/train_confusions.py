@@ -6,7 +6,7 @@ import click
 
 from hierdecode.cli.options import FILE, Failures, column_option, lexicon_option, notation_option
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError, located
+from hierdecode.io.errors import HierdecodeError, located
 
 
 @click.command("confusions", epilog="Example: hierdecode train confusions heard.txt said.txt -o mine.hdm")
@@ -23,10 +23,10 @@ def command(
 
     PHONEMES is its output for a few hundred utterances. REFERENCE has their right words, by id or in the same order.
     """
-    from hierdecode.decoding.decoder import Decoder
+    from hierdecode.decoder import Decoder
+    from hierdecode.io.transcripts import read_transcripts, sentences_for
     from hierdecode.phones.phoneme_files import read_phoneme_file
     from hierdecode.training.confusions import learn_confusions
-    from hierdecode.transcripts import read_transcripts, sentences_for
 
     refuse_overwriting(output, phonemes, reference, lexicon)
     failures, lines = Failures(), list(read_phoneme_file(phonemes, notation, column))

@@ -13,9 +13,9 @@ from hierdecode.cli.overwriting import refuse_overwriting
 @click.option("-o", "--output", type=FILE, required=True, help="The .hdm file to write.")
 def command(texts: tuple[Path, ...], lexicon: Path | None, variant_counts: Path | None, output: Path) -> None:
     """Compile CMUdict or your own dictionary, adding the widespread words of TEXT that it lacks."""
+    from hierdecode.io.storage import is_stored
     from hierdecode.lexicon.building import build_lexicon, read_variant_counts, source_entries
     from hierdecode.lexicon.coverage import count_passages
-    from hierdecode.storage import is_stored
 
     if not is_stored(output):  # a compiled lexicon can grow in place
         refuse_overwriting(output, *texts, lexicon, variant_counts)

@@ -6,12 +6,12 @@ import click
 from hierdecode.cli.options import Number, output_option
 from hierdecode.cli.overwriting import refuse_overwriting
 from hierdecode.cli.text_options import verbatim_option
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import STANDARD_STREAM, source_name
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM, source_name
 
 if TYPE_CHECKING:
-    from hierdecode.language.corpus import Corpus
-    from hierdecode.language.recipe import Recipe
+    from hierdecode.language.ngram.corpus import Corpus
+    from hierdecode.language.ngram.recipe import Recipe
 
 
 def _order(context: click.Context, parameter: click.Parameter, value: str) -> int | None:
@@ -41,7 +41,7 @@ def command(
     A file with a weight gets that share of the model, whatever its length; the others are pooled and get the rest.
     The model is written as ARPA if the output's name ends in .arpa, .lm or .arpa.gz, or is left out.
     """
-    from hierdecode.language.recipe import Recipe
+    from hierdecode.language.ngram.recipe import Recipe
 
     recipe = Recipe(_read_groups(texts, verbatim, output), min_count, round(max_size * 1e6) if max_size else None)
     model = recipe.train(order or _choose_order(recipe, to_stderr=output == STANDARD_STREAM))
@@ -51,8 +51,8 @@ def command(
 
 
 def _read_groups(texts: tuple[str, ...], verbatim: bool, output: Path) -> list[tuple["Corpus", float]]:
-    from hierdecode.language.corpus import Corpus
-    from hierdecode.language.mixture import filled_weights, split_weight
+    from hierdecode.language.ngram.corpus import Corpus
+    from hierdecode.language.ngram.loading import filled_weights, split_weight
 
     weighted = [(Path(name), weight) for name, weight in map(split_weight, texts)]
     refuse_overwriting(output, *(path for path, _ in weighted))
@@ -71,7 +71,7 @@ def _read_groups(texts: tuple[str, ...], verbatim: bool, output: Path) -> list[t
 
 
 def _choose_order(recipe: "Recipe", to_stderr: bool) -> int:
-    from hierdecode.language.recipe import Trial, best_order
+    from hierdecode.language.ngram.recipe import Trial, best_order
 
     trials: list[Trial] = []
     for trial in recipe.try_orders():

@@ -10,9 +10,9 @@ from hierdecode.cli.decoder_options import build_decoder, decoder_options
 from hierdecode.cli.lattice_options import rescoring_options, words_option
 from hierdecode.cli.options import FILE, Failures, column_option, jobs_option, output_option
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import source_name
-from hierdecode.progress import with_progress
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import source_name
+from hierdecode.io.progress import with_progress
 
 if TYPE_CHECKING:
     from hierdecode.lattice.config import Config
@@ -56,7 +56,7 @@ def command(inputs: tuple[Path, ...], reference: Path, output: Path, **options: 
 def _tune_rescoring(
     inputs: tuple[Path, ...], reference: Path, start: "Config", failures: Failures, options: dict[str, Any]
 ) -> "Tuned":
-    from hierdecode.language.model import LanguageModel
+    from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lattice.formats.reading import read_lattices
     from hierdecode.lattice.rescorers import load_rescorer
     from hierdecode.lattice.rescoring import expand
@@ -84,7 +84,7 @@ def _tune_rescoring(
 def _tune_decoding(
     inputs: tuple[Path, ...], reference: Path, start: "Config", failures: Failures, options: dict[str, Any]
 ) -> "Tuned":
-    from hierdecode.decoding.batches import map_in_order
+    from hierdecode.batch.mapping import map_in_order
     from hierdecode.evidence.inputs import Item
     from hierdecode.lattice.rescorers import load_rescorer
     from hierdecode.training.tuning import tune_decoding
@@ -123,7 +123,7 @@ def _with_references(
     read: Iterable[Named | HierdecodeError], reference: Path, failures: Failures
 ) -> list[tuple[Named, str]]:
     """By id; in order if one side has no ids."""
-    from hierdecode.transcripts import read_transcripts, sentences_for
+    from hierdecode.io.transcripts import read_transcripts, sentences_for
 
     items = list(read)
     ids = [getattr(item, "id", None) for item in items]

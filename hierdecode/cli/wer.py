@@ -8,7 +8,7 @@ import click
 
 from hierdecode.cli.options import FILE, format_option, output_option
 from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.files import write_text
+from hierdecode.io.files import write_text
 
 
 @click.command("wer", epilog="Example: hierdecode wer reference.txt decoded.txt")
@@ -22,7 +22,7 @@ def command(reference: Path, hypothesis: Path, output_format: str, output: Path)
     Sentences pair by id, or in order where a file has no ids. Case and punctuation do not count.
     The words of an utterance that has no hypothesis count as deleted.
     """
-    from hierdecode.transcripts import read_pair, word_errors
+    from hierdecode.io.transcripts import read_pair, word_errors
 
     refuse_overwriting(output, reference, hypothesis)
     references, hypotheses = read_pair(reference, hypothesis)

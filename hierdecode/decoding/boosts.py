@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import read_lines, source_name
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import read_lines, source_name
 
 DEFAULT_BOOST = 5.0
 MAX_BOOST = 100.0
@@ -59,7 +59,7 @@ def _as_lines(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
             for wanted in (_TEXT_HEADING, _WEIGHT_HEADING)
         ]
         if min(columns) >= 0:
-            from hierdecode.transcripts import split_cells
+            from hierdecode.io.transcripts import split_cells
 
             table = []
             for number, line in lines[header_number:]:
@@ -83,7 +83,7 @@ def _parse(entry: str) -> tuple[tuple[str, ...], float]:
 
 
 def _boost(text: str, weight: float) -> tuple[tuple[str, ...], float]:
-    from hierdecode.language.normalise import spoken_words
+    from hierdecode.text.normalise import spoken_words
 
     words = tuple(spoken_words(text))
     if not words:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.model import SHIPPED_NAMES, LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import SHIPPED_NAMES, LanguageModel
 from hierdecode.lexicon.lexicon import headword
 
 if TYPE_CHECKING:
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.evidence.ctc.labels import Labels
-    from hierdecode.language.grammar import Grammar
+    from hierdecode.language.grammar.model import Grammar
 
 File = str | Path
 AddedWords = Path | Iterable[str] | Mapping[str, str | None]
@@ -24,7 +24,7 @@ def opened(kind: Any, model: Any) -> Any:
 
 def choose_language(lm: LanguageModel | File | Sequence[File] | None, grammar: Any) -> "LanguageModel | Grammar | str":
     if grammar is not None:
-        from hierdecode.language.grammar import Grammar
+        from hierdecode.language.grammar.model import Grammar
 
         if lm is not None:
             raise HierdecodeError("a grammar takes the place of the language model; give only one of them")
@@ -34,7 +34,7 @@ def choose_language(lm: LanguageModel | File | Sequence[File] | None, grammar: A
     specs = [SHIPPED_NAMES[0]] if lm is None else [lm] if isinstance(lm, str) else [str(spec) for spec in lm]
     if len(specs) == 1 and specs[0] in SHIPPED_NAMES:
         return specs[0]
-    from hierdecode.language.mixture import load_mixture
+    from hierdecode.language.ngram.loading import load_mixture
 
     return load_mixture(specs)
 

@@ -2,8 +2,8 @@
 
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import DecodedWord
-from hierdecode.language.vocabulary import UNKNOWN_WORD
 from hierdecode.lexicon.spellings import LETTERS
+from hierdecode.text.markers import UNKNOWN_WORD
 
 _MOST_PHONES = 15
 _CANDIDATES = 8

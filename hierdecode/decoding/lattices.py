@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hierdecode.decoding.results import DecodedWord, Rivalry
-from hierdecode.evidence.scorer import Stretch
+from hierdecode.evidence.scorer import Segment
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.search.search import Search, Span
@@ -15,19 +15,19 @@ if TYPE_CHECKING:
     from hierdecode.decoding.recognition import Recogniser
 
 
-def rivalry_of(recogniser: "Recogniser", search: Search | None, stretch: Stretch) -> Rivalry:
+def rivalry_of(recogniser: "Recogniser", search: Search | None, segment: Segment) -> Rivalry:
     """With no search, a lattice of no words."""
     weights, unit = recogniser.weights, recogniser.scorer.time_unit
     if search is None:
-        times = stretch.edges[[0, -1]]
+        times = segment.edges[[0, -1]]
         return Rivalry(Lattice([], [0], [1], [NO_WORD], [0], [0], times=times, weights=weights, time_unit=unit), {})
     arcs, steps = search.word_arcs(recogniser.pruning.word_beam)
     worded = arcs["entry"] >= 0
     spans = np.column_stack([arcs["entry"], steps[arcs["source"]], steps[arcs["target"]]])[worded]
     spans[spans[:, 0] != len(recogniser.words.rows), 1:] = 0  # only a guess is spelt by where it lies
-    size = len(stretch.edges)
+    size = len(segment.edges)
     _, firsts, which = np.unique(spans @ np.array([size * size, size, 1]), return_index=True, return_inverse=True)
-    read = [recogniser.read_word(Span(*span), stretch) for span in spans[firsts].tolist()]
+    read = [recogniser.read_word(Span(*span), segment) for span in spans[firsts].tolist()]
     word, pronunciation = np.full(len(arcs), NO_WORD), np.zeros(len(arcs))
     word[worded], pronunciation[worded] = which, -np.array([cost for _, cost in read])[which]
     language = -arcs["language"]
@@ -35,7 +35,7 @@ def rivalry_of(recogniser: "Recogniser", search: Search | None, stretch: Stretch
     lattice = Lattice(
         [found.text for found, _ in read],
         *(arcs["source"], arcs["target"], word, acoustic, language, pronunciation),
-        times=stretch.edges[steps],
+        times=segment.edges[steps],
         end=len(steps) - 1,
         weights=weights,
         time_unit=unit,

@@ -11,23 +11,24 @@ import numpy as np
 
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.word_graph import WordGraph
-from hierdecode.errors import SetupError
-from hierdecode.evidence.confusions import USUAL_ERROR_RATE, Confusions
 from hierdecode.evidence.scorer import Scorer
-from hierdecode.language.model import LanguageModel
-from hierdecode.language.vocabulary import SENTENCE_END, Vocabulary
+from hierdecode.evidence.strings.confusions import USUAL_ERROR_RATE, Confusions
+from hierdecode.io.errors import SetupError
+from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
 from hierdecode.lexicon.spellings import LETTERS, Spellings, letter_units
 from hierdecode.phones.inventory import PHONES
-from hierdecode.search.graph import unit_tolls
+from hierdecode.search.graph import unit_ngram_costs
+from hierdecode.text.markers import SENTENCE_END
 
 if TYPE_CHECKING:
     from hierdecode.evidence.audio.model import AcousticModel
+    from hierdecode.evidence.audio.scorer import SpeechScorer
     from hierdecode.evidence.ctc.labels import Labels
-    from hierdecode.evidence.ctc.scoring import CtcModel
-    from hierdecode.evidence.phoneme_strings import EditModel
-    from hierdecode.evidence.recordings import SpeechScorer
-    from hierdecode.language.grammar import Grammar
+    from hierdecode.evidence.ctc.scorer import CtcModel
+    from hierdecode.evidence.strings.scorer import EditModel
+    from hierdecode.language.grammar.model import Grammar
     from hierdecode.lexicon.pronouncer import Pronouncer
 
 _EXACT_ERROR_RATE = 1e-4  # not 0: what no words can explain still needs an answer
@@ -77,13 +78,13 @@ class Models:
     @cached_property
     def speech(self) -> "SpeechScorer":
         from hierdecode.evidence.audio.model import AcousticModel
-        from hierdecode.evidence.recordings import SpeechScorer
+        from hierdecode.evidence.audio.scorer import SpeechScorer
 
         return SpeechScorer(self.choices.acoustic or AcousticModel.load())
 
     @cached_property
     def ctc(self) -> "CtcModel":
-        from hierdecode.evidence.ctc.scoring import FRAME_SECONDS, CtcModel
+        from hierdecode.evidence.ctc.scorer import FRAME_SECONDS, CtcModel
 
         if self.choices.labels is None:
             remedy = "give --labels FILE (in Python, Decoder(labels=...), or Audio(samples, rate) for sound)"
@@ -92,7 +93,7 @@ class Models:
         return CtcModel(self.choices.labels, FRAME_SECONDS if seconds is None else seconds)
 
     def edit_model(self, break_probability: float, exact: bool = False) -> "EditModel":
-        from hierdecode.evidence.phoneme_strings import EditModel
+        from hierdecode.evidence.strings.scorer import EditModel
 
         if (break_probability, exact) not in self._edit_models:
             usual = self.choices.confusions or Confusions.typical(USUAL_ERROR_RATE)
@@ -107,7 +108,7 @@ class Models:
         with self._lock:
             graph = self._graphs.pop(key, None)
             if graph is None:
-                guess = None if guess_cost is None else (self.tolls(scorer), guess_cost)
+                guess = None if guess_cost is None else (self.unit_costs(scorer), guess_cost)
                 table = self._table(letters, {word for words, _ in boosts for word in words})
                 graph = WordGraph(table, self.language, self.choices.added, boosts, guess)
             self._graphs[key] = graph
@@ -115,9 +116,9 @@ class Models:
                 del self._graphs[next(iter(self._graphs))]
         return graph
 
-    def tolls(self, scorer: Scorer) -> np.ndarray:
+    def unit_costs(self, scorer: Scorer) -> np.ndarray:
         """How English words are made of the scorer's units."""
-        return self._letter_tolls if scorer.spells_letters else self._phone_tolls
+        return self._letter_unit_costs if scorer.spells_letters else self._phone_unit_costs
 
     def pronunciations(self, word: str, scorer: Scorer) -> tuple[list[Pronunciation], bool]:
         """Any word in the scorer's units (none, if it cannot be said), and whether that is a guess."""
@@ -164,11 +165,11 @@ class Models:
         return Lexicon.load()
 
     @cached_property
-    def _phone_tolls(self) -> np.ndarray:
-        return unit_tolls(self._shipped_lexicon.units, self._shipped_lexicon.offsets, len(PHONES))
+    def _phone_unit_costs(self) -> np.ndarray:
+        return unit_ngram_costs(self._shipped_lexicon.units, self._shipped_lexicon.offsets, len(PHONES))
 
     @cached_property
-    def _letter_tolls(self) -> np.ndarray:
+    def _letter_unit_costs(self) -> np.ndarray:
         words = self.language.vocabulary
         spellings = self._spellings(words if len(words) >= _TYPICAL_VOCABULARY else self._shipped_lexicon.words)
-        return unit_tolls(spellings.units, spellings.offsets, len(LETTERS))
+        return unit_ngram_costs(spellings.units, spellings.offsets, len(LETTERS))

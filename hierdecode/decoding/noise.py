@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.inputs import Item
-from hierdecode.files import STANDARD_STREAM, source_name
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM, source_name
 from hierdecode.phones.phonemes import Phonemes
 
 MOST_FORGONE_GAIN = 12.0  # a line that errors would explain better than this has them, whatever its neighbours

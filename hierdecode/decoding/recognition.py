@@ -10,9 +10,9 @@ from hierdecode.decoding.guessing import guessed_spelling
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import DecodedWord, Known, Result, Rivalry, joined, no_lattice
 from hierdecode.decoding.word_graph import WordGraph
-from hierdecode.errors import HierdecodeError
-from hierdecode.evidence.scorer import Evidence, Scorer, Stretch
-from hierdecode.language.model import LanguageModel
+from hierdecode.evidence.scorer import Evidence, Scorer, Segment
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.search import Outcome, Pruning, Search, Span
 
@@ -23,7 +23,7 @@ _GRAMMAR_BEAM = 2.5  # a grammar leaves few paths, and no way back from a wrong 
 _BIGRAM_BEAM = 1.35  # so that its lattice holds what a better model would choose
 _LEAST_MISMATCH_UNITS = 3
 
-Adapted = list[tuple[Stretch, np.ndarray | None]]
+Adapted = list[tuple[Segment, np.ndarray | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +50,15 @@ class Recogniser:
     @property
     def posterior_scale(self) -> float:
         """Turns totals into the natural logs of calibrated odds."""
-        return self.scorer.defaults.sureness / max(self.weights.lm_weight, self.scorer.defaults.weights.lm_weight / 2)
+        return self.scorer.defaults.posterior_scale / max(
+            self.weights.lm_weight, self.scorer.defaults.weights.lm_weight / 2
+        )
 
     def decode(self, evidence: Evidence, lattice: bool) -> Result:
         with self.words.search(self.weights) as search:
-            parts = [self._decode_stretch(search, stretch, lattice) for stretch in evidence.stretches()]
+            parts = [self._decode_segment(search, segment, lattice) for segment in evidence.segments()]
             if not parts:
-                parts = [self._decode_stretch(search, Stretch(np.zeros((0, 0)), np.zeros(1)), lattice)]
+                parts = [self._decode_segment(search, Segment(np.zeros((0, 0)), np.zeros(1)), lattice)]
         if lattice:
             from hierdecode.decoding.lattices import end_to_end
 
@@ -64,83 +66,83 @@ class Recogniser:
         return joined(parts, partial(self._rivalry, evidence))
 
     def result(
-        self, search: Search, outcome: Outcome, stretch: Stretch, transform: np.ndarray | None, lattice: bool
+        self, search: Search, outcome: Outcome, segment: Segment, transform: np.ndarray | None, lattice: bool
     ) -> Result:
         """Read a search that has just finished."""
-        words, pronunciation = self.read_words(outcome.words, stretch)
+        words, pronunciation = self.read_words(outcome.words, segment)
         entries = self.words.graph.entries[[span.entry for span in outcome.words]].tolist()
         language = self.words.language_score(((word, cost) for word, _, _, cost in entries), outcome.complete)
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
-        matched = not self.models.is_grammar or (outcome.complete and self._fits(acoustic, words, stretch, transform))
+        matched = not self.models.is_grammar or (outcome.complete and self._fits(acoustic, words, segment, transform))
         find_rivals: Callable[[], Rivalry] = no_lattice
         if lattice:
             from hierdecode.decoding.lattices import rivalry_of
 
-            find_rivals = Known(rivalry_of(self, search if matched else None, stretch))
+            find_rivals = Known(rivalry_of(self, search if matched else None, segment))
         scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
         found = words if matched else ()
-        timing = (stretch.edges.item(-1), self.scorer.time_unit)
+        timing = (segment.edges.item(-1), self.scorer.time_unit)
         return Result(found, *scores, *timing, matched, outcome.statistics, find_rivals=find_rivals)
 
-    def read_words(self, spans: Sequence[Span], stretch: Stretch) -> tuple[tuple[DecodedWord, ...], float]:
+    def read_words(self, spans: Sequence[Span], segment: Segment) -> tuple[tuple[DecodedWord, ...], float]:
         """The words, and their pronunciation score."""
-        read = [self.read_word(span, stretch) for span in spans]
+        read = [self.read_word(span, segment) for span in spans]
         return tuple(word for word, _ in read), -sum(cost for _, cost in read)
 
-    def read_word(self, span: Span, stretch: Stretch) -> tuple[DecodedWord, float]:
-        loop, times = self.words.graph.loop, (stretch.edges.item(span.start), stretch.edges.item(span.end))
+    def read_word(self, span: Span, segment: Segment) -> tuple[DecodedWord, float]:
+        loop, times = self.words.graph.loop, (segment.edges.item(span.start), segment.edges.item(span.end))
         if not (loop and self.words.is_guess(span.entry)):
             text, names, cost = self.words.spelt(span.entry)
             return DecodedWord(text, *times, names), cost
-        units = self.scorer.heard(stretch.observations[span.start : span.end])
+        units = self.scorer.heard(segment.observations[span.start : span.end])
         text = guessed_spelling(units, self.scorer.spells_letters, self.models)
         names = tuple(self.words.unit_names[unit] for unit in units)
         return DecodedWord(text, *times, names, guessed=True), loop.cost + loop.cost_of(units)
 
     def run(
-        self, search: Search, stretch: Stretch, transform: np.ndarray | None, pruning: Pruning, **records: bool
+        self, search: Search, segment: Segment, transform: np.ndarray | None, pruning: Pruning, **records: bool
     ) -> Outcome:
         return search.run(
-            self.scorer.topology, pruning, self.scorer.cost_blocks(stretch.observations, transform), **records
+            self.scorer.topology, pruning, self.scorer.cost_blocks(segment.observations, transform), **records
         )
 
-    def adaptation(self, search: Search, stretch: Stretch) -> np.ndarray | None:
+    def adaptation(self, search: Search, segment: Segment) -> np.ndarray | None:
         """For evidence that adapts to its speaker: the transform that a quick first pass gives."""
-        if not self.scorer.adapts or not len(stretch.observations):
+        if not self.scorer.adapts or not len(segment.observations):
             return None
-        columns = self.run(search, stretch, None, self.pruning.widened(_FIRST_PASS_BEAM), moves=True).columns
-        return self.scorer.adapt(stretch.observations[: len(columns)], columns)
+        columns = self.run(search, segment, None, self.pruning.widened(_FIRST_PASS_BEAM), moves=True).columns
+        return self.scorer.adapt(segment.observations[: len(columns)], columns)
 
     def adapted(self, evidence: Evidence) -> Adapted:
-        """Each stretch with its transform, for evidence that several sentences will be aligned with."""
+        """Each segment with its transform, for evidence that several sentences will be aligned with."""
         with self.words.search(self.weights) as search:
-            return [(stretch, self.adaptation(search, stretch)) for stretch in evidence.stretches()]
+            return [(segment, self.adaptation(search, segment)) for segment in evidence.segments()]
 
-    def cost_blocks(self, stretches: Adapted) -> Iterator[np.ndarray]:
-        for stretch, transform in stretches:
-            yield from self.scorer.cost_blocks(stretch.observations, transform)
+    def cost_blocks(self, segments: Adapted) -> Iterator[np.ndarray]:
+        for segment, transform in segments:
+            yield from self.scorer.cost_blocks(segment.observations, transform)
 
-    def _decode_stretch(self, search: Search, stretch: Stretch, lattice: bool) -> Result:
-        if lattice and len(stretch.observations) > MAX_LATTICE_STEPS:
+    def _decode_segment(self, search: Search, segment: Segment, lattice: bool) -> Result:
+        if lattice and len(segment.observations) > MAX_LATTICE_STEPS:
             raise HierdecodeError(f"over {MAX_LATTICE_STEPS:,} steps are too many for one lattice; split the utterance")
-        transform = self.adaptation(search, stretch)
-        outcome = self.run(search, stretch, transform, self.pruning, lattice=lattice)
+        transform = self.adaptation(search, segment)
+        outcome = self.run(search, segment, transform, self.pruning, lattice=lattice)
         if not outcome.complete:
-            outcome = self.run(search, stretch, transform, self.pruning.widened(_RETRY_BEAM), lattice=lattice)
-        return self.result(search, outcome, stretch, transform, lattice)
+            outcome = self.run(search, segment, transform, self.pruning.widened(_RETRY_BEAM), lattice=lattice)
+        return self.result(search, outcome, segment, transform, lattice)
 
     def _rivalry(self, evidence: Evidence) -> Rivalry:
         return self.decode(evidence, lattice=True).rivalry
 
     def _fits(
-        self, acoustic: float, words: Sequence[DecodedWord], stretch: Stretch, transform: np.ndarray | None
+        self, acoustic: float, words: Sequence[DecodedWord], segment: Segment, transform: np.ndarray | None
     ) -> bool:
         """Whether a grammar's sentence explains the evidence nearly as well as any sounds at all could."""
-        from hierdecode.search.alignment import unit_reader
+        from hierdecode.search.forced import unit_reader
 
-        tuned, tolls = self.scorer.defaults, self.models.tolls(self.scorer)
-        reader = unit_reader(tolls, Weights(tuned.weights.lm_weight / 2))
-        free = self.run(reader.search, stretch, transform, tuned.pruning, moves=True)
+        tuned, unit_costs = self.scorer.defaults, self.models.unit_costs(self.scorer)
+        reader = unit_reader(unit_costs, Weights(tuned.weights.lm_weight / 2))
+        free = self.run(reader.search, segment, transform, tuned.pruning, moves=True)
         units = max(sum(len(word.phones) for word in words), _LEAST_MISMATCH_UNITS)
         return (-free.cost - acoustic) / (units * tuned.weights.lm_weight) <= tuned.mismatch_cost

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.hypothesis import Hypothesis, Word
 from hierdecode.search.search import Statistics
 

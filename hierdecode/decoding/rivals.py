@@ -9,12 +9,12 @@ import numpy as np
 
 from hierdecode.decoding.recognition import Adapted, Recogniser
 from hierdecode.evidence.scorer import Evidence
-from hierdecode.language.normalise import spoken_words
-from hierdecode.language.vocabulary import UNKNOWN_WORD
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.search.alignment import Aligner
+from hierdecode.search.forced import Aligner
 from hierdecode.search.graph import UnitLoop
 from hierdecode.search.search import EXACT
+from hierdecode.text.markers import UNKNOWN_WORD
+from hierdecode.text.normalise import spoken_words
 
 _UNSAYABLE_COST = 30.0  # of a word that has no sound, of one outside the grammar, or of each word that cannot fit
 
@@ -46,8 +46,8 @@ def rank(texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None
     sentences = [_sentence(text, recogniser) for text in texts]
     fits: list[tuple[float | None, float]] = [(None, 0.0)] * len(texts)
     if evidence is not None:
-        stretches = recogniser.adapted(evidence)
-        found = [_fit(sentence, recogniser, stretches) for sentence in sentences]
+        segments = recogniser.adapted(evidence)
+        found = [_fit(sentence, recogniser, segments) for sentence in sentences]
         # More phones than the evidence has room for: worse than any rival that fits.
         worst = min((fit[0] for fit in found if fit), default=0.0)
         worst += weights.lm_weight * min(sentence.language - sentence.spelling_cost for sentence in sentences)
@@ -75,7 +75,7 @@ def rank(texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None
 def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
     graph, models, scorer = recogniser.words, recogniser.models, recogniser.scorer
     vocabulary, words = graph.language.vocabulary, spoken_words(text)
-    loop = graph.graph.loop or UnitLoop(0, models.tolls(scorer), graph.unknown_cost)
+    loop = graph.graph.loop or UnitLoop(0, models.unit_costs(scorer), graph.unknown_cost)
     variants, priced, unknown, spelling_cost = [], [], [], 0.0
     for word in words:
         if rows := graph.rows_of(word):
@@ -96,11 +96,11 @@ def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
     return _Sentence([said for said in variants if said], language, spelling_cost, tuple(unknown), len(words))
 
 
-def _fit(sentence: _Sentence, recogniser: Recogniser, stretches: Adapted) -> tuple[float, float] | None:
+def _fit(sentence: _Sentence, recogniser: Recogniser, segments: Adapted) -> tuple[float, float] | None:
     """The acoustic and pronunciation scores of the best alignment, if there is one."""
     scorer, weights = recogniser.scorer, recogniser.weights.overridden(word_penalty=0)
     aligner = Aligner(sentence.variants, scorer.topology.units, weights)
-    outcome = aligner.search.run(scorer.topology, EXACT, recogniser.cost_blocks(stretches), moves=True)
+    outcome = aligner.search.run(scorer.topology, EXACT, recogniser.cost_blocks(segments), moves=True)
     if not outcome.complete:
         return None
     cost = sum(sentence.variants[word["position"]][word["variant"]].cost for word in aligner.path(outcome).words)

@@ -8,8 +8,8 @@ import numpy as np
 
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedWord, Known, Result, joined
-from hierdecode.errors import HierdecodeError
-from hierdecode.evidence.scorer import Feeder, Stretch
+from hierdecode.evidence.scorer import Feeder, Segment
+from hierdecode.io.errors import HierdecodeError
 
 _PAUSE_SECONDS = 0.7
 _LONG_SECONDS = 30.0  # after which a much shorter pause will do, and after twice which none is needed
@@ -88,9 +88,9 @@ class _Listener:
         self._now = 0.0
         self._begin()
 
-    def hear(self, stretches: Iterable[Stretch]) -> list[Result]:
+    def hear(self, segments: Iterable[Segment]) -> list[Result]:
         ended = []
-        for observations, edges in stretches:
+        for observations, edges in segments:
             if len(observations):
                 self._search.feed(self._recogniser.scorer.costs(observations, self._transform))
                 self._observations.append(observations)
@@ -103,15 +103,15 @@ class _Listener:
 
     def partial(self) -> tuple[tuple[DecodedWord, ...], int]:
         spans, settled = self._search.partial()
-        words, _ = self._recogniser.read_words(spans, self._stretch())
+        words, _ = self._recogniser.read_words(spans, self._segment())
         return words, 0 if self._recogniser.models.is_grammar else settled  # a grammar may yet refuse them all
 
     def end_utterance(self) -> tuple[Result, bool]:
         """Its result, and whether it held more than silence."""
-        stretch, outcome = self._stretch(), self._search.finish()
-        result = self._recogniser.result(self._search, outcome, stretch, self._transform, self._lattice)
+        segment, outcome = self._segment(), self._search.finish()
+        result = self._recogniser.result(self._search, outcome, segment, self._transform, self._lattice)
         if self._recogniser.scorer.adapts and result.words:
-            self._adapt(stretch.observations[: len(outcome.columns)], outcome.columns)
+            self._adapt(segment.observations[: len(outcome.columns)], outcome.columns)
         self._begin()
         return result, bool(result.words or (outcome.words and not result.matched))
 
@@ -121,10 +121,10 @@ class _Listener:
         scorer = self._recogniser.scorer
         self._search.begin(scorer.topology, self._recogniser.pruning, self._lattice, moves=scorer.adapts)
 
-    def _stretch(self) -> Stretch:
+    def _segment(self) -> Segment:
         self._observations = [np.concatenate(self._observations)] if self._observations else []
         observations = self._observations[0] if self._observations else np.zeros((0, 0))
-        return Stretch(observations, np.array([*self._starts, self._now]))
+        return Segment(observations, np.array([*self._starts, self._now]))
 
     def _has_paused(self) -> bool:
         if self._recogniser.scorer.time_unit != "seconds" or not self._starts:

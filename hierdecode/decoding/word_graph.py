@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hierdecode.decoding.boosts import Boosts
-from hierdecode.errors import SetupError
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import SetupError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.language.ragged import offsets_of, spans
-from hierdecode.language.vocabulary import UNKNOWN_WORD
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.spellings import LETTERS, Spellings
 from hierdecode.phones.inventory import PHONES
 from hierdecode.search.graph import ENTRY, UNLISTED, Graph, UnitLoop
 from hierdecode.search.search import Search
+from hierdecode.text.markers import UNKNOWN_WORD
 
 if TYPE_CHECKING:
-    from hierdecode.language.grammar import Grammar
+    from hierdecode.language.grammar.model import Grammar
 
 _ADDED_WORD_COST = 10.0  # an added word is at least this likely: one word in 22,000
 _BOOSTED_WORD_COST = 14.0  # the same for a boosted word, before its boost
@@ -41,7 +41,7 @@ class WordGraph:
         boosts: Boosts = (),
         guess: tuple[np.ndarray, float] | None = None,
     ):
-        """`guess` has the tolls and the cost of words outside the table."""
+        """`guess` has the unit_costs and the cost of words outside the table."""
         self.table, self.language = table, language
         self.unit_names: Sequence[str] = PHONES if isinstance(table, Lexicon) else LETTERS
         self._spelt: dict[int, tuple[str, tuple[str, ...], float]] = {}

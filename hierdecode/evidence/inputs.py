@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.sound import AUDIO_SUFFIXES, Audio, read_audio
-from hierdecode.files import format_suffix, read_blocks, source_name
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import format_suffix, read_blocks, source_name
 from hierdecode.phones.phonemes import Phonemes
 
 MATRIX_SUFFIXES = frozenset({".npy", ".npz"})

@@ -22,10 +22,10 @@ class Defaults:
     pruning: Pruning
     guess_cost: float | None  # of a word outside the lexicon, beyond <unk>'s and its spelling's; None for no guesses
     mismatch_cost: float  # per unit: a grammar's best sentence that fits this much worse than free sounds is no match
-    sureness: float = 0.6  # below 1 it flattens posteriors, which would otherwise be too sure
+    posterior_scale: float = 0.6  # below 1 it flattens posteriors, which would otherwise be too sure
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     """Steps of evidence that are decoded as one sentence."""
 
     observations: np.ndarray  # a row for each step
@@ -33,13 +33,13 @@ class Stretch(NamedTuple):
 
 
 class Feeder(ABC):
-    """Cuts a stream's chunks into stretches that do not depend on where the chunks were cut."""
+    """Cuts a stream's chunks into segments that do not depend on where the chunks were cut."""
 
     @abstractmethod
-    def feed(self, chunk: Any) -> Iterable[Stretch]: ...
+    def feed(self, chunk: Any) -> Iterable[Segment]: ...
 
     @abstractmethod
-    def finish(self) -> Iterable[Stretch]: ...
+    def finish(self) -> Iterable[Segment]: ...
 
 
 class Scorer(ABC):
@@ -73,7 +73,7 @@ class Evidence:
     """One utterance or recording, ready for the search. It can be gone through more than once."""
 
     scorer: Scorer
-    stretches: Callable[[], Iterable[Stretch]]
+    segments: Callable[[], Iterable[Segment]]
     source: Any  # the Phonemes, matrix, Audio or audio file that it came from
 
 

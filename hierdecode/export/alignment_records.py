@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from hierdecode.decoding.alignments import EXTRA_SPEECH, Alignment
+from hierdecode.alignment.results import EXTRA_SPEECH, Alignment
 
 
 def alignment_table(name: str | None, alignment: Alignment) -> str:

@@ -6,16 +6,16 @@ from itertools import pairwise
 
 import graphviz
 
-from hierdecode.diagram import Diagram, literal
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.model import MODEL_NAMES, AcousticModel
-from hierdecode.language.model import LanguageModel
-from hierdecode.language.normalise import spoken_words
+from hierdecode.io.diagram import Diagram, literal
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.additions import pronunciations_for
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
 from hierdecode.markov.drawing import graph_of_boxes
 from hierdecode.phones.inventory import PHONES
+from hierdecode.text.normalise import spoken_words
 
 MAX_VARIANTS = 20
 MAX_PHRASE_PHONES = 120

@@ -3,8 +3,8 @@
 import json
 
 from hierdecode.decoding.results import Result
+from hierdecode.io.transcripts import NO_MATCH
 from hierdecode.lattice.hypothesis import Hypothesis, Word
-from hierdecode.transcripts import NO_MATCH
 
 
 def text_lines(name: str | None, result: Result, nbest: int | None, mark_guesses: bool = False) -> str:

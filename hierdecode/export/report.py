@@ -10,9 +10,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hierdecode.decoding.alignments import EXTRA_SPEECH, Alignment
+from hierdecode.alignment.results import EXTRA_SPEECH, Alignment
+from hierdecode.decoder import Decoder
 from hierdecode.decoding.boosts import Boosts
-from hierdecode.decoding.decoder import Decoder
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import Result
 from hierdecode.decoding.rivals import Rival
@@ -22,10 +22,10 @@ from hierdecode.export.page.document import html_page
 from hierdecode.export.page.marking import mark_errors
 from hierdecode.export.page.parts import Record
 from hierdecode.export.page.replay import replay
-from hierdecode.files import write_text
+from hierdecode.io.files import write_text
+from hierdecode.io.transcripts import sentences_for
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.posteriors import scale_of
-from hierdecode.transcripts import sentences_for
 
 _RIVAL_LANES = 4
 _WIDER_BEAM = 1.1
@@ -46,9 +46,9 @@ def describe_decoding(
     cuts = parts.cut_times(result.words, result.duration, scorer)
     phones, revisions = replay(recogniser, evidence, result.words, cuts)
     words = [
-        parts.word_record(word.text, word.start, word.end, sureness.confidence, sounds, scorer)
+        parts.word_record(word.text, word.start, word.end, scored.confidence, sounds, scorer)
         | {"guessed": word.guessed, "rivals": contest.rivals_of(number)}
-        for number, (word, sureness, sounds) in enumerate(
+        for number, (word, scored, sounds) in enumerate(
             zip(result.words, lattice.confidences(result), phones, strict=True)
         )
     ]

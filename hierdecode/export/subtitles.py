@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hierdecode.export.textgrid import Interval
-from hierdecode.language.normalise import ABBREVIATIONS
+from hierdecode.text.normalise import ABBREVIATIONS
 
 _LINE_CHARACTERS = 42
 _LONGEST_SECONDS = 7.0

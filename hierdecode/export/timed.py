@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from hierdecode.decoding.alignments import Alignment
+from hierdecode.alignment.results import Alignment
 from hierdecode.decoding.results import Result
-from hierdecode.errors import SetupError
 from hierdecode.export.subtitles import srt, vtt
 from hierdecode.export.textgrid import Interval, textgrid
+from hierdecode.io.errors import SetupError
 
 _SUBTITLES = {"srt": srt, "vtt": vtt}
 

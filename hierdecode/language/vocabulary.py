@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.language import _vocabulary
-
-SENTENCE_START, SENTENCE_END, UNKNOWN_WORD = "<s>", "</s>", "<unk>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

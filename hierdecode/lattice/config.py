@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import read_text, source_name, write_text
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import read_text, source_name, write_text
 from hierdecode.lattice.weights import Weights
 
 _FORMAT = "hierdecode weights"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import graphviz
 import numpy as np
 
-from hierdecode.diagram import Diagram, literal
+from hierdecode.io.diagram import Diagram, literal
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.paths import best_path
 from hierdecode.lattice.posteriors import arc_shortfalls, with_arcs

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.lattice import confusion, paths, posteriors
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.lattice import confusion_network, paths, posteriors
 from hierdecode.lattice.canonical import NO_WORD, canonical_fields
 from hierdecode.lattice.config import Config
+from hierdecode.lattice.confusion_network import Consensus, Slot
 from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
 from hierdecode.lattice.weights import MAX_WEIGHT, Weights
 
 if TYPE_CHECKING:
-    from hierdecode.diagram import Diagram
-    from hierdecode.language.model import LanguageModel
+    from hierdecode.io.diagram import Diagram
+    from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lattice.oracle import Oracle
     from hierdecode.lattice.rescorers import Rescorer
 
@@ -194,15 +195,15 @@ class Lattice:
 
     def confidences(self, hypothesis: Hypothesis | None = None) -> list[WordConfidence]:
         """For each word of the best path, or of `hypothesis`, the probability that it is right, and its rivals."""
-        return confusion.confidences(self, hypothesis or self.best())
+        return confusion_network.confidences(self, hypothesis or self.best())
 
-    def confusion_network(self) -> list[confusion.Slot]:
+    def confusion_network(self) -> list[Slot]:
         """The lattice as a row of slots, each a choice among words."""
-        return confusion.confusion_network(self)
+        return confusion_network.confusion_network(self)
 
-    def mbr(self) -> confusion.Consensus:
+    def mbr(self) -> Consensus:
         """The words with the fewest expected errors (minimum Bayes risk). They need not be a path."""
-        return confusion.consensus(self)
+        return confusion_network.consensus(self)
 
     def oracle(self, reference: str | Iterable[str]) -> "Oracle":
         """The path with the fewest word errors against `reference`, whatever its score."""

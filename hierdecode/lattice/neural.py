@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from hierdecode.errors import HierdecodeError, needs_extra
-from hierdecode.progress import with_progress
+from hierdecode.io.errors import HierdecodeError, needs_extra
+from hierdecode.io.progress import with_progress
 
 with needs_extra("neural"):
     import torch

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.transcripts import comparable_words
 from hierdecode.lattice import _edit
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.hypothesis import Hypothesis
 from hierdecode.lattice.paths import hypothesis_of
-from hierdecode.transcripts import comparable_words
 
 if TYPE_CHECKING:
     from hierdecode.lattice.lattice import Lattice

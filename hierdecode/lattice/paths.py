@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import _graph
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.hypothesis import Hypothesis, Word

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import _graph
 from hierdecode.lattice.paths import best_path, impossible
 from hierdecode.lattice.weights import MAX_WEIGHT

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.mixture import load_mixture
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.loading import load_mixture
+from hierdecode.language.ngram.model import LanguageModel
 
 NEURAL_PREFIX = "hf:"
 

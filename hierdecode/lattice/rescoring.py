@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice import _graph, _split
 from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD
 from hierdecode.lattice.config import Config

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice._split import AutomatonStepper, FunctionStepper, Stepper, find_words
 from hierdecode.lattice.rescorers import WordModel
 
@@ -64,7 +64,7 @@ def _spoken_ids(word: str, model: LanguageModel) -> list[int]:
     """Recognisers also write "Hello," and "42", which the model knows as they are spoken."""
     if word.isascii() and word.isalpha():
         return [model.unknown_word]
-    from hierdecode.language.normalise import spoken_words
+    from hierdecode.text.normalise import spoken_words
 
     spoken = model.word_ids(spoken_words(word))
     return [model.unknown_word] if model.unknown_word in spoken else spoken

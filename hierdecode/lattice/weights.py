@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 
 MAX_WEIGHT = 1e6
 

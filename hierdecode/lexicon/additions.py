@@ -4,8 +4,8 @@ import re
 import unicodedata
 from pathlib import Path
 
-from hierdecode.errors import located
-from hierdecode.files import source_name
+from hierdecode.io.errors import located
+from hierdecode.io.files import source_name
 from hierdecode.lexicon.derivation import derive
 from hierdecode.lexicon.dictionaries import has_phonemes, notation_of, readings
 from hierdecode.lexicon.lexicon import MAX_PHONES, Lexicon, Pronunciation, headword

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import read_lines, source_name
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import read_lines, source_name
 from hierdecode.lexicon.coverage import derivable_words, guessable_words
 from hierdecode.lexicon.derivation import Phones, derive
 from hierdecode.lexicon.lexicon import Entry, Lexicon, Pronunciation, headword

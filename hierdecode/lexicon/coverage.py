@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
-from hierdecode.files import read_lines
-from hierdecode.language.normalise import spoken_words
-from hierdecode.progress import with_progress
+from hierdecode.io.files import read_lines
+from hierdecode.io.progress import with_progress
+from hierdecode.text.normalise import spoken_words
 
 _PASSAGE_CHARACTERS = 500_000  # about a novel
 _FEWEST_FOR_DERIVED = 3  # passages; fewer, and most are misprints

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import source_name
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import source_name
 from hierdecode.lexicon.lexicon import MAX_PHONES, Entry
 from hierdecode.lexicon.listings import Listing, read_listings
 from hierdecode.phones.inventory import PHONE_IDS

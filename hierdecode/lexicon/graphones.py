@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hierdecode.io.progress import with_progress
 from hierdecode.phones.inventory import PHONES
-from hierdecode.progress import with_progress
 
 GRAPHONE_LETTERS, GRAPHONE_PHONES = 4, 2  # at most
 _SHAPES = ((1, 1), (2, 1), (3, 1), (4, 1), (1, 2))  # letters, phones

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import format_suffix
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import format_suffix
+from hierdecode.io.shipped import shipped_lexicon
 from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.phones.inventory import PHONES
-from hierdecode.shipped import shipped_lexicon
 
 FORMAT = storage.StoredFormat("lexicon", 1)
 MAX_PHONES = 200

@@ -6,8 +6,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import read_lines, source_name
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import read_lines, source_name
 from hierdecode.phones.phoneme_tables import PHONEME_NAMES, Table, header_names
 
 _HEADER_WITHIN = 5  # lines

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.shipped import shipped_model
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.lexicon._transduction import transduce
 from hierdecode.lexicon.lexicon import MAX_PHONES, Pronunciation, headword
 from hierdecode.phones.inventory import PHONES
-from hierdecode.shipped import shipped_model
 
 FORMAT = storage.StoredFormat("pronouncer", 1)
 NOTHING = -1  # pads a graphone's sides

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.counting import count_ngrams, framed
-from hierdecode.language.estimation import kneser_ney
-from hierdecode.language.pruning import prune
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.counting import count_ngrams, framed
+from hierdecode.language.ngram.estimation import kneser_ney
+from hierdecode.language.ngram.pruning import prune
 from hierdecode.lexicon.graphones import GRAPHONE_LETTERS, GRAPHONE_PHONES, align_graphones
 from hierdecode.lexicon.lexicon import Entry
 from hierdecode.lexicon.pronouncer import NOTHING, Pronouncer

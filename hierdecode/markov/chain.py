@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import read_line_batches, source_name
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import read_line_batches, source_name
 from hierdecode.markov import given
 from hierdecode.markov.generation import Sampling, samples
 from hierdecode.markov.sequences import BOUNDARIES, END, END_ID, START, Sequences
@@ -22,7 +22,7 @@ from hierdecode.markov.units import Unit, unit_named
 from hierdecode.markov.walkers import ChainWalker
 
 if TYPE_CHECKING:
-    from hierdecode.diagram import Diagram
+    from hierdecode.io.diagram import Diagram
 
 __all__ = ["END", "START", "MarkovChain", "Transition", "TransitionMatrix"]
 

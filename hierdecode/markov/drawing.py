@@ -5,7 +5,7 @@ import heapq
 import graphviz
 import numpy as np
 
-from hierdecode.diagram import Diagram, literal
+from hierdecode.io.diagram import Diagram, literal
 from hierdecode.markov.sequences import END, START
 from hierdecode.markov.states import FINISHED, StateGraph
 from hierdecode.markov.units import Unit, shown

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.markov.fingerprints import fingerprints_of
 from hierdecode.markov.sequences import BOUNDARIES, END_ID, Sequences

@@ -7,8 +7,8 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.markov.walkers import GREEDY, UNIFORM, LanguageWalker, Step, Walker
 
 STRATEGIES = ("weighted", "greedy", "uniform")

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.ngrams import Ngrams
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.ngrams import Ngrams
 from hierdecode.markov.sequences import END, START, new_numbering, numbered
 from hierdecode.markov.tally import Tally, check_order
 

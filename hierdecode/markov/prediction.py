@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.language.linking import Histories
-from hierdecode.language.model import LanguageModel
-from hierdecode.language.normalise import spoken_words
-from hierdecode.language.sentences import split_sentences
+from hierdecode.language.ngram.linking import Histories
+from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.text.normalise import spoken_words
+from hierdecode.text.sentences import split_sentences
 
 _REMEMBERED_CHARACTERS = 1000
 _HALF_TYPED_ODDS = 20

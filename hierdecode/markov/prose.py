@@ -8,9 +8,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.normalise import ABBREVIATIONS
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.markov.sequences import END, END_ID, Sequences, new_numbering, numbered
+from hierdecode.text.normalise import ABBREVIATIONS
 
 SPLITS = ("auto", "sentences", "lines")
 SENTENCE_MARKS = ".!?…。！？؟।॥۔։።"

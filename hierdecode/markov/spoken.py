@@ -2,13 +2,13 @@
 
 from itertools import chain, islice
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.normalise import spoken_words
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.markov.english import pronunciations
 from hierdecode.markov.sequences import Sequences
 from hierdecode.phones.inventory import PHONES
 from hierdecode.phones.phoneme_files import Utterance, parse_phoneme_lines
 from hierdecode.phones.phonemes import Phonemes
+from hierdecode.text.normalise import spoken_words
 
 _SAMPLE_LINES = 50
 

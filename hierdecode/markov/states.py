@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.linking import Histories
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.linking import Histories
 from hierdecode.language.ragged import spans
 from hierdecode.markov.sequences import END, END_ID, START, START_ID
 from hierdecode.markov.tally import Tally

@@ -5,12 +5,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.shipped import shipped_model
 from hierdecode.markov.prose import split_items
 from hierdecode.markov.tagging.model import TagModel
 from hierdecode.markov.tagging.tokens import sentence_tokens
 from hierdecode.markov.tagging.training import read_treebank, train_model
-from hierdecode.shipped import shipped_model
 
 TAGSETS = ("upos", "penn")
 LONGEST_SENTENCE = 10_000  # tokens; a longer one is tagged in pieces, which bounds the trellis

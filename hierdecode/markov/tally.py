@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.automaton import WordAutomaton
-from hierdecode.language.counting import count_ngrams
-from hierdecode.language.linking import build_automaton
-from hierdecode.language.ngrams import NO_CONTEXT, Ngrams
+from hierdecode.language.ngram.counting import count_ngrams
+from hierdecode.language.ngram.linking import build_automaton
+from hierdecode.language.ngram.ngrams import NO_CONTEXT, Ngrams
 from hierdecode.markov.fingerprints import fingerprints_of
 from hierdecode.markov.sequences import BOUNDARIES, END_ID, START_ID, Sequences, new_numbering, numbered
 

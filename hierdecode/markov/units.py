@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.markov.prose import CLOSERS, SENTENCE_MARKS, is_abbreviation, split_items
 from hierdecode.markov.sequences import END_ID, Sequences
 

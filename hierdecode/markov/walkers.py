@@ -9,8 +9,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.markov.fingerprints import is_among
 from hierdecode.markov.sequences import BOUNDARIES, END_ID, START
 from hierdecode.markov.tally import Tally

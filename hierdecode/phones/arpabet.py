@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.inventory import PHONE_IDS, PHONES, WORD_BREAK
 from hierdecode.phones.phonemes import BREAK, Phonemes, Sound, sound
 

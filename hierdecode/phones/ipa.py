@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import english_error, symbol_table
 from hierdecode.phones.ipa_rules import IMPLIED_LABELS, NON_RHOTIC_RULES, RULES, VOWELS
 from hierdecode.phones.phonemes import BREAK, Phonemes, Sound, sound

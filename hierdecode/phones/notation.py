@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import TIMIT_ONLY, parse_arpabet, parse_plain_arpabet, symbol_table, symbols_in
 from hierdecode.phones.ipa import parse_ipa
 from hierdecode.phones.phonemes import Phonemes

@@ -6,8 +6,8 @@ from itertools import chain, starmap
 from pathlib import Path
 from typing import NamedTuple
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import read_line_batches, source_name
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import read_line_batches, source_name
 from hierdecode.phones.notation import detect_notation, is_phonemes, parse_phonemes, usual_notation
 from hierdecode.phones.phoneme_tables import find_table
 from hierdecode.phones.phonemes import Phonemes

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile, tee
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.transcripts import ID_NAMES, id_column_of
 from hierdecode.phones.notation import is_phonemes
-from hierdecode.transcripts import ID_NAMES, id_column_of
 
 MAX_ROW_LINES = 1000
 _DELIMITERS = "\t,;|"

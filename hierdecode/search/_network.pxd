@@ -24,7 +24,7 @@ cdef struct Node:  # a place in the graph, reached with a language-model history
 
 cdef struct Branch:
     float look_ahead  # at most the cost of any word that can still be reached
-    float toll
+    float unit_cost
     int target, first_successor
 
 cdef struct Ending:
@@ -43,11 +43,11 @@ cdef struct Slot:
 cdef class Network:
     cdef readonly object graph, automaton
     cdef readonly float lm_weight, word_penalty
-    cdef object toll_array
+    cdef object unit_cost_array
     cdef Automaton words
     cdef const GraphNode* places
     cdef const Entry* entries
-    cdef const float* tolls
+    cdef const float* unit_costs
     cdef int entry_count, roots, unit_count, first_loop_place, loop_root, state_count, after_unlisted
     cdef vector[int] word_starts
     cdef vector[Successor] word_entries  # with all but the language cost
@@ -76,7 +76,7 @@ cdef class Network:
     cdef float final_cost(self, int history) noexcept nogil
     cdef float look_ahead(self, int node, int unit) noexcept nogil
     cdef float least_cost(self, size_t* at, int end_entry) noexcept nogil
-    cdef float toll(self, int place, int unit) noexcept nogil
+    cdef float unit_cost(self, int place, int unit) noexcept nogil
     cdef Successor successor(self, int entry) noexcept nogil
     cdef int list_successors(self, int history) except -1 nogil
     cdef void sort_successors(self, int first) noexcept nogil

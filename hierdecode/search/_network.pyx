@@ -38,8 +38,8 @@ cdef class Network:
         self.entry_count, self.roots, self.unit_count = len(graph.entries), graph.roots, graph.units
         self.first_loop_place, self.loop_root = len(graph.nodes), NONE
         if graph.loop:
-            self.toll_array = np.ascontiguousarray(graph.loop.tolls, np.float32)
-            self.tolls = <const float*>address(self.toll_array)
+            self.unit_cost_array = np.ascontiguousarray(graph.loop.unit_costs, np.float32)
+            self.unit_costs = <const float*>address(self.unit_cost_array)
             self.first_loop_place, self.loop_root = len(graph.nodes) - (graph.units + 1) ** 2, len(graph.nodes) - 1
         if graph.entries["word"].max(initial=-1) >= automaton.word_count or not 0 <= after_unlisted < self.state_count:
             raise ValueError("the graph does not fit the automaton")
@@ -186,10 +186,10 @@ cdef class Network:
                 unit, branch.first_successor = lowest_bit(units), at
                 branch.look_ahead = self.successors[at].cost if in_loop else self.least_cost(&at, child.end_entry)
                 branch.look_ahead = min(branch.look_ahead, built.fallback_cost + self.look_ahead(built.fallback, unit))
-                branch.toll = self.toll(built.place, unit)
+                branch.unit_cost = self.unit_cost(built.place, unit)
                 self.branches.push_back(branch)
                 built.units |= bit(unit)
-                built.cheapest_branch = min(built.cheapest_branch, branch.look_ahead + branch.toll)
+                built.cheapest_branch = min(built.cheapest_branch, branch.look_ahead + branch.unit_cost)
             units &= units - 1
             child += 1
         return 0
@@ -210,7 +210,7 @@ cdef class Network:
 
     cdef int list_endings(self, int node) except -1 nogil:
         cdef const GraphNode* place = &self.places[self.nodes[node].place]
-        cdef float fixed = self.word_penalty + self.toll(self.nodes[node].place, self.unit_count), language
+        cdef float fixed = self.word_penalty + self.unit_cost(self.nodes[node].place, self.unit_count), language
         cdef int entry, history = NONE
         self.nodes[node].first_ending = self.endings.size()
         for entry in range(place.first_entry, place.end_own):
@@ -246,10 +246,10 @@ cdef class Network:
             node = level.fallback
         return INFINITY
 
-    cdef float toll(self, int place, int unit) noexcept nogil:
+    cdef float unit_cost(self, int place, int unit) noexcept nogil:
         if place < self.first_loop_place:
             return 0
-        return self.lm_weight * self.tolls[(place - self.first_loop_place) * (self.unit_count + 1) + unit]
+        return self.lm_weight * self.unit_costs[(place - self.first_loop_place) * (self.unit_count + 1) + unit]
 
     cdef Successor successor(self, int entry) noexcept nogil:
         cdef float cost = max(self.entries[entry].cost, -MOST_FORESEEN_BONUS)

@@ -1,12 +1,12 @@
 import numpy as np
 
+from hierdecode.search._backpointers import Backpointers
 from hierdecode.search._network import Network
-from hierdecode.search._trail import Trail
 from hierdecode.search.topology import Topology
 
 class Viterbi:
     network: Network
-    trail: Trail
+    backpointers: Backpointers
     time: int
     token_count: int
     word_count: int

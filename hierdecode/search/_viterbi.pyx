@@ -10,7 +10,7 @@ from libcpp.vector cimport vector
 from hierdecode.search._bits cimport address, bit, count_bits, hash_pair, lowest_bit, prefetch
 from hierdecode.search._graph cimport WORD_END
 from hierdecode.search._network cimport NONE, NOT_YET, Branch, Ending, Network, Node
-from hierdecode.search._trail cimport Link, Move, Token, Trace, Trail
+from hierdecode.search._backpointers cimport Link, Move, Token, Trace, Backpointers
 
 cdef enum:
     BEATEN = -2
@@ -62,7 +62,7 @@ cdef inline float arc_cost(const Arc* arc, const float* row, bint reading) noexc
 @cython.final
 cdef class Viterbi:
     cdef readonly Network network
-    cdef readonly Trail trail
+    cdef readonly Backpointers backpointers
     cdef readonly int time
     cdef readonly long long token_count, word_count
     cdef readonly int most_tokens
@@ -85,7 +85,7 @@ cdef class Viterbi:
     cdef double offset  # taken off all live costs, so that they stay small and precise
 
     def __init__(self, Network network):
-        self.network, self.trail = network, Trail()
+        self.network, self.backpointers = network, Backpointers()
         self.slots.assign(1024, NONE)
 
     def begin(self, topology, float beam, float word_beam, size_t max_tokens, bint keeps_links, bint keeps_moves):
@@ -104,10 +104,10 @@ cdef class Viterbi:
         self.offset, self.best, self.limit, self.margin = 0, 0, self.beam, self.beam
         self.last_row.clear()
         self.retire_tokens()
-        self.trail.clear()
+        self.backpointers.clear()
         cdef int start = self.network.words.start
-        self.trail.traces.push_back(Trace(0, NONE, NONE, 0, 0, 0, start))
-        self.trail.moves.push_back(Move(NONE, 0, 0, NONE, NONE, False))
+        self.backpointers.traces.push_back(Trace(0, NONE, NONE, 0, 0, 0, start))
+        self.backpointers.moves.push_back(Move(NONE, 0, 0, NONE, NONE, False))
         self.offer(Token(0, 0, self.network.node_at(0, start), 0, 0, 0, 0, 0))
 
     def feed(self, const float[:, ::1] costs):
@@ -129,7 +129,7 @@ cdef class Viterbi:
         self.end_words(self.best + self.word_beam)
         self.mark_departures()
         self.delete_units(between_words=True)
-        self.trail.collect(self.tokens)
+        self.backpointers.collect(self.tokens)
         if self.network.is_full():
             self.empty_cache()
         self.read(row)
@@ -160,11 +160,11 @@ cdef class Viterbi:
         if self.tokens.empty():
             return None
         cdef Token token = self.tokens[self.best_token(self.tokens)]
-        pause = self.time - self.trail.traces[token.trace].time if self.is_between_words(token) else 0
+        pause = self.time - self.backpointers.traces[token.trace].time if self.is_between_words(token) else 0
         return self.offset + token.paid, token.trace, token.move, pause
 
     def settled_trace(self):
-        return self.trail.common_trace(self.tokens)
+        return self.backpointers.common_trace(self.tokens)
 
     cdef int read(self, const float* row) except -1 nogil:
         """Move every token within the beam across one step of evidence."""
@@ -264,11 +264,11 @@ cdef class Viterbi:
                 unit = lowest_bit(chosen)
                 chosen &= chosen - 1
                 branch = self.network.branches[level.first_branch + count_bits(level.units & (bit(unit) - 1))]
-                if paid + branch.toll + branch.look_ahead + self.prices.of_unit[unit] > self.limit:
+                if paid + branch.unit_cost + branch.look_ahead + self.prices.of_unit[unit] > self.limit:
                     continue
                 moved.node = branch.target if branch.target != NOT_YET else self.network.follow(node, unit)
                 for at in range(entries[unit].first, entries[unit].end):
-                    moved.paid = paid + branch.toll + arc_cost(&self.arcs[at], row, reading)
+                    moved.paid = paid + branch.unit_cost + arc_cost(&self.arcs[at], row, reading)
                     moved.cost, moved.state = moved.paid + branch.look_ahead, self.arcs[at].target
                     if moved.cost <= self.limit and self.prospects[moved.state] & self.network.nodes[moved.node].reach:
                         self.move(token, moved, self.arcs[at].column, unit)
@@ -327,16 +327,16 @@ cdef class Viterbi:
         cdef Trace trace = Trace(self.offset + token.paid, source, ending.entry, self.time, token.state, root,
                                  ending.history)
         cdef Token* holder = &self.tokens[self.holder_of(token)]
-        cdef bint has_trace = self.trail.traces[holder.trace].time == self.time
+        cdef bint has_trace = self.backpointers.traces[holder.trace].time == self.time
         if token.cost < holder.cost:
             holder.cost, holder.paid, holder.move = token.cost, token.paid, token.move
             if has_trace:
-                self.trail.traces[holder.trace] = trace
+                self.backpointers.traces[holder.trace] = trace
             else:
-                holder.trace, has_trace = self.trail.traces.size(), True
-                self.trail.traces.push_back(trace)
+                holder.trace, has_trace = self.backpointers.traces.size(), True
+                self.backpointers.traces.push_back(trace)
         if self.keeps_links and has_trace:
-            self.trail.links.push_back(Link(trace.cost, source, holder.trace, ending.entry))
+            self.backpointers.links.push_back(Link(trace.cost, source, holder.trace, ending.entry))
         return 0
 
     cdef int mark_departures(self) except -1 nogil:
@@ -347,10 +347,10 @@ cdef class Viterbi:
         for at in range(self.tokens.size()):
             token = &self.tokens[at]
             token.departure = token.trace
-            if self.is_between_words(token[0]) and self.trail.traces[token.trace].time < self.time:
+            if self.is_between_words(token[0]) and self.backpointers.traces[token.trace].time < self.time:
                 if self.states[token.state].next_units or self.states[token.state].final_cost < INFINITY:
-                    node, token.departure = &self.network.nodes[token.node], self.trail.traces.size()
-                    self.trail.traces.push_back(Trace(self.offset + token.paid, token.trace, NONE, self.time,
+                    node, token.departure = &self.network.nodes[token.node], self.backpointers.traces.size()
+                    self.backpointers.traces.push_back(Trace(self.offset + token.paid, token.trace, NONE, self.time,
                                                       token.state, node.place, node.history))
         return 0
 
@@ -360,8 +360,8 @@ cdef class Viterbi:
         if at == BEATEN:
             return 0
         if self.keeps_moves:
-            self.tokens[at].move, begins_word = self.trail.moves.size(), unit != NONE and self.is_between_words(origin)
-            self.trail.moves.push_back(Move(token.move, self.time - reading, token.state, column, unit, begins_word))
+            self.tokens[at].move, begins_word = self.backpointers.moves.size(), unit != NONE and self.is_between_words(origin)
+            self.backpointers.moves.push_back(Move(token.move, self.time - reading, token.state, column, unit, begins_word))
         if not reading:
             self.waiting.push_back(at)
         elif token.cost < self.best:

@@ -28,13 +28,13 @@ class UnitLoop:
     """Lets any string of units stand as `word`, at the cost that a trigram model of units gives it."""
 
     word: int
-    tolls: np.ndarray  # float32[U+1, U+1, U+1]; index U is the word's edge
+    unit_costs: np.ndarray  # float32[U+1, U+1, U+1]; index U is the word's edge
     cost: float = 0.0
 
     def cost_of(self, units: Sequence[int]) -> float:
-        edge = len(self.tolls) - 1
+        edge = len(self.unit_costs) - 1
         padded = np.array([edge, edge, *units, edge])
-        return float(self.tolls[padded[:-2], padded[1:-1], padded[2:]].sum())
+        return float(self.unit_costs[padded[:-2], padded[1:-1], padded[2:]].sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +66,16 @@ class Graph:
         nodes = np.empty(len(root_starts) + len(spellings) + loop_size, NODE)  # pages never touched cost nothing
         count = grow_trees(spellings, offsets, np.array([*root_starts, len(entries)], np.int32), nodes.view(np.uint8))
         if loop:
-            if loop.tolls.shape != (units + 1,) * 3 or not loop.tolls.min() >= 0:
-                raise ValueError("the loop's tolls do not fit the units")
+            if loop.unit_costs.shape != (units + 1,) * 3 or not loop.unit_costs.min() >= 0:
+                raise ValueError("the loop's unit_costs do not fit the units")
             nodes[count : count + loop_size] = _loop_nodes(units, count, len(entries))
             last = np.array([(loop.word, 0, loop.cost, 0)], ENTRY)
             entries = np.concatenate([entries.view(np.uint8), last.view(np.uint8)]).view(ENTRY)
         return cls(nodes[: count + loop_size], entries, len(root_starts), units, loop)
 
 
-def unit_tolls(spellings: np.ndarray, offsets: np.ndarray, units: int) -> np.ndarray:
-    """A UnitLoop's tolls, from how a lexicon's words are made (Witten-Bell interpolation)."""
+def unit_ngram_costs(spellings: np.ndarray, offsets: np.ndarray, units: int) -> np.ndarray:
+    """A UnitLoop's unit_costs, from how a lexicon's words are made (Witten-Bell interpolation)."""
     trigrams = np.zeros((units + 1,) * 3, np.float32)
     count_trigrams(spellings, offsets, trigrams)
     probabilities = np.full(units + 1, 1 / (units + 1), np.float32)

@@ -119,13 +119,13 @@ class Search:
             self._finals = [(viterbi.leader() or (0.0, 0, 0))[:3]]
         cost, trace, move = min(self._finals)
         statistics = Statistics(viterbi.time, viterbi.token_count, viterbi.most_tokens, viterbi.word_count)
-        return Outcome(cost, self._words(trace), viterbi.trail.moves_to(move), complete, statistics)
+        return Outcome(cost, self._words(trace), viterbi.backpointers.moves_to(move), complete, statistics)
 
     def word_arcs(self, beam: float) -> tuple[np.ndarray, np.ndarray]:
         """After `finish`, if `begin` asked for a lattice: its arcs and its nodes' steps."""
-        from hierdecode.search._weaving import weave
+        from hierdecode.search._lattice_builder import build_lattice
 
-        return weave(self._viterbi.trail, self._viterbi.network, self._finals, beam)
+        return build_lattice(self._viterbi.backpointers, self._viterbi.network, self._finals, beam)
 
     def _words(self, trace: int) -> list[Span]:
-        return [Span(*word) for word in self._viterbi.trail.words_to(trace)]
+        return [Span(*word) for word in self._viterbi.backpointers.words_to(trace)]

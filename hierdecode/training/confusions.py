@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from hierdecode.decoding.models import Models
-from hierdecode.errors import HierdecodeError
-from hierdecode.evidence.confusions import USUAL_ERROR_RATE, Confusions
-from hierdecode.evidence.phoneme_strings import EditModel
-from hierdecode.language.normalise import spoken_words
+from hierdecode.evidence.strings.confusions import USUAL_ERROR_RATE, Confusions
+from hierdecode.evidence.strings.scorer import EditModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.progress import with_progress
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.phones.inventory import PHONES
 from hierdecode.phones.phonemes import Phonemes
-from hierdecode.progress import with_progress
-from hierdecode.search.alignment import Aligner
+from hierdecode.search.forced import Aligner
 from hierdecode.search.search import Pruning
 from hierdecode.search.topology import NO_COLUMN
+from hierdecode.text.normalise import spoken_words
 
 _ROUNDS = 4
 _PRIOR_PHONES = 150  # each phone starts as if it had been heard this often through a typical recogniser

@@ -8,7 +8,9 @@ from itertools import pairwise, product
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.progress import with_progress
+from hierdecode.io.transcripts import comparable_words
 from hierdecode.lattice import _graph
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.config import Config
@@ -16,8 +18,6 @@ from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.rescorers import Rescorer
 from hierdecode.lattice.rescoring import Expansion, expand
 from hierdecode.lattice.weights import MAX_WEIGHT, Weights
-from hierdecode.progress import with_progress
-from hierdecode.transcripts import comparable_words
 
 _MAX_DECODINGS = 3
 _INTERPOLATIONS = (1.0, 0.8, 0.6, 0.4, 0.2)

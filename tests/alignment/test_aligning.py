@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from hierdecode import Audio, Decoder, HierdecodeError, Lexicon
 from hierdecode.decoding import scripts
+from hierdecode.io.transcripts import read_transcripts
 from hierdecode.phones.inventory import PHONES
-from hierdecode.transcripts import read_transcripts
 
 DATA = Path(__file__).parents[2] / "examples/data"
 SPEECH = DATA / "speech.wav"

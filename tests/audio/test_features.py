@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import soxr
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.sound import Audio
 from hierdecode.evidence.audio.spectra import BANDS, RATE, band_powers
+from hierdecode.io.errors import HierdecodeError
 
 
 def streamed(model, samples, rate, chunk):

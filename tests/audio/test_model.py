@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.adaptation import TransformBasis, transformed
-from hierdecode.evidence.audio.mixtures import Mixtures
+from hierdecode.evidence.audio.gaussians import Mixtures
 from hierdecode.evidence.audio.model import FORMAT, AcousticModel
 from hierdecode.evidence.audio.phone_reading import read_phones
 from hierdecode.evidence.audio.tying import SILENCE, STATES
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.phones.inventory import PHONE_IDS
-from hierdecode.search.alignment import align, read_units
+from hierdecode.search.forced import align, read_units
 
 STORED = Path(__file__).parents[1] / "stored" / "acoustic-v1.hdm"
 

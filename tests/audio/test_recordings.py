@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from hierdecode import Decoder, Lexicon
 from hierdecode.evidence.audio.phone_reading import read_phones
 from hierdecode.evidence.audio.sound import Audio
-from hierdecode.language.normalise import spoken_words
+from hierdecode.text.normalise import spoken_words
 from hierdecode.training.acoustic.augmentation import coloured_noise, telephone
 
 RATE = 16_000

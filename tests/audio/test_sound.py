@@ -4,8 +4,8 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.sound import Audio, read_audio, read_blocks
+from hierdecode.io.errors import HierdecodeError
 
 RATE = 16_000
 SUFFIXES = ["wav", "flac", "ogg", "mp3", "aiff", "au"]

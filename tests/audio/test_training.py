@@ -7,11 +7,11 @@ from hmmlearn.hmm import GaussianHMM
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.phone_reading import read_phones
 from hierdecode.evidence.audio.sound import Audio
 from hierdecode.evidence.audio.tying import SILENCE, Tying
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.phones.inventory import PHONE_IDS
 from hierdecode.training.acoustic.aligning import pause_chances

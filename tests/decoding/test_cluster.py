@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from hierdecode.decoding.batches import map_in_order
+from hierdecode.batch.mapping import map_in_order
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 SENTENCES = ["HH AH L OW W ER L D", "TH AE NG K Y UW", "G UH D M AO R N IH NG"]

@@ -7,7 +7,7 @@ import pytest
 from posteriors import LETTER_LABELS, spelt
 
 from hierdecode import Audio, Decoder, HierdecodeError, LanguageModel, Lexicon
-from hierdecode.transcripts import read_transcripts, word_errors
+from hierdecode.io.transcripts import read_transcripts, word_errors
 
 NOISY = "AY W UH D L AY K AH K AH P AH V K AA V IY P L IY S"
 SPEECH = Path(__file__).parents[2] / "examples" / "data" / "speech.wav"

@@ -9,7 +9,7 @@ from brute_force import sentence_totals
 from posteriors import LETTER_LABELS, PHONE_LABELS
 
 from hierdecode import Decoder, LanguageModel, Lexicon
-from hierdecode.evidence.scorer import Evidence, Stretch
+from hierdecode.evidence.scorer import Evidence, Segment
 from hierdecode.lexicon.spellings import letter_units
 from hierdecode.phones.inventory import PHONE_IDS
 
@@ -39,8 +39,8 @@ def problem(kind, seed):
 
 
 def brute_force(decoder, evidence, pronunciations, longest):
-    (stretch,) = evidence.stretches()
-    costs, weights = evidence.scorer.costs(stretch.observations), decoder.recogniser(evidence.scorer).weights
+    (segment,) = evidence.segments()
+    costs, weights = evidence.scorer.costs(segment.observations), decoder.recogniser(evidence.scorer).weights
     return sentence_totals(
         evidence.scorer.topology, costs, pronunciations, decoder.models.language.score, weights, longest
     )
@@ -69,7 +69,7 @@ def test_audio_equals_brute_force():
     columns = np.concatenate([model.phone_columns("AE", "SIL", "T", initial=True), model.phone_columns("T", "AE")])
     features = model.mixtures.select(columns[[0, 1, 1, 2, 3, 4, 5]]).means
     features = features[np.linspace(0, len(features) - 1, 7).astype(int)].astype(np.float32)
-    evidence = Evidence(scorer, lambda: [Stretch(features, np.arange(8) / 100)], None)
+    evidence = Evidence(scorer, lambda: [Segment(features, np.arange(8) / 100)], None)
     totals = brute_force(decoder, evidence, pronunciations, longest=2)
     assert decoder.decode_prepared(evidence).total == pytest.approx(max(totals.values()), abs=1e-2)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from hierdecode import Decoder, HierdecodeError, Lexicon, storage
-from hierdecode.evidence.confusions import FORMAT, Confusions
+from hierdecode.evidence.strings.confusions import FORMAT, Confusions
 from hierdecode.phones.inventory import PHONE_IDS
 
 WORDS = ["the", "cat", "can", "keep", "cold", "cake", "back", "in", "a", "kitchen", "make", "room", "my"]

@@ -11,7 +11,7 @@ import pytest
 from hierdecode import Audio, Decoder, LanguageModel
 from hierdecode.export.page import document, parts
 from hierdecode.export.report import describe_alignment, describe_decoding, write_report
-from hierdecode.transcripts import word_errors
+from hierdecode.io.transcripts import word_errors
 
 SPEECH = Path(__file__).parents[2] / "examples/data/speech.wav"
 WAY = "AY D OW N T N OW DH AH W EY T UW G OW"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from praatio import textgrid as praat
 
 from hierdecode import Audio, Decoder
-from hierdecode.decoding.alignments import AlignedPhone, AlignedWord, Alignment, Doubt
+from hierdecode.alignment.results import AlignedPhone, AlignedWord, Alignment, Doubt
 from hierdecode.export.subtitles import cues
 from hierdecode.export.textgrid import Interval
 from hierdecode.export.timed import render_alignment, render_result

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hierdecode.language.model import LanguageModel
+from hierdecode.language.ngram.model import LanguageModel
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import read_lines
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import read_lines
+from hierdecode.language.ngram.model import LanguageModel
 
 TINY = """\\data\\
 ngram 1=5

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hierdecode.language.model import LanguageModel
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.lattice import Lattice
 
 PETS = "I like turtles. I like rabbits.\nI don't like snails.\n"

@@ -3,10 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from hierdecode.language.counting import count_ngrams, framed
-from hierdecode.language.estimation import kneser_ney
-from hierdecode.language.linking import Histories, build_automaton
-from hierdecode.language.ngrams import Ngrams
+from hierdecode.language.ngram.counting import count_ngrams, framed
+from hierdecode.language.ngram.estimation import kneser_ney
+from hierdecode.language.ngram.linking import Histories, build_automaton
+from hierdecode.language.ngram.ngrams import Ngrams
 
 
 def random_sequences(highest):

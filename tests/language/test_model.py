@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.corpus import Corpus
-from hierdecode.language.linking import build_automaton, ngrams_of
-from hierdecode.language.mixture import load_mixture, split_weight
-from hierdecode.language.model import FORMAT, LanguageModel
-from hierdecode.language.recipe import Recipe, best_order
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.corpus import Corpus
+from hierdecode.language.ngram.linking import build_automaton, ngrams_of
+from hierdecode.language.ngram.loading import load_mixture, split_weight
+from hierdecode.language.ngram.model import FORMAT, LanguageModel
+from hierdecode.language.ngram.recipe import Recipe, best_order
 from hierdecode.lexicon.lexicon import Lexicon
 
 STORED = Path(__file__).parents[1] / "stored/language-model-v1.hdm"

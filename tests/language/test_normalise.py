@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hierdecode.language.corpus import read_sentences
-from hierdecode.language.normalise import spoken_tokens, spoken_words
-from hierdecode.language.sentences import split_sentences
+from hierdecode.language.ngram.corpus import read_sentences
+from hierdecode.text.normalise import spoken_tokens, spoken_words
+from hierdecode.text.sentences import split_sentences
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.vocabulary import Vocabulary
 
 WORD = st.text("ab\t é語😀", max_size=3)

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from lattice_oracle import sausage
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 
 needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz's dot program")
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lattice_oracle import random_lattice, sausage, totals_in
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.formats.reading import is_lattice_file, read_lattices
 from hierdecode.lattice.formats.writing import LatticeFolder, write_lattices
 from hierdecode.lattice.lattice import Lattice

@@ -7,7 +7,7 @@ import pytest
 from lattice_oracle import all_paths, best_totals, random_arrays, random_lattice, sausage, total_of, totals_in
 from rapidfuzz.distance import Levenshtein
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import canonical
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.weights import Weights

@@ -3,7 +3,7 @@ import sys
 import pytest
 from lattice_oracle import sausage
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.rescorers import load_rescorer
 
 SENTENCES = ["i think so", "i think", "i thank sow", "", "you think so"]

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
+from hierdecode.io.transcripts import read_transcripts, word_errors
 from hierdecode.lattice.formats.reading import is_lattice_file
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.weights import Weights
-from hierdecode.transcripts import read_transcripts, word_errors
 
 
 def test_best_paths_and_costs_equal_kaldis(shared):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from lattice_oracle import WORDS, best_totals, random_arrays, random_lattice, sausage, totals_in
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.language.model import LanguageModel
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.weights import Weights
 

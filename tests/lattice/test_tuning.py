@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lattice_oracle import random_lattice, sausage
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.transcripts import word_errors
 from hierdecode.lattice.config import Config, read_config, write_config
 from hierdecode.lattice.rescoring import expand
 from hierdecode.lattice.weights import Weights
 from hierdecode.training.tuning import tune, tune_rescoring
-from hierdecode.transcripts import word_errors
 
 
 def answers(lattices, weights):

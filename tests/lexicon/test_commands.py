@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.additions import read_word_list
 from hierdecode.lexicon.building import build_lexicon, read_variant_counts
 from hierdecode.lexicon.lexicon import Lexicon

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.additions import read_word_list
 from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
 

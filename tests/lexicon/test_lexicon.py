@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.building import cmudict_entries
 from hierdecode.lexicon.lexicon import FORMAT, Lexicon
 from hierdecode.phones.notation import parse_phonemes

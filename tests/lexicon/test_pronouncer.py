@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.graphones import align_graphones
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.lexicon.pronouncer import FORMAT, Pronouncer

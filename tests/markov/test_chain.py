@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hierdecode import HierdecodeError, MarkovChain
-from hierdecode.language.ngrams import Ngrams
+from hierdecode.language.ngram.ngrams import Ngrams
 from hierdecode.markov.chain import END, START
 
 TURTLES = "I like turtles. I like rabbits. I don't like snails."

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import parse_arpabet
 from hierdecode.phones.inventory import PHONE_IDS, PHONES
 from hierdecode.phones.notation import MAX_CHARACTERS, detect_notation, parse_phonemes, symbol_phones

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.inventory import PHONES
 from hierdecode.phones.phoneme_files import parse_phoneme_lines, read_phoneme_file
 

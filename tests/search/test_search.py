@@ -7,7 +7,7 @@ from brute_force import sentence_totals
 from hierdecode import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.search.alignment import align
+from hierdecode.search.forced import align
 from hierdecode.search.graph import ENTRY, Graph
 from hierdecode.search.search import Pruning, Search
 from hierdecode.search.topology import NO_COLUMN, TopologyBuilder, looking_back

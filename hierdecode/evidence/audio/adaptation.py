@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hierdecode.evidence.audio.mixtures import Mixtures
+from hierdecode.evidence.audio.gaussians import Mixtures
 
 MIN_FRAMES = 50
 _FRAMES_PER_OBSERVATION = 6.0  # neighbouring frames are far from independent

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hierdecode import storage
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio import framing
 from hierdecode.evidence.audio.adaptation import MIN_FRAMES, TransformBasis, transformed
 from hierdecode.evidence.audio.features import ChannelPrior, FrontEnd
-from hierdecode.evidence.audio.mixtures import Mixtures
+from hierdecode.evidence.audio.gaussians import Mixtures
 from hierdecode.evidence.audio.sound import Audio
 from hierdecode.evidence.audio.spectra import SECONDS_PER_STEP
 from hierdecode.evidence.audio.tying import MODELS, SILENCE, STATES, WORD_FINAL, WORD_INITIAL, Tying
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.shipped import shipped_model
 from hierdecode.phones.inventory import PHONES
 from hierdecode.search.topology import Topology
-from hierdecode.shipped import shipped_model
 
 if TYPE_CHECKING:
     from hmmlearn.hmm import GMMHMM

@@ -3,7 +3,7 @@
 import numpy as np
 from hmmlearn.hmm import GMMHMM
 
-from hierdecode.evidence.audio.mixtures import Mixtures
+from hierdecode.evidence.audio.gaussians import Mixtures
 
 
 def left_to_right(stays: np.ndarray) -> np.ndarray:

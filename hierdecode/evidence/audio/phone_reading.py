@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.sound import Audio
 from hierdecode.phones.inventory import PHONES
-from hierdecode.search.alignment import read_units
+from hierdecode.search.forced import read_units
 
 _BIGRAM_WEIGHT = 5.0
 _BEAM = 70.0

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import reading
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import reading
 
 if TYPE_CHECKING:
     from soundfile import SoundFile

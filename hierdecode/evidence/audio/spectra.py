@@ -6,8 +6,8 @@ import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.sound import Audio
+from hierdecode.io.errors import HierdecodeError
 
 RATE = 16_000
 STEP = 160

@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError, located
 from hierdecode.evidence.ctc.labels import BLANK_NAMES, Labels
-from hierdecode.files import format_suffix, read_text, source_name
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import format_suffix, read_text, source_name
 
 _QUOTED = r"'([^']*)'|\"([^\"]*)\""  # in a Python list
 _NUMBERED = (  # lines of a symbol table, as Kaldi's and k2's are, and the other way round

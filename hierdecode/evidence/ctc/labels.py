@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.spellings import LETTERS, letter_units
 from hierdecode.phones.inventory import PHONES, WORD_BREAK
 from hierdecode.phones.notation import detect_notation, symbol_phones

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import read_text, reading
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import read_text, reading
 
 MAX_VALUES = 200_000_000
 _SUM_TOLERANCE = 0.03  # allows for float16 and rounded text

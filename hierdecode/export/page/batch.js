@@ -42,19 +42,19 @@ function batchView(index, hasDetails) {
 function figures(rows, index) {
   const sum = (values) => values.reduce((total, value) => total + value, 0);
   const figure = (value, name) => element("div", {}, element("b", {}, value), name);
-  const sureness = rows.flatMap((row) => row.words.map(([, each]) => each)).filter((each) => each !== null);
+  const confidence = rows.flatMap((row) => row.words.map(([, each]) => each)).filter((each) => each !== null);
   const pairs = rows.flatMap((row) => row.pairs ?? []);
   const rightWords = pairs.filter(([right]) => right).length;
   return [
-    figure(sureness.length.toLocaleString("en"), "words"),
-    sureness.length > 0 && figure(percent(sum(sureness) / sureness.length), rows[0].mode === "decoding" ? "mean confidence" : "mean goodness"),
+    figure(confidence.length.toLocaleString("en"), "words"),
+    confidence.length > 0 && figure(percent(sum(confidence) / confidence.length), rows[0].mode === "decoding" ? "mean confidence" : "mean goodness"),
     rightWords > 0 && figure(`${((100 * errorsIn(pairs)) / rightWords).toFixed(1)}%`, `word errors: ${errorsIn(pairs)} in ${rightWords}`),
     index.unreferenced > 0 && figure(index.unreferenced, "without a reference"),
   ];
 }
 
 function indexRow(row, opens, referenced) {
-  const graded = row.words.map(([text, sureness]) => element(`span.${grade(sureness, row.mode)}`, {}, text));
+  const graded = row.words.map(([text, confidence]) => element(`span.${grade(confidence, row.mode)}`, {}, text));
   return element("tr", {},
     element("td.title", {}, opens ? element("a", { href: `#${row.number + 1}` }, titleOf(row)) : titleOf(row)),
     element("td.number", {}, percent(row.doubt), meter(row.doubt, "doubtful")),

@@ -28,7 +28,7 @@ def html_page(
             details.append(_json(item))
             size += len(details[-1])
         listed = {key: item[key] for key in _LISTED if key in item}
-        rows.append(listed | {"order": order, "words": [[word["text"], word["sureness"]] for word in item["words"]]})
+        rows.append(listed | {"order": order, "words": [[word["text"], word["confidence"]] for word in item["words"]]})
     confusions = [[*pair, count] for pair, count in Counter(errors).most_common(_CONFUSIONS)]
     index = {"rows": rows, "utterances": utterances, "confusions": confusions, "unreferenced": unreferenced}
     blocks = {"index": _json(index)} | {f"item-{number}": text for number, text in enumerate(details)}

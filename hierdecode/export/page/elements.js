@@ -51,10 +51,10 @@ function moment(time, unit, digits = 2) {
 }
 
 /** The class for a confidence. Goodness runs lower for right words, so it has its own bounds. */
-function grade(sureness, mode) {
+function grade(confidence, mode) {
   const [sure, unsure] = mode === "decoding" ? [0.85, 0.5] : [0.6, 0.35];
-  if (sureness === null) return "plain";
-  return sureness >= sure ? "sure" : sureness >= unsure ? "unsure" : "doubtful";
+  if (confidence === null) return "plain";
+  return confidence >= sure ? "sure" : confidence >= unsure ? "unsure" : "doubtful";
 }
 
 function titleOf(item) {

@@ -36,7 +36,7 @@ function chargeCells(item, scores, all) {
 
 function wordPanel(item, word, weights, timeline) {
   const facts = [
-    word.sureness !== null && `${item.mode === "decoding" ? "confidence" : "goodness"} ${percent(word.sureness)}`,
+    word.confidence !== null && `${item.mode === "decoding" ? "confidence" : "goodness"} ${percent(word.confidence)}`,
     word.end > word.start && `${moment(word.start, item.unit)} to ${moment(word.end, item.unit)}`,
     word.spoken && word.spoken !== word.text.toLowerCase() && `read as “${word.spoken}”`,
     word.guessed && (item.mode === "decoding" ? "spelt by its sound" : "pronunciation guessed"),

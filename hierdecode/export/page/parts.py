@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from hierdecode.decoding.alignments import AlignedPhone
-from hierdecode.decoding.goodness import sound_of
-from hierdecode.evidence.ctc.scoring import CtcModel
-from hierdecode.evidence.recordings import SpeechScorer
+from hierdecode.alignment.goodness import sound_of
+from hierdecode.alignment.results import AlignedPhone
+from hierdecode.evidence.audio.scorer import SpeechScorer
+from hierdecode.evidence.ctc.scorer import CtcModel
 from hierdecode.evidence.scorer import Evidence, Scorer
 from hierdecode.export.page import pictures
 from hierdecode.phones.inventory import PHONE_IDS, PHONES, WORD_BREAK
@@ -36,7 +36,7 @@ def cut_times(words: Sequence[Any], duration: float, scorer: Scorer) -> list[flo
 
 
 def word_record(
-    text: str, start: Any, end: Any, sureness: float | None, phones: Sequence[AlignedPhone], scorer: Scorer
+    text: str, start: Any, end: Any, confidence: float | None, phones: Sequence[AlignedPhone], scorer: Scorer
 ) -> Record:
     sounds = [
         [
@@ -48,7 +48,13 @@ def word_record(
         ]
         for phone in phones
     ]
-    return {"text": text, "start": start, "end": end, "sureness": sureness and round(sureness, 3), "phones": sounds}
+    return {
+        "text": text,
+        "start": start,
+        "end": end,
+        "confidence": confidence and round(confidence, 3),
+        "phones": sounds,
+    }
 
 
 def part_records(mode: str, evidence: Evidence, cuts: Sequence[float], **timed: Sequence[Record]) -> list[Record]:
@@ -62,8 +68,8 @@ def part_records(mode: str, evidence: Evidence, cuts: Sequence[float], **timed: 
         for entry in entries:
             records[bisect_right(cuts, entry["start"], hi=len(records)) - 1][key].append(entry)
     for record, shown in zip(records, _shown_evidence(evidence, cuts, timed["words"]), strict=True):
-        sureness = [word["sureness"] for word in record["words"] if word["sureness"] is not None]
-        record.update(evidence=shown, doubt=1 - sum(sureness) / len(sureness) if sureness else 0.0)
+        confidence = [word["confidence"] for word in record["words"] if word["confidence"] is not None]
+        record.update(evidence=shown, doubt=1 - sum(confidence) / len(confidence) if confidence else 0.0)
     return records
 
 

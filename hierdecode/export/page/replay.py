@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from hierdecode.decoding.alignments import AlignedPhone
-from hierdecode.decoding.goodness import place_words
+from hierdecode.alignment.goodness import place_words
+from hierdecode.alignment.results import AlignedPhone
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.evidence.scorer import Evidence, Stretch
+from hierdecode.evidence.scorer import Evidence, Segment
 from hierdecode.export.page.parts import Record
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.search.alignment import Aligner
+from hierdecode.search.forced import Aligner
 from hierdecode.search.search import EXACT, Search
 
 _STEPS_BETWEEN_LOOKS = {"audio": 5, "posteriors": 2, "phonemes": 1}
@@ -30,39 +30,39 @@ def replay(
     phones: list[Sequence[AlignedPhone]] = [()] * len(words)
     revisions = []
     with recogniser.words.search(recogniser.weights) as search:
-        for stretch in _short_stretches(evidence, cuts):
-            first, last = starts.searchsorted(stretch.edges[[0, -1]]).tolist()
+        for segment in _short_segments(evidence, cuts):
+            first, last = starts.searchsorted(segment.edges[[0, -1]]).tolist()
             if first == last:
                 continue
-            costs = scorer.costs(stretch.observations, recogniser.adaptation(search, stretch))
+            costs = scorer.costs(segment.observations, recogniser.adaptation(search, segment))
             sounded = [number for number in range(first, last) if words[number].phones]
             said = [[Pronunciation(tuple(map(unit_ids.__getitem__, words[number].phones)), 0.0)] for number in sounded]
             aligner = Aligner(said, scorer.topology.units, recogniser.weights)
-            for placed in place_words(aligner, scorer, EXACT, [costs], stretch.edges):
+            for placed in place_words(aligner, scorer, EXACT, [costs], segment.edges):
                 phones[sounded[placed.position]] = placed.phones
             revisions += _revisions(
-                _leaders(recogniser, search, stretch, costs), words[first:last], _LAG[scorer.time_unit]
+                _leaders(recogniser, search, segment, costs), words[first:last], _LAG[scorer.time_unit]
             )
     return phones, revisions
 
 
-def _short_stretches(evidence: Evidence, cuts: Sequence[float]) -> Iterator[Stretch]:
-    """Each look at the leader takes time in proportion to its words. Audio already comes in short stretches."""
-    for stretch in evidence.stretches():
-        steps = [] if evidence.scorer.kind == "audio" else stretch.edges.searchsorted(cuts[1:-1]).tolist()
-        for first, last in pairwise([0, *steps, len(stretch.observations)]):
-            yield Stretch(stretch.observations[first:last], stretch.edges[first : last + 1])
+def _short_segments(evidence: Evidence, cuts: Sequence[float]) -> Iterator[Segment]:
+    """Each look at the leader takes time in proportion to its words. Audio already comes in short segments."""
+    for segment in evidence.segments():
+        steps = [] if evidence.scorer.kind == "audio" else segment.edges.searchsorted(cuts[1:-1]).tolist()
+        for first, last in pairwise([0, *steps, len(segment.observations)]):
+            yield Segment(segment.observations[first:last], segment.edges[first : last + 1])
 
 
 def _leaders(
-    recogniser: Recogniser, search: Search, stretch: Stretch, costs: np.ndarray
+    recogniser: Recogniser, search: Search, segment: Segment, costs: np.ndarray
 ) -> Iterator[tuple[float, list[Any]]]:
     """The best words so far, each time with when the next look is taken. The last of all never give way."""
-    hop, read = _STEPS_BETWEEN_LOOKS[recogniser.scorer.kind], cache(lambda span: recogniser.read_word(span, stretch)[0])
+    hop, read = _STEPS_BETWEEN_LOOKS[recogniser.scorer.kind], cache(lambda span: recogniser.read_word(span, segment)[0])
     search.begin(recogniser.scorer.topology, recogniser.pruning)
     for first in range(0, len(costs), hop):
         search.feed(costs[first : first + hop])
-        yield stretch.edges.item(min(first + 2 * hop, len(costs))), [read(span) for span in search.partial()[0]]
+        yield segment.edges.item(min(first + 2 * hop, len(costs))), [read(span) for span in search.partial()[0]]
     yield math.inf, [read(span) for span in search.finish().words]
 
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from hierdecode.decoding.goodness import place_words
+from hierdecode.alignment.goodness import place_words
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.rivals import Rival
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.export.page.parts import Record, word_record
-from hierdecode.language.normalise import spoken_tokens, spoken_words
-from hierdecode.search.alignment import Aligner
+from hierdecode.search.forced import Aligner
 from hierdecode.search.search import EXACT
+from hierdecode.text.normalise import spoken_tokens, spoken_words
 
 TIERS = ("acoustic", "pronunciation", "language")
 _CONTEXT_WORDS = 5
@@ -36,7 +36,7 @@ def ranking(rivals: Sequence[Rival]) -> list[Record]:
 
 
 def untimed_words(text: str) -> list[Record]:
-    return [{"text": word, "sureness": None, "phones": []} for word in text.split()]
+    return [{"text": word, "confidence": None, "phones": []} for word in text.split()]
 
 
 def timed_words(
@@ -44,8 +44,8 @@ def timed_words(
 ) -> tuple[float, list[list[Record]]]:
     """The evidence's duration, and each sentence's written words as they best fit it."""
     scorer, found = evidence.scorer, []
-    stretches = recogniser.adapted(evidence)
-    edges = np.concatenate([np.zeros(1, int), *(stretch.edges[1:] for stretch, _ in stretches)])
+    segments = recogniser.adapted(evidence)
+    edges = np.concatenate([np.zeros(1, int), *(segment.edges[1:] for segment, _ in segments)])
     for rival in rivals:
         tokens = spoken_tokens(rival.text)
         said = [
@@ -57,7 +57,7 @@ def timed_words(
         aligner = Aligner(
             [variants for _, variants in said], scorer.topology.units, recogniser.weights.overridden(word_penalty=0)
         )
-        placed, end = place_words(aligner, scorer, EXACT, recogniser.cost_blocks(stretches), edges), 0.0
+        placed, end = place_words(aligner, scorer, EXACT, recogniser.cost_blocks(segments), edges), 0.0
         words = []
         for owner, token in enumerate(tokens):
             own = [word for word in placed if said[word.position][0] == owner]

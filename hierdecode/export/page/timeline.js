@@ -89,10 +89,10 @@ class Timeline {
   }
 
   wordBox(word, onclick) {
-    const style = { ...this.span(word.start, word.end), "--sureness": word.sureness ?? 0 };
+    const style = { ...this.span(word.start, word.end), "--confidence": word.confidence ?? 0 };
     const properties = { style, onclick, title: word.text, hidden: word.end === word.start, tabIndex: -1 };
-    return element(`${onclick ? "button" : "span"}.word.${word.doubt ? "doubtful" : grade(word.sureness, this.item.mode)}`, properties,
-      element("b", {}, word.text), element("small", {}, word.sureness !== null && percent(word.sureness)));
+    return element(`${onclick ? "button" : "span"}.word.${word.doubt ? "doubtful" : grade(word.confidence, this.item.mode)}`, properties,
+      element("b", {}, word.text), element("small", {}, word.confidence !== null && percent(word.confidence)));
   }
 
   sentence() {

@@ -9,7 +9,7 @@ function utteranceView(item, navigation) {
   const timeline = item.kind ? new Timeline(item, choose) : null;
   const wordHolder = element("div");
   const headline = item.words.map((word, number) => element(
-    `button.${word.doubt ? "doubtful" : grade(word.sureness, item.mode)}.${word.doubt === "not spoken" ? "unspoken" : ""}`,
+    `button.${word.doubt ? "doubtful" : grade(word.confidence, item.mode)}.${word.doubt === "not spoken" ? "unspoken" : ""}`,
     { onclick: () => choose(number) }, word.text));
 
   function showWord() {
@@ -40,6 +40,6 @@ function utteranceView(item, navigation) {
 }
 
 function weakestWord(words) {
-  const strength = words.map((word) => (word.sureness ?? 1) - (word.rivals?.length > 0 || Boolean(word.doubt)));
+  const strength = words.map((word) => (word.confidence ?? 1) - (word.rivals?.length > 0 || Boolean(word.doubt)));
   return strength.indexOf(strength.reduce((least, each) => Math.min(least, each), Infinity));
 }

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import IO, Any
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import MAX_WHOLE_FILE_CHARACTERS
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import MAX_WHOLE_FILE_CHARACTERS
 from hierdecode.lattice.canonical import ArcError
 from hierdecode.lattice.formats.parsing import Line, attempt, index_words
 from hierdecode.lattice.lattice import Lattice

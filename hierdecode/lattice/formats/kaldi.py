@@ -7,8 +7,8 @@ from typing import IO
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import read_lines
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import read_lines
 from hierdecode.lattice import _graph
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import (

@@ -8,14 +8,14 @@ from typing import IO
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.transcripts import TEXT_COLUMNS, id_column_of, is_filled, split_cells
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import Line, attempt, build, index_words, numbers
 from hierdecode.lattice.hypothesis import Hypothesis
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.paths import parallel_paths
 from hierdecode.lattice.weights import Weights
-from hierdecode.transcripts import TEXT_COLUMNS, id_column_of, is_filled, split_cells
 
 WRITTEN_SENTENCES = 100
 # The scores of a table already hold the recogniser's idea of language, so a second model gets a small say.

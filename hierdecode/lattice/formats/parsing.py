@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError, located
+from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD, ArcError
 from hierdecode.lattice.lattice import Lattice
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
+from hierdecode.io.transcripts import is_filled
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
 from hierdecode.lattice.formats.parsing import Line
 from hierdecode.lattice.lattice import Lattice
-from hierdecode.transcripts import is_filled
 
 _LATTICE_SUFFIXES = (".slf", ".lat")
 _OPENING_LINES = 200

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError, located
+from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import (
     Line,

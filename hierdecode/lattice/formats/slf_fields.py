@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hierdecode.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.formats.parsing import Line
 
 _LINES_AT_ONCE = 2000

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError, located
-from hierdecode.files import STANDARD_STREAM, FileNames, format_suffix, write_text
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import STANDARD_STREAM, FileNames, format_suffix, write_text
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
 from hierdecode.lattice.lattice import Lattice
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import format_suffix, read_lines, source_name
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import format_suffix, read_lines, source_name
 from hierdecode.markov.prose import split_items
 from hierdecode.markov.tagging.tokens import sentence_tokens
 

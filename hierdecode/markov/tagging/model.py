@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hierdecode import storage
+from hierdecode.io import storage
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.markov.tagging import _trellis
 from hierdecode.markov.tagging._emissions import Emissions

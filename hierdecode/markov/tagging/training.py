@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import read_lines, source_name
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import read_lines, source_name
 from hierdecode.language.automaton import WordAutomaton
-from hierdecode.language.counting import count_ngrams, framed
-from hierdecode.language.estimation import kneser_ney
+from hierdecode.language.ngram.counting import count_ngrams, framed
+from hierdecode.language.ngram.estimation import kneser_ney
 from hierdecode.markov.tagging.conllu import FORM, UPOS, XPOS, parse_conllu
 from hierdecode.markov.tagging.guesser import Form, Guesser
 from hierdecode.markov.tagging.model import TagModel

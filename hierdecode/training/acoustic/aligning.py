@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.evidence.audio.mixtures import Mixtures
+from hierdecode.evidence.audio.gaussians import Mixtures
 from hierdecode.evidence.audio.tying import MODELS, SILENCE, STATES, WORD_FINAL, WORD_INITIAL, Tying
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.search.alignment import align
+from hierdecode.search.forced import align
 from hierdecode.search.topology import Topology
 from hierdecode.training.acoustic.extraction import TAKES
 from hierdecode.training.acoustic.spans import SPAN, Features, make_spans

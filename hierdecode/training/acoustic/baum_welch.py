@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from hmmlearn.base import BaseHMM
 
-from hierdecode.evidence.audio.mixtures import Mixtures, coefficients, expand, log_sum
+from hierdecode.evidence.audio.gaussians import Mixtures, coefficients, expand, log_sum
 from hierdecode.evidence.audio.phone_hmm import left_to_right
 from hierdecode.evidence.audio.tying import STATES, Tying
 from hierdecode.language import ragged

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from hierdecode.evidence.audio.mixtures import expand
+from hierdecode.evidence.audio.gaussians import expand
 from hierdecode.evidence.audio.model import MODEL_NAMES
 from hierdecode.evidence.audio.tying import LEAF, LEFT, MODELS, POSITION, RIGHT, ROOTS, SILENCE, STATES, Tying
 from hierdecode.training.acoustic.baum_welch import VARIANCE_FLOOR

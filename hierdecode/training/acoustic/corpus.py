@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.sound import AUDIO_SUFFIXES
-from hierdecode.files import read_lines, read_text
-from hierdecode.transcripts import TRANSCRIPT_SUFFIXES
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import read_lines, read_text
+from hierdecode.io.transcripts import TRANSCRIPT_SUFFIXES
 
 _CHAPTER_SUFFIX = ".trans.txt"
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.features import (
     CEPSTRA,
     CONTEXT,
@@ -21,7 +20,8 @@ from hierdecode.evidence.audio.features import (
 )
 from hierdecode.evidence.audio.sound import Audio, read_audio
 from hierdecode.evidence.audio.spectra import RATE, band_powers
-from hierdecode.files import write_bytes
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import write_bytes
 from hierdecode.training.acoustic.augmentation import altered
 from hierdecode.training.acoustic.corpus import Utterance
 from hierdecode.training.acoustic.workspace import Arrays, Workspace

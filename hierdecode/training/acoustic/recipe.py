@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
 from hierdecode.evidence.audio.adaptation import TransformBasis
 from hierdecode.evidence.audio.features import FrontEnd
-from hierdecode.evidence.audio.mixtures import Mixtures
+from hierdecode.evidence.audio.gaussians import Mixtures
 from hierdecode.evidence.audio.model import AcousticModel, from_arrays, to_arrays
 from hierdecode.evidence.audio.triphones import triphone_topology
 from hierdecode.evidence.audio.tying import MODELS, SILENCE, Tying
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.training.acoustic.aligning import Aligner, Script, even_spans, pause_chances, phone_bigram_costs
 from hierdecode.training.acoustic.baum_welch import train_phone
 from hierdecode.training.acoustic.clustering import grow_trees

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from hierdecode.errors import HierdecodeError
-from hierdecode.files import write_text
-from hierdecode.language.normalise import spoken_words
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import write_text
 from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
 from hierdecode.lexicon.pronouncer import Pronouncer
+from hierdecode.text.normalise import spoken_words
 
 _GUESSES = 2
 

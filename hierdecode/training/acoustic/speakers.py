@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from hierdecode.evidence.audio.adaptation import MIN_FRAMES, Statistics, TransformBasis, extended
-from hierdecode.evidence.audio.mixtures import Mixtures
+from hierdecode.evidence.audio.gaussians import Mixtures
 from hierdecode.evidence.audio.tying import SILENCE, Tying
 from hierdecode.language import ragged
 from hierdecode.training.acoustic.extraction import TAKES

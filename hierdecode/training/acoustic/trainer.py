@@ -12,9 +12,9 @@ import numpy as np
 import xxhash
 from threadpoolctl import threadpool_limits
 
-from hierdecode.errors import HierdecodeError, located
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.spectra import SECONDS_PER_STEP
+from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.training.acoustic.corpus import Utterance, find_utterances
 from hierdecode.training.acoustic.extraction import extract

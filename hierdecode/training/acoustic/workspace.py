@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from hierdecode import storage
-from hierdecode.files import writing
-from hierdecode.progress import with_progress
+from hierdecode.io import storage
+from hierdecode.io.files import writing
+from hierdecode.io.progress import with_progress
 
 FORMAT = storage.StoredFormat("training stage", 1)
 Arrays = Mapping[str, np.ndarray]

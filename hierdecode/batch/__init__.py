@@ -1,0 +1,1 @@
+"""Many utterances: order, errors, resuming, threads and Dask."""

@@ -1,0 +1,60 @@
+"""Tier 1 for audio: the acoustic model, as the decoder uses it."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from hierdecode.evidence.audio.model import AcousticModel
+from hierdecode.evidence.audio.sound import Audio, read_blocks
+from hierdecode.evidence.scorer import Blocks, Defaults, Evidence, Feeder, Scorer, Segment
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.lattice.weights import Weights
+from hierdecode.search.search import Pruning
+
+_MISMATCH_COST = 1.0
+_STREAM_STEPS = 10
+
+
+class SpeechScorer(Scorer):
+    kind = "audio"
+    adapts = True
+
+    def __init__(self, model: AcousticModel):
+        self.model, self.topology = model, model.topology
+        tuned = model.search_defaults
+        pruning = Pruning(tuned["beam"], tuned["word_beam"], int(tuned["max_tokens"]))
+        self.defaults = Defaults(Weights(tuned["lm_weight"], tuned["word_penalty"]), pruning, None, _MISMATCH_COST)
+
+    def evidence(self, recording: Audio | Path) -> Evidence:
+        def segments() -> Iterator[Segment]:
+            blocks = read_blocks(recording) if isinstance(recording, Path) else [recording]
+            return (self.segment(*segment) for segment in self.model.segments(blocks))
+
+        return Evidence(self, segments, recording)
+
+    def segment(self, first_step: int, features: np.ndarray) -> Segment:
+        steps = np.arange(first_step, first_step + len(features) + 1)
+        return Segment(features, np.round(steps * self.model.seconds_per_step, 6))
+
+    def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
+        return self.model.costs(observations, transform)
+
+    def adapt(self, observations: np.ndarray, columns: np.ndarray) -> np.ndarray | None:
+        return self.model.adapt(observations, columns)
+
+
+class AudioFeeder(Feeder):
+    def __init__(self, scorer: SpeechScorer, rate: int):
+        self._scorer, self._rate = scorer, rate
+        self._features, self._blocks = scorer.model.feature_stream(rate), Blocks(_STREAM_STEPS)
+
+    def feed(self, chunk: Audio | np.ndarray) -> Iterable[Segment]:
+        audio = chunk if isinstance(chunk, Audio) else Audio(chunk, self._rate)
+        if audio.rate != self._rate:
+            raise HierdecodeError(f"a chunk at {audio.rate} Hz came to a stream at {self._rate} Hz; start a new stream")
+        return [self._scorer.segment(*block) for block in self._blocks.add(self._features.feed(audio.samples))]
+
+    def finish(self) -> Iterable[Segment]:
+        blocks = self._blocks.add(self._features.finish()) + self._blocks.rest()
+        return [self._scorer.segment(*block) for block in blocks]

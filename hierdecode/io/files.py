@@ -1,0 +1,175 @@
+"""Reading text files within limits, and writing files atomically. The path `-` is standard input or output."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import quote
+
+import webencodings
+
+from hierdecode.io.errors import HierdecodeError
+
+STANDARD_STREAM = Path("-")
+MAX_LINE_CHARACTERS = 16_000_000
+MAX_DECOMPRESSED_BYTES = 4 << 30
+MAX_WHOLE_FILE_CHARACTERS = 500_000_000
+_BLOCK_BYTES = 1 << 20
+_LONGEST_STEM = 200
+_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def format_suffix(path: Path) -> str:
+    """The lower-case suffix that names a file's format: `.slf` for `a.SLF.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSORS else path).suffix.lower()
+
+
+def source_name(path: Path) -> str:
+    return "standard input" if path == STANDARD_STREAM else str(path)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the ways in which opening or unpacking a file fails into one-line errors."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise HierdecodeError("no such file; check the path", path) from None
+    except IsADirectoryError:
+        raise HierdecodeError("this is a folder; name a file", path) from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise HierdecodeError(f"cannot be read ({reason}); check that it is whole and readable", path) from None
+
+
+def read_blocks(path: Path) -> Iterator[bytes]:
+    """A file's bytes as they arrive, decompressed if its name ends in .gz, .bz2 or .xz."""
+    if path == STANDARD_STREAM:
+        yield from iter(lambda: sys.stdin.buffer.read1(_BLOCK_BYTES), b"")  # type: ignore[union-attr]
+        return
+    decompressor = _COMPRESSORS.get(path.suffix.lower())
+    with reading(path), (decompressor or open)(path, "rb") as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            if decompressor and stream.tell() > MAX_DECOMPRESSED_BYTES:
+                raise HierdecodeError(f"unpacks to over {MAX_DECOMPRESSED_BYTES >> 30} GiB; unpack it first", path)
+            yield block
+
+
+def read_line_batches(path: Path) -> Iterator[list[str]]:
+    """A text file's lines without their ends, many at a time. It is UTF-8, or UTF-16 with a byte order mark."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    unfinished, done = "", 0
+    try:
+        for text in webencodings.iter_decode(read_blocks(path), "utf-8", errors="strict")[0]:
+            if "\0" in text:
+                raise HierdecodeError("holds binary data, not text; save it as UTF-8 text", source_name(path))
+            lines = (unfinished + newlines.decode(text)).split("\n")
+            if len(lines[0]) > MAX_LINE_CHARACTERS:
+                problem = f"over {MAX_LINE_CHARACTERS:,} characters in one line; split it"
+                raise HierdecodeError(problem, source_name(path), done + 1)
+            unfinished = lines.pop()
+            done += len(lines)
+            yield lines
+    except UnicodeDecodeError as error:
+        line = done + error.object.count(b"\n", 0, error.start) + 1
+        raise HierdecodeError("not UTF-8 text; save the file as UTF-8", source_name(path), line) from None
+    if unfinished:
+        yield [unfinished]
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Every line, blank ones too, so that `enumerate(..., 1)` gives line numbers."""
+    for lines in read_line_batches(path):
+        yield from lines
+
+
+def read_text(path: Path) -> str:
+    parts, size = [], 0
+    for lines in read_line_batches(path):
+        parts.append("\n".join([*lines, ""]))
+        size += len(parts[-1])
+        if size > MAX_WHOLE_FILE_CHARACTERS:
+            raise HierdecodeError(f"over {MAX_WHOLE_FILE_CHARACTERS:,} characters; split it", source_name(path))
+    return "".join(parts)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failed write into a one-line error."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        problem = f"cannot be written ({error.strerror or error}); check the folder, its rights and its free space"
+        raise HierdecodeError(problem, path) from None
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    draft = target.with_name(f".hierdecode-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """A stream whose bytes replace `path` only once all are written, compressed as its name says."""
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        return
+    with writing(path), _replacing(path) as stream:
+        if compressor := _COMPRESSORS.get(path.suffix.lower()):
+            with compressor(stream, "wb") as compressed:
+                yield compressed
+        else:
+            yield stream
+
+
+@contextmanager
+def write_text(path: Path) -> Iterator[IO[str]]:
+    """`write_bytes` for UTF-8 text."""
+    with write_bytes(path) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8", errors="backslashreplace", newline="\n")
+        try:
+            yield text
+        finally:
+            text.detach()
+
+
+class FileNames:
+    """A distinct file inside one folder for each of users' ids, whatever they hold."""
+
+    def __init__(self, folder: Path):
+        self._folder = folder
+        self._uses: dict[str, int] = {}
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def path_for(self, name: str, suffix: str) -> Path:
+        stem = quote(name, safe="", errors="replace")[:_LONGEST_STEM]
+        stem = "%2E" + stem[1:] if stem.startswith(".") else stem
+        # Ids may repeat, or differ only in case, which some file systems ignore. No quoted id holds a "+".
+        uses = self._uses[stem.lower()] = self._uses.get(stem.lower(), 0) + 1
+        return self._folder / (f"{stem}{suffix}" if uses == 1 else f"{stem}+{uses}{suffix}")

@@ -1,0 +1,118 @@
+"""Model files (.hdm): named arrays behind a JSON header, versioned, checksummed and memory-mapped.
+
+Layout: magic, an XXH3 checksum of all that follows it, the header's length, the header, then each array at a
+multiple of 64 bytes. Numbers are little-endian.
+"""
+
+import json
+import math
+import mmap
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import format_suffix, reading, write_bytes
+
+_MAGIC = b"HIERDEC\0"
+_PREFIX = struct.Struct("<8sQQ")
+_CHECKED_FROM = 16
+_ALIGNMENT = 64
+_DAMAGED = "the file is damaged or cut short; copy or build it again"
+
+
+@dataclass(frozen=True)
+class StoredFormat:
+    kind: str  # in words, for messages: "language model"
+    version: int
+
+
+@dataclass(frozen=True)
+class Stored:
+    arrays: Mapping[str, np.ndarray]
+    metadata: Mapping[str, Any]
+
+
+def save(path: Path, form: StoredFormat, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, Any]) -> None:
+    if format_suffix(path) != path.suffix.lower():
+        raise HierdecodeError(f"a {form.kind} is memory-mapped, so not compressed; end its name in .hdm", path)
+    stored = {name: np.ascontiguousarray(array, array.dtype.newbyteorder("<")) for name, array in arrays.items()}
+    layout = [[name, array.dtype.str, array.shape] for name, array in stored.items()]
+    header = json.dumps({"kind": form.kind, "version": form.version, "arrays": layout, "metadata": metadata}).encode()
+    parts: list[Any] = [struct.pack("<Q", len(header)), header]
+    position = _PREFIX.size + len(header)
+    for array in stored.values():
+        padding = -position % _ALIGNMENT
+        parts += [bytes(padding), array.reshape(-1).view(np.uint8)]
+        position += padding + array.nbytes
+    checksum = xxhash.xxh3_64()
+    for part in parts:
+        checksum.update(part)
+    with write_bytes(path) as stream:
+        for part in [_MAGIC, struct.pack("<Q", checksum.intdigest()), *parts]:
+            stream.write(part)
+
+
+def is_stored(path: Path) -> bool:
+    """Whether the file is one of ours, of any kind."""
+    if not path.is_file():
+        return False
+    with reading(path), path.open("rb") as stream:
+        return stream.read(len(_MAGIC)) == _MAGIC
+
+
+def stored_kind(path: Path) -> str | None:
+    """What one of our files holds; None for any other file."""
+    if not is_stored(path):
+        return None
+    with _reporting_damage(path):
+        return str(_map(path)[1]["kind"])
+
+
+@contextmanager
+def load(path: Path, form: StoredFormat) -> Iterator[Stored]:
+    """Map a file. Build and validate the model inside the block: what fails there is reported as damage."""
+    with _reporting_damage(path):
+        data, header, position = _map(path)
+        if header["kind"] != form.kind:
+            raise HierdecodeError(f"holds a model of kind '{header['kind']}'; name one of kind '{form.kind}'")
+        if header["version"] > form.version:
+            raise HierdecodeError(
+                f"{form.kind} format version {header['version']} is newer than this release's {form.version}; "
+                "upgrade hierdecode"
+            )
+        arrays = {}
+        for name, dtype, shape in header["arrays"]:
+            position += -position % _ALIGNMENT
+            arrays[name] = np.frombuffer(data, np.dtype(dtype), math.prod(shape), position).reshape(shape)
+            position += arrays[name].nbytes
+        yield Stored(arrays, header["metadata"])
+
+
+def _map(path: Path) -> tuple[mmap.mmap, dict[str, Any], int]:
+    with reading(path), path.open("rb") as stream:
+        if stream.read(len(_MAGIC)) != _MAGIC:
+            raise HierdecodeError("not a hierdecode model file; name a .hdm file")
+        data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    _, checksum, header_bytes = _PREFIX.unpack_from(data)
+    if xxhash.xxh3_64_intdigest(memoryview(data)[_CHECKED_FROM:]) != checksum:
+        raise HierdecodeError(_DAMAGED)
+    end = _PREFIX.size + header_bytes
+    return data, json.loads(data[_PREFIX.size : end]), end
+
+
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
+    with located(path):
+        try:
+            yield
+        except HierdecodeError:
+            raise
+        except (ValueError, LookupError, TypeError, OverflowError, RecursionError, struct.error):
+            raise HierdecodeError(_DAMAGED) from None

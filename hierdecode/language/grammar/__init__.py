@@ -1,0 +1,1 @@
+"""Grammars: lists of phrases, and JSGF."""

@@ -1,0 +1,110 @@
+"""What a grammar's rules are made of, and the weighted network of words that they describe."""
+
+import math
+from dataclasses import dataclass, field
+
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.text.normalise import spoken_words
+
+MAX_NESTING = 100
+MAX_NETWORK_SIZE = 1_000_000
+_HALF = math.log(2)
+
+RuleKey = tuple[str, str]  # file and name
+
+
+@dataclass(frozen=True)
+class Series:
+    parts: tuple["Expansion", ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    options: tuple[tuple[float, "Expansion"], ...]  # each with its weight
+
+
+@dataclass(frozen=True)
+class Repeat:
+    part: "Expansion"
+    may_be_absent: bool
+
+
+@dataclass(frozen=True)
+class Reference:
+    rule: RuleKey
+
+
+Expansion = str | Series | Choice | Repeat | Reference
+
+
+@dataclass(frozen=True)
+class Rules:
+    sentence: Expansion
+    by_name: dict[RuleKey, Expansion]
+
+
+def phrase(text: str) -> Series:
+    return Series(tuple(spoken_words(text)))
+
+
+@dataclass
+class Network:
+    """Nondeterministic, with costs; it starts at node 0 and ends at node 1."""
+
+    arcs: list[list[tuple[str | None, float, int]]] = field(default_factory=lambda: [[], []])  # word, cost, target
+
+    def new_node(self) -> int:
+        self.arcs.append([])
+        return len(self.arcs) - 1
+
+
+def expand(rules: Rules) -> Network:
+    """Each choice is weighted in proportion, and an optional or a further repeat is taken half the time."""
+    network = Network()
+    # What is still to be laid between two nodes, and the rules being expanded there, each with its two nodes.
+    waiting: list[tuple[Expansion, int, int, dict[RuleKey, tuple[int, int]]]] = [(rules.sentence, 0, 1, {})]
+    size = 0
+
+    def lay(expansion: Expansion, source: int, cost: float, target: int, inside: dict[RuleKey, tuple[int, int]]) -> int:
+        entry = network.new_node()
+        network.arcs[source].append((None, cost, entry))
+        waiting.append((expansion, entry, target, inside))
+        return entry
+
+    while waiting:
+        expansion, source, target, inside = waiting.pop()
+        if (size := size + 1) > MAX_NETWORK_SIZE:
+            raise HierdecodeError(f"the rules expand to over {MAX_NETWORK_SIZE:,} parts; simplify the grammar")
+        match expansion:
+            case str():
+                network.arcs[source].append((expansion, 0.0, target))
+            case Series(()):
+                network.arcs[source].append((None, 0.0, target))
+            case Series(parts):
+                nodes = [source, *(network.new_node() for _ in parts[1:]), target]
+                waiting += [(part, nodes[i], nodes[i + 1], inside) for i, part in enumerate(parts)]
+            case Choice(((weight, only),)) if weight:
+                waiting.append((only, source, target, inside))
+            case Choice(options):
+                total = sum(weight for weight, _ in options)
+                for weight, option in options:
+                    if weight:
+                        lay(option, source, math.log(total) - math.log(weight), target, inside)
+            case Repeat(part, may_be_absent):
+                again = network.new_node()
+                entry = lay(part, source, _HALF if may_be_absent else 0.0, again, inside)
+                network.arcs[again] += [(None, _HALF, entry), (None, _HALF, target)]
+                network.arcs[source] += [(None, _HALF, target)] if may_be_absent else []
+            case Reference(rule) if rule in inside:
+                entry, rule_target = inside[rule]
+                if rule_target != target:
+                    raise HierdecodeError(
+                        f"<{rule[1]}> refers to itself before its end, which JSGF does not allow; "
+                        "put the reference last, or repeat with + or *"
+                    )
+                network.arcs[source].append((None, 0.0, entry))
+            case Reference(rule):
+                if len(inside) > MAX_NESTING:
+                    raise HierdecodeError(f"rules nest over {MAX_NESTING} deep; flatten the grammar")
+                waiting.append((rules.by_name[rule], source, target, inside | {rule: (source, target)}))
+    return network

@@ -1,0 +1,1 @@
+"""N-gram models: training, mixing, pruning and ARPA files."""

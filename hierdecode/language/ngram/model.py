@@ -1,0 +1,176 @@
+"""The n-gram language model: loading, training, mixing, scoring and saving."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from hierdecode.io import storage
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.files import STANDARD_STREAM, format_suffix
+from hierdecode.io.shipped import shipped_model
+from hierdecode.language.automaton import MAX_ORDER, WordAutomaton
+from hierdecode.language.vocabulary import Vocabulary
+from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
+
+# The methods import what they need, so that loading a model to decode with imports nothing else.
+if TYPE_CHECKING:
+    from hierdecode.language.ngram.corpus import Corpus, Text
+
+FORMAT = storage.StoredFormat("language model", 1)
+SHIPPED_NAMES = ("trigram", "bigram")
+ARPA_SUFFIXES = (".arpa", ".lm", ".arpabo")
+
+
+class Perplexity(NamedTuple):
+    """Each sentence's end counts as a word."""
+
+    perplexity: float
+    known_perplexity: float  # leaving out the words that the model lacks
+    sentences: int
+    words: int
+    unknown_words: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LanguageModel:
+    """A back-off n-gram model of lower-case words."""
+
+    vocabulary: Vocabulary
+    automaton: WordAutomaton
+    order: int
+
+    def __post_init__(self) -> None:
+        automaton = self.automaton
+        if not (
+            type(self.order) is int
+            and 1 <= self.order <= MAX_ORDER
+            and len(self.vocabulary) == automaton.word_count == automaton.first_arc[1]
+            and automaton.backoff_state[1:].min(initial=0) >= 0
+            and automaton.end_word == self.vocabulary.id_of(SENTENCE_END)
+            and min(self.start_word, self.unknown_word) >= 0
+        ):
+            raise ValueError("the vocabulary and the automaton are not those of one n-gram model")
+
+    @classmethod
+    def load(cls, name_or_path: str | Path = "trigram") -> "LanguageModel":
+        """A shipped model by name, a .hdm file, or an ARPA file (plain, .gz, .bz2 or .xz)."""
+        is_shipped = isinstance(name_or_path, str) and name_or_path in SHIPPED_NAMES
+        path = shipped_model(str(name_or_path)) if is_shipped else Path(name_or_path)
+        if path.suffix.lower() == ".hdm" or storage.is_stored(path):
+            with storage.load(path, FORMAT) as stored:
+                automaton = WordAutomaton.from_stored(stored.arrays, stored.metadata)
+                return cls(Vocabulary.from_arrays(stored.arrays, "words"), automaton, stored.metadata["order"])
+        if path != STANDARD_STREAM and not path.exists():
+            raise HierdecodeError(f"no such language model; name {', '.join(SHIPPED_NAMES)} or a file", path)
+        from hierdecode.language.ngram.arpa import read_arpa
+
+        return cls(*read_arpa(path))
+
+    @classmethod
+    def train(
+        cls, texts: "Text | Iterable[Text]", order: int = 3, *, min_count: int = 1, verbatim: bool = False
+    ) -> "LanguageModel":
+        """Estimate from files (as `Path`), lines of prose, or lists of words. Words below `min_count` are <unk>."""
+        from hierdecode.language.ngram.corpus import Corpus
+        from hierdecode.language.ngram.training import choose_vocabulary, estimate
+
+        corpus = Corpus.read(texts, verbatim)
+        vocabulary = choose_vocabulary([corpus], min_count)
+        return cls(vocabulary, estimate([(corpus, 1)], vocabulary, order), order)
+
+    @classmethod
+    def mix(cls, weighted: Iterable[tuple["LanguageModel", float]]) -> "LanguageModel":
+        """Interpolate models into one that knows the words of all. Only the ratios of the weights matter."""
+        from hierdecode.language.ngram.interpolation import Component, interpolate
+
+        pairs = list(weighted)
+        if not all(0 <= weight < math.inf for _, weight in pairs) or not any(weight for _, weight in pairs):
+            raise HierdecodeError("the models' weights must be 0 or more, and not all 0; give weights such as 0.2")
+        pairs = [(model, weight) for model, weight in pairs if weight]
+        if len(pairs) == 1:
+            return pairs[0][0]
+        vocabulary = reduce(Vocabulary.union, (model.vocabulary for model, _ in pairs))
+        components = [
+            Component(model.automaton, weight, model.vocabulary.ids_in(vocabulary), model.unknown_word)
+            for model, weight in pairs
+        ]
+        mixed = interpolate(components, len(vocabulary), *map(vocabulary.id_of, (SENTENCE_START, SENTENCE_END)))
+        return cls(vocabulary, mixed, max(model.order for model, _ in pairs))
+
+    def pruned(self, max_bytes: int) -> "LanguageModel":
+        """The closest model whose .hdm file fits the size. It keeps every word."""
+        from hierdecode.language.ngram.pruning import RECORD_BYTES, automaton_bytes, prune
+
+        fixed_bytes = self.size_in_bytes - automaton_bytes(self.automaton)
+        least = fixed_bytes + RECORD_BYTES * (len(self.vocabulary) + 1)
+        if max_bytes < least:
+            raise HierdecodeError(f"the words alone take {least / 1e6:.3g} MB; allow more, or leave out rare words")
+        return replace(self, automaton=prune(self.automaton, self.start_word, max_bytes - fixed_bytes))
+
+    def save(self, path: str | Path) -> None:
+        """As ARPA if the name ends in .arpa or .lm (perhaps compressed) or is `-`; otherwise in our own format."""
+        path = Path(path)
+        if path == STANDARD_STREAM or format_suffix(path) in ARPA_SUFFIXES:
+            from hierdecode.language.ngram.arpa import write_arpa
+
+            write_arpa(path, self.vocabulary, self.automaton, self.order)
+        else:
+            arrays, metadata = self.automaton.to_stored()
+            storage.save(path, FORMAT, self.vocabulary.to_arrays("words") | arrays, metadata | {"order": self.order})
+
+    @property
+    def unknown_word(self) -> int:
+        return self.vocabulary.id_of(UNKNOWN_WORD)
+
+    @property
+    def start_word(self) -> int:
+        return self.vocabulary.id_of(SENTENCE_START)
+
+    @property
+    def ngram_counts(self) -> list[int]:
+        """How many unigrams, bigrams and so on there are."""
+        from hierdecode.language.ngram.linking import ngrams_of
+
+        spans = map(ngrams_of(self.automaton).span, range(1, self.order + 1))
+        return [span.stop - span.start for span in spans]
+
+    @property
+    def size_in_bytes(self) -> int:
+        """Of the .hdm file, rounded up by less than a kilobyte."""
+        arrays = self.vocabulary.to_arrays("words") | self.automaton.to_stored()[0]
+        return 1000 + sum(array.nbytes for array in arrays.values())
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.vocabulary):,} words, {len(self.automaton.arc_word):,} n-grams"
+        return f"<LanguageModel of order {self.order}: {sizes}>"
+
+    def word_ids(self, words: Iterable[str]) -> list[int]:
+        """In any letter case; the unknown word's id for those that the model lacks."""
+        ids = (self.vocabulary.id_of(word.lower()) for word in words)
+        return [word if word >= 0 else self.unknown_word for word in ids]
+
+    def score(self, sentence: str | Iterable[str]) -> float:
+        """The natural log of the probability, with start and end. Text is normalised; a list of words is not."""
+        from hierdecode.text.normalise import spoken_words
+
+        ids = self.word_ids(spoken_words(sentence) if isinstance(sentence, str) else sentence)
+        return 0 - float(self.automaton.walk([*ids, self.automaton.end_word])[0].sum(dtype=np.float64))
+
+    def perplexity(self, texts: "Corpus | Text | Iterable[Text]", *, verbatim: bool = False) -> Perplexity:
+        """On text that is read as `train` reads it."""
+        from hierdecode.language.ngram.corpus import Corpus
+
+        corpus = texts if isinstance(texts, Corpus) else Corpus.read(texts, verbatim)
+        if not (sentences := corpus.sentence_count):
+            raise HierdecodeError("there are no words to measure on; give text with a sentence or a paragraph a line")
+        ids = corpus.ids_in(self.vocabulary)
+        ids = ids[ids != self.start_word]
+        costs, known = self.automaton.walk(ids)[0], ids != self.unknown_word
+        with np.errstate(over="ignore"):
+            of_all, of_known = np.exp([part.mean(dtype=np.float64) for part in (costs, costs[known])]).tolist()
+        return Perplexity(of_all, of_known, sentences, len(ids) - sentences, int(np.count_nonzero(~known)))

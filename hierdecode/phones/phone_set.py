@@ -1,0 +1,35 @@
+"""The units of one model: phones, or the letters of a script."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from hierdecode.io.errors import HierdecodeError
+
+MAX_UNITS = 30_000
+
+
+@dataclass(frozen=True, repr=False)
+class PhoneSet:
+    """Everywhere else a unit is its index in `symbols`. Sets are equal if their symbols and their order are."""
+
+    symbols: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.symbols) > MAX_UNITS:
+            raise HierdecodeError(f"{len(self.symbols):,} units are more than {MAX_UNITS:,}; use a smaller set")
+        if not all(isinstance(symbol, str) and symbol for symbol in self.symbols) or len(self.ids) < len(self):
+            raise ValueError("the units are not distinct symbols")
+
+    @cached_property
+    def ids(self) -> Mapping[str, int]:
+        return {symbol: unit for unit, symbol in enumerate(self.symbols)}
+
+    def names(self, units: Iterable[int]) -> tuple[str, ...]:
+        return tuple(map(self.symbols.__getitem__, units))
+
+    def __len__(self) -> int:
+        return len(self.symbols)
+
+    def __repr__(self) -> str:
+        return f"<PhoneSet of {len(self):,}: {' '.join(self.symbols[:10])}{' ...' * (len(self) > 10)}>"

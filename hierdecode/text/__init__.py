@@ -1,0 +1,1 @@
+"""Written text: normalising it, and cutting it into sentences."""
