@@ -4,7 +4,8 @@ import os
 import numpy as np
 import pytest
 
-from hierdecode import HierdecodeError, files, storage
+from hierdecode import HierdecodeError
+from hierdecode.io import files, storage
 
 FORMAT = storage.StoredFormat("toy", 1)
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hierdecode import Audio, Decoder, HierdecodeError, Lexicon
-from hierdecode.decoding import scripts
+from hierdecode.alignment.transcript import MAX_WORDS
 from hierdecode.io.transcripts import read_transcripts
 from hierdecode.phones.inventory import PHONES
 
@@ -169,7 +169,7 @@ def test_real_speech_over_several_stretches_keeps_its_way(decoder, shared):
         (["hello"], "list is not a transcript"),
         ("1\n00:00:01,000 --> 00:00:02,000\nhello", "has times in it"),
         ("0 1200000 sil\n1200000 4000000 hello", "has times in it"),
-        ("la " * (scripts.MAX_WORDS + 1), "align it in parts"),
+        ("la " * (MAX_WORDS + 1), "align it in parts"),
     ],
     ids=range(7),
 )

@@ -4,8 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hierdecode import Decoder, HierdecodeError, Lexicon, storage
+from hierdecode import Decoder, HierdecodeError, Lexicon
 from hierdecode.evidence.strings.confusions import FORMAT, Confusions
+from hierdecode.io import storage
 from hierdecode.phones.inventory import PHONE_IDS
 
 WORDS = ["the", "cat", "can", "keep", "cold", "cake", "back", "in", "a", "kitchen", "make", "room", "my"]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.language import determinising, expansions
+from hierdecode.language.grammar import determinising, expansions
 from hierdecode.language.grammar.model import Grammar
 
 HEADER = "#JSGF V1.0 UTF-8 en;\ngrammar test;\n"

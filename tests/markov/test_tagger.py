@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hierdecode import HierdecodeError, Tagger, storage
+from hierdecode import HierdecodeError, Tagger
+from hierdecode.io import storage
 from hierdecode.markov.tagging import model as tag_model
 from hierdecode.markov.tagging.conllu import FORM, parse_conllu
 from hierdecode.markov.tagging.tokens import chunk_tokens, sentence_tokens
