@@ -116,6 +116,33 @@ class Lattice:
         twin.__setstate__(vars(self) | changes)
         return twin
 
+    @staticmethod
+    def concatenate(lattices: Sequence["Lattice"]) -> "Lattice":
+        """One after another, each ending at the node where the next begins. Times stay as they are.
+
+        Arcs keep their order. The weights and the id are the first lattice's, the posterior scale the largest's.
+        """
+        first, last = lattices[0], lattices[-1]
+        words = sorted({text for lattice in lattices for text in lattice.words})
+        number = {text: index for index, text in enumerate(words)}
+        columns: dict[str, list[np.ndarray]] = {name: [] for name in posteriors.ARC_COLUMNS}
+        end = 0
+        for lattice in lattices:
+            word = np.array([*map(number.get, lattice.words), NO_WORD], np.int32)[lattice.word]
+            moved = vars(lattice) | {"source": lattice.source + end, "target": lattice.target + end, "word": word}
+            for name, column in columns.items():
+                column.append(moved[name])
+            end += lattice.end
+        times = [lattice.times[:-1] for lattice in lattices if lattice.times is not None]
+        is_timed = last.times is not None and len(times) == len(lattices)
+        return first._unchecked(
+            **{name: np.concatenate(column) for name, column in columns.items()},
+            words=tuple(words),
+            times=np.concatenate([*times, np.asarray(last.times)[-1:]]) if is_timed else None,
+            end=end,
+            posterior_scale=max(lattices, key=lambda lattice: lattice.arc_count).posterior_scale,
+        )
+
     def totals(self) -> np.ndarray:
         """Each arc's weighted score."""
         totals = self.acoustic - self.weights.word_penalty * (self.word != NO_WORD)

@@ -134,3 +134,12 @@ def test_the_size_limit(monkeypatch):
     monkeypatch.setattr(canonical, "MAX_ARCS", 2)
     with pytest.raises(HierdecodeError, match="over 2 arcs"):
         sausage({"a": 0.5, "b": 0.3, "c": 0.2})
+
+
+def test_lattices_joined_end_to_end_keep_their_best_paths():
+    parts = [random_lattice(seed) for seed in range(6)]
+    parts = [dataclasses.replace(part, weights=parts[0].weights) for part in parts]
+    whole = Lattice.concatenate(parts)
+    assert dataclasses.replace(whole) == whole
+    assert whole.best().text.split() == [word.text for part in parts for word in part.best().words]
+    assert whole.best().total == pytest.approx(sum(part.best().total for part in parts))
