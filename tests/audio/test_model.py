@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hierdecode.evidence.audio.adaptation import TransformBasis, transformed
-from hierdecode.evidence.audio.gaussians import Mixtures
+from hierdecode.evidence.audio.gaussians import GaussianMixtures
 from hierdecode.evidence.audio.model import FORMAT, AcousticModel
 from hierdecode.evidence.audio.phone_reading import read_phones
-from hierdecode.evidence.audio.tying import SILENCE, STATES
+from hierdecode.evidence.audio.tying import STATES
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.inventory import CMUDICT, PHONE_IDS
 from hierdecode.search.forced import align, read_units
 
 STORED = Path(__file__).parents[1] / "stored" / "acoustic-v1.hdm"
@@ -77,7 +77,7 @@ def test_some_columns_cost_the_same_as_among_all(model, features):
 
 def test_adaptation_undoes_a_known_distortion():
     random = np.random.default_rng(0)
-    mixtures = Mixtures(np.ones(20, np.int32), np.ones(20), random.normal(0, 3, (20, 3)), np.ones((20, 3)))
+    mixtures = GaussianMixtures(np.ones(20, np.int32), np.ones(20), random.normal(0, 3, (20, 3)), np.ones((20, 3)))
     columns = random.integers(20, size=5000)
     clean = (mixtures.means[columns] + random.normal(size=(5000, 3))).astype(np.float32)
     heard = transformed(clean, np.eye(3, 4) + random.normal(0, 0.1, (3, 4))).astype(np.float32)
@@ -90,7 +90,7 @@ def test_adaptation_undoes_a_known_distortion():
 def test_adaptation_makes_speech_likelier_and_needs_some(model, features):
     columns = read_units(model.topology, model.costs(features), model.phone_bigram_costs, 50).columns
     adapted = model.costs(features, model.adapt(features, columns))
-    steps = np.flatnonzero(model.column_phones[columns] != SILENCE)
+    steps = np.flatnonzero(model.column_phones[columns] != model.silence)
     assert adapted[steps, columns[steps]].mean() < model.costs(features)[steps, columns[steps]].mean() - 1
     assert model.adapt(features[steps[:20]], columns[steps[:20]]) is None
 
@@ -100,12 +100,16 @@ def test_an_unknown_phone_is_an_error(model):
         model.phone_hmm("Q")
 
 
-def test_version_1_opens_and_is_written_back_unchanged(tmp_path, speech):
+def test_version_1_opens_and_is_written_back_whole(tmp_path, speech):
     tiny = AcousticModel.load(STORED)
+    assert tiny.phone_set == CMUDICT
     assert tiny.phone_hmm("AA").n_components == STATES
     assert read_phones(tiny, [speech])
     tiny.save(tmp_path / "copy.hdm")
-    assert (tmp_path / "copy.hdm").read_bytes() == STORED.read_bytes()
+    with storage.load(tmp_path / "copy.hdm", FORMAT) as copy:
+        assert {name: array.tobytes() for name, array in copy.arrays.items()} == {
+            name: array.tobytes() for name, array in stored_parts()[0].items()
+        }
 
 
 def stored_parts():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.phone_reading import read_phones
 from hierdecode.evidence.audio.sound import Audio
-from hierdecode.evidence.audio.tying import SILENCE, Tying
+from hierdecode.evidence.audio.tying import Tying
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.phones.inventory import PHONE_IDS
@@ -111,7 +111,7 @@ def test_baum_welch_recovers_the_model_that_made_the_data():
     features = np.delete(values[: exits[-1] + 1], exits, axis=0).astype(np.float32)
     thirds = np.concatenate([np.arange(length) * 3 // length for length in lengths])
     frames = PhoneFrames(np.zeros(len(lengths), SPAN), lengths, features, thirds)
-    mixtures, stays = train_phone(0, frames, Tying.monophones(), np.ones(120, int), 15)
+    mixtures, stays = train_phone(0, frames, Tying.monophones(39), np.ones(120, int), 15)
     assert stays == pytest.approx([0.6, 0.2, 0.5], abs=0.03)
     assert mixtures.means.ravel() == pytest.approx([-3, 0, 3], abs=0.1)
     assert mixtures.variances.ravel() == pytest.approx([1, 1, 1], abs=0.15)
@@ -127,10 +127,10 @@ def test_mllt_finds_the_axes_that_all_classes_share():
 
 
 def test_pauses_are_counted_by_the_phone_before_them():
-    spans = make_spans(0, np.array([1, SILENCE, 2, 3]), np.ones((4, 3), int), np.array([0, 6, 9]), np.array([3, 9, 12]))
+    spans = make_spans(0, np.array([1, 4, 2, 3]), np.ones((4, 3), int), ([0, 6, 9], [3, 9, 12]), silence=4)
     many = np.tile(spans, 1000)
     many["utterance"] = np.repeat(np.arange(1000), 4)
-    assert pause_chances(many)[1:4] == pytest.approx([1, 0, 0.15], abs=0.02)
+    assert pause_chances(many, 4)[1:4] == pytest.approx([1, 0, 0.15], abs=0.02)
 
 
 def test_a_librispeech_folder_is_read_once(tmp_path):

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hierdecode.evidence.audio.gaussians import Mixtures
+from hierdecode.evidence.audio.gaussians import GaussianMixtures
 
 MIN_FRAMES = 50
 _FRAMES_PER_OBSERVATION = 6.0  # neighbouring frames are far from independent
@@ -37,7 +37,7 @@ class Statistics:
 
     @classmethod
     def gather(
-        cls, mixtures: Mixtures, features: np.ndarray, columns: np.ndarray, transform: np.ndarray
+        cls, mixtures: GaussianMixtures, features: np.ndarray, columns: np.ndarray, transform: np.ndarray
     ) -> "Statistics":
         """`transform` is the estimate so far: it decides which Gaussians the frames belong to."""
         rows, width = transform.shape
@@ -79,7 +79,7 @@ class TransformBasis:
         _, rows, width = self.directions.shape
         return self.directions.reshape(-1, rows * width).astype(np.float32)
 
-    def estimate(self, mixtures: Mixtures, features: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def estimate(self, mixtures: GaussianMixtures, features: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The likeliest transform, float32[D, D + 1], of frames of speech with known columns."""
         amounts = np.zeros(len(self.variances))
         for _ in range(_PASSES):

@@ -1,4 +1,4 @@
-"""Mixtures of diagonal Gaussians, one for each column, scored by matrix products."""
+"""GaussianMixtures of diagonal Gaussians, one for each column, scored by matrix products."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ def log_sum(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclass(frozen=True, eq=False)
-class Mixtures:
+class GaussianMixtures:
     sizes: np.ndarray  # int32[columns]; a column's Gaussians are consecutive rows of the rest
     weights: np.ndarray
     means: np.ndarray
@@ -54,7 +54,7 @@ class Mixtures:
             raise ValueError("the mixtures' arrays do not fit together")
 
     @classmethod
-    def joined(cls, parts: Sequence["Mixtures"]) -> "Mixtures":
+    def joined(cls, parts: Sequence["GaussianMixtures"]) -> "GaussianMixtures":
         names = ("sizes", "weights", "means", "variances")
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
@@ -62,9 +62,9 @@ class Mixtures:
     def firsts(self) -> np.ndarray:
         return np.cumsum(self.sizes) - self.sizes
 
-    def select(self, columns: np.ndarray) -> "Mixtures":
+    def select(self, columns: np.ndarray) -> "GaussianMixtures":
         rows = ragged.spans(self.firsts[columns], self.sizes[columns])
-        return Mixtures(self.sizes[columns], self.weights[rows], self.means[rows], self.variances[rows])
+        return GaussianMixtures(self.sizes[columns], self.weights[rows], self.means[rows], self.variances[rows])
 
     @cached_property
     def _coefficients(self) -> np.ndarray:

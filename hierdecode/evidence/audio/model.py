@@ -13,47 +13,53 @@ import numpy as np
 from hierdecode.evidence.audio import framing
 from hierdecode.evidence.audio.adaptation import MIN_FRAMES, TransformBasis, transformed
 from hierdecode.evidence.audio.features import ChannelPrior, FrontEnd
-from hierdecode.evidence.audio.gaussians import Mixtures
+from hierdecode.evidence.audio.gaussians import GaussianMixtures
 from hierdecode.evidence.audio.sound import Audio
 from hierdecode.evidence.audio.spectra import SECONDS_PER_STEP
-from hierdecode.evidence.audio.tying import MODELS, SILENCE, STATES, WORD_FINAL, WORD_INITIAL, Tying
+from hierdecode.evidence.audio.tying import STATES, WORD_FINAL, WORD_INITIAL, Tying
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.shipped import shipped_model
-from hierdecode.phones.inventory import PHONES
+from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.search.topology import Topology
 
 if TYPE_CHECKING:
     from hmmlearn.hmm import GMMHMM
 
-FORMAT = storage.StoredFormat("acoustic model", 1)
-MODEL_NAMES = (*PHONES, "SIL")
+FORMAT = storage.StoredFormat("acoustic model", 2)
+SILENCE_NAME = "SIL"
+MODEL_NAMES = (*CMUDICT.symbols, SILENCE_NAME)
 _SEARCH_SETTINGS = ("lm_weight", "word_penalty", "beam", "word_beam", "max_tokens")
 
 
 @dataclass(frozen=True, eq=False)
 class AcousticModel:
-    """A column is a tied state. `mixtures` score features as they are, `adapted_mixtures` after a transform."""
+    """A column is a tied state. `mixtures` score features as they are, `adapted_mixtures` after a transform.
 
+    The models are the phones, and after them silence.
+    """
+
+    phone_set: PhoneSet
     front_end: FrontEnd
     tying: Tying
-    stays: np.ndarray  # [MODELS, STATES]: the chance of each state's self-loop
+    stays: np.ndarray  # [models, STATES]: the chance of each state's self-loop
     topology: Topology
-    mixtures: Mixtures
-    adapted_mixtures: Mixtures
+    mixtures: GaussianMixtures
+    adapted_mixtures: GaussianMixtures
     basis: TransformBasis
-    phone_bigram_costs: np.ndarray  # [MODELS, MODELS]: a phone after a phone; SILENCE stands for a word's edge
+    phone_bigram_costs: np.ndarray  # [models, models]: a phone after a phone; silence stands for a word's edge
     search_defaults: Mapping[str, Any]
 
     seconds_per_step = SECONDS_PER_STEP
 
     def __post_init__(self) -> None:
-        shape = (len(self.tying.column_roots), len(self.front_end.pause))
+        shape, models = (len(self.tying.column_roots), len(self.front_end.pause)), self.tying.models
         sound = (
             all((len(each.sizes), each.means.shape[1]) == shape for each in (self.mixtures, self.adapted_mixtures))
             and (self.topology.columns, self.basis.directions.shape[1]) == shape
-            and self.topology.units == len(PHONES)
-            and (self.stays.shape, self.phone_bigram_costs.shape) == ((MODELS, STATES), (MODELS, MODELS))
+            and self.topology.units == len(self.phone_set) == models - 1
+            and (self.stays.shape, self.phone_bigram_costs.shape) == ((models, STATES), (models, models))
             and 0 < self.stays.min() <= self.stays.max() < 1
             and 0 <= self.phone_bigram_costs.min() <= self.phone_bigram_costs.max() < np.inf
             and all(math.isfinite(self.search_defaults[name]) for name in _SEARCH_SETTINGS)
@@ -65,17 +71,21 @@ class AcousticModel:
     def load(cls, path: str | PathLike[str] | None = None) -> "AcousticModel":
         """A model written by `hierdecode train acoustic`, or the shipped one."""
         with storage.load(shipped_model("acoustic") if path is None else Path(path), FORMAT) as stored:
-            arrays = stored.arrays
+            arrays, metadata = stored.arrays, stored.metadata
+            if "phones" not in metadata:  # version 1 had CMUdict's phones, and the trees' questions as 64-bit masks
+                metadata = {**metadata, "phones": CMUDICT.symbols}
+                arrays = {**arrays, "tying_members": arrays["tying_members"].view(np.uint8).reshape(-1, 8)}
             return cls(
+                PhoneSet(tuple(metadata["phones"])),
                 FrontEnd(from_arrays(ChannelPrior, arrays, "channel"), arrays["projection"], arrays["pause"]),
                 from_arrays(Tying, arrays, "tying"),
                 arrays["stays"],
                 Topology.from_arrays(arrays),
-                from_arrays(Mixtures, arrays, "mixtures"),
-                from_arrays(Mixtures, arrays, "adapted"),
+                from_arrays(GaussianMixtures, arrays, "mixtures"),
+                from_arrays(GaussianMixtures, arrays, "adapted"),
                 from_arrays(TransformBasis, arrays, "basis"),
                 arrays["phone_bigram_costs"],
-                stored.metadata["search_defaults"],
+                metadata["search_defaults"],
             )
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -91,11 +101,23 @@ class AcousticModel:
             **to_arrays(self.basis, "basis"),
             "phone_bigram_costs": self.phone_bigram_costs,
         }
-        storage.save(Path(path), FORMAT, arrays, {"search_defaults": dict(self.search_defaults)})
+        metadata = {"phones": self.phone_set.symbols, "search_defaults": dict(self.search_defaults)}
+        storage.save(Path(path), FORMAT, arrays, metadata)
+
+    @property
+    def silence(self) -> int:
+        return len(self.phone_set)
+
+    def model_id(self, name: str) -> int:
+        """The number of a phone, or of silence."""
+        ids = {**self.phone_set.ids, SILENCE_NAME: self.silence}
+        if (found := ids.get(name, ids.get(name.upper()))) is None:
+            raise HierdecodeError(f"no phone '{name}'; name one of {' '.join(ids)}")
+        return found
 
     @cached_property
     def column_phones(self) -> np.ndarray:
-        """The phone of each column, or SILENCE."""
+        """The phone of each column, or `silence`."""
         return self.tying.column_roots // STATES
 
     @cached_property
@@ -120,7 +142,7 @@ class AcousticModel:
 
     def adapt(self, features: np.ndarray, columns: np.ndarray) -> np.ndarray | None:
         """A transform for `costs`, from a first pass's column for each frame. None with too little speech."""
-        speech = self.column_phones[columns] != SILENCE
+        speech = self.column_phones[columns] != self.silence
         if np.count_nonzero(speech) < MIN_FRAMES:
             return None
         return self.basis.estimate(self.adapted_mixtures, features[speech], columns[speech])
@@ -130,7 +152,7 @@ class AcousticModel:
     ) -> np.ndarray:
         """The columns of a phone's three states between two neighbours, at the start or end of a word or not."""
         position = WORD_INITIAL * initial + WORD_FINAL * final
-        return self.tying.columns(_model_id(phone), _model_id(left), _model_id(right), position)
+        return self.tying.columns(self.model_id(phone), self.model_id(left), self.model_id(right), position)
 
     def phone_hmm(
         self, phone: str, left: str = "SIL", right: str = "SIL", initial: bool = False, final: bool = False
@@ -139,13 +161,7 @@ class AcousticModel:
         from hierdecode.evidence.audio.phone_hmm import as_hmmlearn  # hmmlearn takes seconds to import
 
         states = self.mixtures.select(self.phone_columns(phone, left, right, initial, final))
-        return as_hmmlearn(states, self.stays[_model_id(phone)])
-
-
-def _model_id(name: str) -> int:
-    if name.upper() not in MODEL_NAMES:
-        raise HierdecodeError(f"no phone '{name}'; name one of {' '.join(MODEL_NAMES)}")
-    return MODEL_NAMES.index(name.upper())
+        return as_hmmlearn(states, self.stays[self.model_id(phone)])
 
 
 def to_arrays(record: Any, prefix: str) -> dict[str, np.ndarray]:

@@ -3,7 +3,7 @@
 import numpy as np
 from hmmlearn.hmm import GMMHMM
 
-from hierdecode.evidence.audio.gaussians import Mixtures
+from hierdecode.evidence.audio.gaussians import GaussianMixtures
 
 
 def left_to_right(stays: np.ndarray) -> np.ndarray:
@@ -12,7 +12,7 @@ def left_to_right(stays: np.ndarray) -> np.ndarray:
     return np.diag(loops) + np.roll(np.diag(1 - loops), 1, axis=1)
 
 
-def as_hmmlearn(states: Mixtures, stays: np.ndarray) -> GMMHMM:
+def as_hmmlearn(states: GaussianMixtures, stays: np.ndarray) -> GMMHMM:
     """hmmlearn has no exit, so the last state never leaves. Smaller mixtures are filled up with copies."""
     size = int(states.sizes.max())
     components = np.arange(size) % states.sizes[:, None]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.evidence.audio.gaussians import Mixtures
-from hierdecode.evidence.audio.tying import MODELS, SILENCE, STATES, WORD_FINAL, WORD_INITIAL, Tying
+from hierdecode.evidence.audio.gaussians import GaussianMixtures
+from hierdecode.evidence.audio.tying import STATES, WORD_FINAL, WORD_INITIAL, Tying
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import align
 from hierdecode.search.topology import Topology
@@ -21,24 +21,24 @@ _EDGE_PAUSE_FRAMES = 30
 _USUAL_PAUSE_CHANCE, _PAUSE_PRIOR_WORDS = 0.15, 20
 
 
-def even_spans(utterance: int, script: Script, frames: int) -> np.ndarray:
+def even_spans(utterance: int, script: Script, frames: int, silence: int) -> np.ndarray:
     """The flat start: equal time for every state, between two short pauses."""
-    phones = np.array([SILENCE, *(phone for word in script for phone in word[0].phones), SILENCE])
+    phones = np.array([silence, *(phone for word in script for phone in word[0].phones), silence])
     pause = min(_EDGE_PAUSE_FRAMES, frames // 8)
     if pause < STATES or frames - 2 * pause < STATES * len(phones):
         return np.zeros(0, SPAN)
     edge = np.linspace(0, pause, STATES, endpoint=False)
     speech = np.linspace(pause, frames - pause, STATES * (len(phones) - 2), endpoint=False)
     durations = np.diff(np.concatenate([edge, speech, frames - pause + edge, [frames]]).astype(int))
-    return make_spans(utterance, phones, durations.reshape(-1, STATES), np.zeros(0), np.zeros(0))
+    return make_spans(utterance, phones, durations.reshape(-1, STATES), ((), ()), silence)
 
 
 @dataclass(frozen=True)
-class Aligner:
+class CorpusAligner:
     features: Features
     tying: Tying
     topology: Topology
-    mixtures: Mixtures
+    mixtures: GaussianMixtures
 
     def align_all(self, scripts: Sequence[Script], utterances: Sequence[int], workspace: Workspace) -> Arrays:
         """The spans of the utterances that could be aligned, and which variant each of their words was."""
@@ -62,39 +62,41 @@ class Aligner:
     def _usable_columns(self, script: Script) -> np.ndarray:
         firsts = [{variant.phones[0] for variant in word} for word in script] + [set()]
         lasts = [{variant.phones[-1] for variant in word} for word in script] + [set()]
-        contexts = {(SILENCE, SILENCE, SILENCE, 0)}
+        silence = self.tying.silence
+        contexts = {(silence, silence, silence, 0)}
         for index, word in enumerate(script):
             for phones, _ in word:
                 for place, phone in enumerate(phones):
                     initial, final = place == 0, place == len(phones) - 1
-                    lefts = {SILENCE, *lasts[index - 1]} if initial else {phones[place - 1]}
-                    rights = {SILENCE, *firsts[index + 1]} if final else {phones[place + 1]}
+                    lefts = {silence, *lasts[index - 1]} if initial else {phones[place - 1]}
+                    rights = {silence, *firsts[index + 1]} if final else {phones[place + 1]}
                     position = WORD_INITIAL * initial + WORD_FINAL * final
                     contexts.update((phone, left, right, position) for left in lefts for right in rights)
-        return np.unique(self.tying.table[tuple(np.array(list(contexts)).T)])
+        return np.unique(self.tying.columns(*np.array(list(contexts)).T))
 
     def _spans(self, utterance: int, columns: np.ndarray, words: np.ndarray) -> np.ndarray:
         roots = self.tying.column_roots[columns]
         starts = np.flatnonzero(np.diff(roots, prepend=-1))
         whole = len(starts) - len(starts) % STATES  # the recording may end inside a pause
         durations = np.diff(starts, append=len(roots))[:whole].reshape(-1, STATES)
-        return make_spans(utterance, roots[starts[:whole:STATES]] // STATES, durations, words["start"], words["end"])
+        phones = roots[starts[:whole:STATES]] // STATES
+        return make_spans(utterance, phones, durations, (words["start"], words["end"]), self.tying.silence)
 
 
-def pause_chances(spans: np.ndarray) -> np.ndarray:
+def pause_chances(spans: np.ndarray, silence: int) -> np.ndarray:
     """For each phone, how often a word that ends in it is followed by a pause. An utterance's last word is left out."""
-    speech = spans[spans["phone"] != SILENCE]
+    speech = spans[spans["phone"] != silence]
     inner = speech[:-1][np.diff(speech["utterance"]) == 0]
     ends = inner[inner["position"] & WORD_FINAL > 0]
-    words = np.bincount(ends["phone"], minlength=MODELS)
-    pauses = np.bincount(ends["phone"], ends["right"] == SILENCE, MODELS)
+    words = np.bincount(ends["phone"], minlength=silence + 1)
+    pauses = np.bincount(ends["phone"], ends["right"] == silence, silence + 1)
     return (pauses + _USUAL_PAUSE_CHANCE * _PAUSE_PRIOR_WORDS) / (words + _PAUSE_PRIOR_WORDS)
 
 
-def phone_bigram_costs(spans: np.ndarray) -> np.ndarray:
-    """Add-one costs of a phone after a phone, with SILENCE for the edges of words."""
-    speech = spans[spans["phone"] != SILENCE]
-    phones = np.append(np.insert(speech["phone"], np.flatnonzero(speech["position"] & WORD_INITIAL), SILENCE), SILENCE)
-    counts = np.ones((MODELS, MODELS))
+def phone_bigram_costs(spans: np.ndarray, silence: int) -> np.ndarray:
+    """Add-one costs of a phone after a phone, with silence for the edges of words."""
+    speech = spans[spans["phone"] != silence]
+    phones = np.append(np.insert(speech["phone"], np.flatnonzero(speech["position"] & WORD_INITIAL), silence), silence)
+    counts = np.ones((silence + 1, silence + 1))
     np.add.at(counts, (phones[:-1], phones[1:]), 1)
     return np.log(counts.sum(axis=1, keepdims=True) / counts).astype(np.float32)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from hmmlearn.base import BaseHMM
 
-from hierdecode.evidence.audio.gaussians import Mixtures, coefficients, expand, log_sum
+from hierdecode.evidence.audio.gaussians import GaussianMixtures, coefficients, expand, log_sum
 from hierdecode.evidence.audio.phone_hmm import left_to_right
 from hierdecode.evidence.audio.tying import STATES, Tying
 from hierdecode.language import ragged
@@ -103,8 +103,13 @@ class _PhoneModel(BaseHMM):
 
 
 def train_phone(
-    phone: int, frames: PhoneFrames, tying: Tying, sizes: np.ndarray, iterations: int, start: Mixtures | None = None
-) -> tuple[Mixtures, np.ndarray]:
+    phone: int,
+    frames: PhoneFrames,
+    tying: Tying,
+    sizes: np.ndarray,
+    iterations: int,
+    start: GaussianMixtures | None = None,
+) -> tuple[GaussianMixtures, np.ndarray]:
     """The mixtures of a phone's columns, and the chance of each state's self-loop.
 
     Mixtures begin as `start`, or as one Gaussian of the aligned frames. They are split until they have the `sizes`
@@ -134,13 +139,13 @@ def train_phone(
             each.grow(round(size**progress), random)
         if len(joined):
             model.fit(joined)
-    parts = [Mixtures(np.array([len(t.weights)], np.int32), t.weights, t.means, t.variances) for t in tied]
-    return Mixtures.joined(parts), np.clip(model.transmat_.diagonal()[:STATES], *_STAY_RANGE)
+    parts = [GaussianMixtures(np.array([len(t.weights)], np.int32), t.weights, t.means, t.variances) for t in tied]
+    return GaussianMixtures.joined(parts), np.clip(model.transmat_.diagonal()[:STATES], *_STAY_RANGE)
 
 
-def _one_gaussian(features: np.ndarray) -> Mixtures:
+def _one_gaussian(features: np.ndarray) -> GaussianMixtures:
     """Leans on a standard Gaussian by one frame, so that a state with no frames is sound."""
     count = len(features) + 1
     mean = features.sum(axis=0, dtype=float) / count
     variance = (((features - mean) ** 2).sum(axis=0) + 1) / count
-    return Mixtures(np.ones(1, np.int32), np.ones(1), mean[None], np.maximum(variance, VARIANCE_FLOOR)[None])
+    return GaussianMixtures(np.ones(1, np.int32), np.ones(1), mean[None], np.maximum(variance, VARIANCE_FLOOR)[None])

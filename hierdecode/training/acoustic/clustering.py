@@ -2,43 +2,20 @@
 
 import heapq
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
+from scipy.cluster.hierarchy import linkage
 
 from hierdecode.evidence.audio.gaussians import expand
-from hierdecode.evidence.audio.model import MODEL_NAMES
-from hierdecode.evidence.audio.tying import LEAF, LEFT, MODELS, POSITION, RIGHT, ROOTS, SILENCE, STATES, Tying
+from hierdecode.evidence.audio.tying import LEAF, LEFT, POSITION, POSITIONS, RIGHT, STATES, Tying
 from hierdecode.training.acoustic.baum_welch import VARIANCE_FLOOR
 from hierdecode.training.acoustic.spans import Features
 from hierdecode.training.acoustic.workspace import Workspace
 
 _MIN_LEAF_FRAMES = 200  # of each take
-_CLASSES = (
-    # Manner and voicing
-    "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW", "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW L R W Y",
-    "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW L R W Y M N NG", "P T K B D G", "P T K", "B D G", "P T K CH",
-    "B D G JH", "P T K B D G CH JH", "P T K B D G CH JH SIL", "F TH S SH V DH Z ZH", "F TH S SH HH", "V DH Z ZH",
-    "S Z SH ZH CH JH", "F TH V DH", "F TH", "V DH", "M N NG", "M N", "N NG", "L R W Y", "L R", "W Y", "HH SIL",
-    "P T K CH F TH S SH HH", "P T K CH F TH S SH HH SIL", "B D G JH V DH Z ZH", "B D G V DH M N NG",
-    # Place
-    "P B", "P B M", "F V", "P B F V", "P B M F V", "P B M F V W", "TH DH", "T D", "T D N", "S Z", "T D S Z",
-    "T D N S Z", "T D N S Z TH DH", "T D N S Z TH DH SH ZH CH JH", "CH JH", "SH ZH", "SH ZH CH JH", "SH ZH CH JH Y",
-    "K G", "K G NG", "K G NG Y", "R ER", "L W", "L W OW AO", "W UW", "W UW OW AW", "L W UW OW AW UH", "Y IY",
-    # Vowels, by how they start and by how they end
-    "IY IH EY EH AE", "IY IH EY", "IY IH EY Y", "IY EY", "IY EY AY OY", "IY EY AY OY Y", "AY OY", "EH AE", "EH AE AW",
-    "IH EH", "IH AH", "IH AH UH", "AH EH", "AH EH AE", "AA AO", "AA AY", "AA AY AW", "AA AE AY AW", "AA AO AH",
-    "AA AE AH AO AW AY EH", "AO OY", "AO OW OY", "AO OW OY UH UW", "AO OW OY UH UW W L", "OW AW", "UW UH", "UW OW AW",
-    "IY IH UW UH", "IY UW Y", "AH ER", "AA AO R ER",
-)  # fmt: skip
 _POSITION_CLASSES = ((1, 3), (2, 3), (0,), (1,), (2,), (3,))
-
-
-def _questions() -> dict[int, np.ndarray]:
-    """For each thing that can be asked about, a row of 0 and 1 for each question."""
-    phones = np.array([np.isin(MODEL_NAMES, names.split()) for names in (*_CLASSES, *MODEL_NAMES)], float)
-    positions = np.array([np.isin(np.arange(MODELS), values) for values in _POSITION_CLASSES], float)
-    return {LEFT: phones, RIGHT: phones, POSITION: positions}
 
 
 @dataclass(frozen=True)
@@ -56,12 +33,13 @@ def sums_by(labels: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     return (sparse.csc_array(members, (count, len(labels))) @ values).astype(float)
 
 
-def grow_trees(features: Features, spans: np.ndarray, columns: int, workspace: Workspace) -> Tying:
+def grow_trees(features: Features, spans: np.ndarray, silence: int, columns: int, workspace: Workspace) -> Tying:
     """Always makes the split that gains most likelihood, in whichever tree. Silence is not split."""
-    roots = workspace.map("Tying states", lambda phone: _root_clusters(features, spans, phone), range(SILENCE))
-    questions, min_frames = _questions(), _MIN_LEAF_FRAMES * features.takes
-    nodes = [[LEAF, 0, 0] for _ in range(ROOTS)]
-    node_roots = list(range(ROOTS))
+    roots = list(workspace.map("Tying states", partial(_root_clusters, features, spans), range(silence + 1)))
+    questions, min_frames = _questions(roots), _MIN_LEAF_FRAMES * features.takes
+    node_roots = list(range(len(roots) * STATES))
+    nodes = [[LEAF, 0] for _ in node_roots]
+    answers: dict[int, np.ndarray] = {}
     splits: list[tuple[float, int, int, np.ndarray, _Cluster]] = []
 
     def consider(node: int, cluster: _Cluster) -> None:
@@ -69,25 +47,49 @@ def grow_trees(features: Features, spans: np.ndarray, columns: int, workspace: W
         if gain > 0:
             heapq.heappush(splits, (-gain, node, asks, members, cluster))
 
-    for node, cluster in enumerate(cluster for clusters in roots for cluster in clusters):
+    for node, cluster in enumerate(cluster for clusters in roots[:silence] for cluster in clusters):
         consider(node, cluster)
-    while splits and (len(nodes) + ROOTS) // 2 < columns:
+    while splits and (len(nodes) + len(roots) * STATES) // 2 < columns:
         _, node, asks, members, cluster = heapq.heappop(splits)
-        nodes[node] = [asks, sum(1 << int(value) for value in np.flatnonzero(members)), len(nodes)]
+        nodes[node], answers[node] = [asks, len(nodes)], members
         for answer in (0, 1):
             consider(len(nodes), cluster.where(members[cluster.contexts[asks]] == answer))
-            nodes.append([LEAF, 0, 0])
+            nodes.append([LEAF, 0])
             node_roots.append(node_roots[node])
 
     table = np.array(nodes, np.int64)
     leaves = np.flatnonzero(table[:, 0] == LEAF)
-    table[leaves[np.argsort(np.array(node_roots)[leaves], kind="stable")], 2] = np.arange(len(leaves))
-    return Tying(table[:, 0].astype(np.uint8), table[:, 1], table[:, 2].astype(np.int32))
+    table[leaves[np.argsort(np.array(node_roots)[leaves], kind="stable")], 1] = np.arange(len(leaves))
+    bits = np.zeros((len(nodes), max(len(roots), POSITIONS)), bool)
+    for node, members in answers.items():
+        bits[node, : len(members)] = members
+    return Tying(table[:, 0].astype(np.uint8), np.packbits(bits, 1, bitorder="little"), table[:, 1].astype(np.int32))
+
+
+def _questions(roots: list[list[_Cluster]]) -> dict[int, np.ndarray]:
+    """For each thing that can be asked about, a row of 0 and 1 for each question.
+
+    Neighbours are classed by their sound: as a whole, in their middle, and at the edge that touches the phone.
+    """
+    moments = np.array([[state.moments.sum(axis=0) for state in states] for states in roots])
+    means = moments[..., : moments.shape[-1] // 2] / np.maximum(moments[..., -1:], 1)
+    either = [_classes(means.reshape(len(means), -1)), _classes(means[:, 1])]
+    left, right = (np.unique(np.vstack([*either, _classes(means[:, edge])]), axis=0) for edge in (-1, 0))
+    positions = np.array([np.isin(range(POSITIONS), values) for values in _POSITION_CLASSES], float)
+    return {LEFT: left, RIGHT: right, POSITION: positions}
+
+
+def _classes(points: np.ndarray) -> np.ndarray:
+    """The members of every cluster that Ward's method forms, from single points up."""
+    classes = list(np.eye(len(points)))
+    for first, second in linkage(points, "ward")[:-1, :2].astype(int):
+        classes.append(classes[first] + classes[second])
+    return np.array(classes)
 
 
 def _root_clusters(features: Features, spans: np.ndarray, phone: int) -> list[_Cluster]:
     frames = features.of_phone(spans, phone)
-    shape = (MODELS,) * 3
+    shape = (1 << 16, 1 << 16, POSITIONS)
     codes = np.ravel_multi_index([frames.spans[name] for name in ("left", "right", "position")], shape)
     seen, labels = np.unique(codes, return_inverse=True)
     moments = sums_by(
@@ -104,7 +106,7 @@ def _best_question(
     if whole[0, -1] < 2 * min_frames:
         return best
     for asks, members in questions.items():
-        yes = members @ sums_by(cluster.contexts[asks], cluster.moments, MODELS)
+        yes = members @ sums_by(cluster.contexts[asks], cluster.moments, members.shape[1])
         gains = _likelihood(yes) + _likelihood(whole - yes) - _likelihood(whole)
         gains[np.minimum(yes, whole - yes)[:, -1] < min_frames] = 0
         if gains.max() > best[0]:

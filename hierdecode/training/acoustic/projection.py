@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from hierdecode.evidence.audio.features import CEPSTRA, SPLICED
-from hierdecode.evidence.audio.tying import SILENCE, Tying
+from hierdecode.evidence.audio.tying import Tying
 from hierdecode.training.acoustic.clustering import sums_by
 from hierdecode.training.acoustic.extraction import Recordings
 from hierdecode.training.acoustic.spans import Features
@@ -39,7 +39,7 @@ def lda_mllt(features: Features, spans: np.ndarray, tying: Tying, workspace: Wor
         groups = (frames.features[columns == column] for column in np.unique(columns))
         return [(len(group), _covariance(group)) for group in groups]
 
-    classes = [each for found in workspace.map("MLLT", scatters, range(SILENCE)) for each in found]
+    classes = [each for found in workspace.map("MLLT", scatters, range(tying.silence)) for each in found]
     counts, covariances = map(np.array, zip(*classes, strict=True))
     return (lda @ mllt(counts, covariances).T).astype(np.float32)
 
@@ -56,7 +56,8 @@ def _lda(spliced: Features, spans: np.ndarray, tying: Tying, share: float, works
         seen, labels, counts = np.unique(frames.columns(tying), return_inverse=True, return_counts=True)
         return counts, sums_by(labels, frames.features, len(seen)), (frames.features.T @ frames.features)[None]
 
-    counts, sums, products = map(np.concatenate, zip(*workspace.map("LDA", moments, range(SILENCE)), strict=True))
+    of_phones = workspace.map("LDA", moments, range(tying.silence))
+    counts, sums, products = map(np.concatenate, zip(*of_phones, strict=True))
     of_means = sums.T @ (sums / counts[:, None]) / counts.sum()
     mean = sums.sum(axis=0) / counts.sum()
     within = products.sum(axis=0, dtype=float) / counts.sum() - of_means + _RIDGE * np.eye(SPLICED)

@@ -7,12 +7,13 @@ import numpy as np
 
 from hierdecode.evidence.audio.adaptation import TransformBasis
 from hierdecode.evidence.audio.features import FrontEnd
-from hierdecode.evidence.audio.gaussians import Mixtures
+from hierdecode.evidence.audio.gaussians import GaussianMixtures
 from hierdecode.evidence.audio.model import AcousticModel, from_arrays, to_arrays
 from hierdecode.evidence.audio.triphones import triphone_topology
-from hierdecode.evidence.audio.tying import MODELS, SILENCE, Tying
+from hierdecode.evidence.audio.tying import STATES, Tying
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.training.acoustic.aligning import Aligner, Script, even_spans, pause_chances, phone_bigram_costs
+from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.training.acoustic.aligning import CorpusAligner, Script, even_spans, pause_chances, phone_bigram_costs
 from hierdecode.training.acoustic.baum_welch import train_phone
 from hierdecode.training.acoustic.clustering import grow_trees
 from hierdecode.training.acoustic.extraction import TAKES, Recordings
@@ -51,7 +52,7 @@ class Trained:
 
     projection: np.ndarray
     tying: Tying
-    mixtures: Mixtures
+    mixtures: GaussianMixtures
     stays: np.ndarray
     pauses: np.ndarray
 
@@ -61,12 +62,13 @@ class Trained:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Trained":
-        tying, mixtures = from_arrays(Tying, arrays, "tying"), from_arrays(Mixtures, arrays, "mixtures")
+        tying, mixtures = from_arrays(Tying, arrays, "tying"), from_arrays(GaussianMixtures, arrays, "mixtures")
         return cls(arrays["projection"], tying, mixtures, arrays["stays"], arrays["pauses"])
 
 
 @dataclass(frozen=True)
 class Recipe:
+    phone_set: PhoneSet
     recordings: Recordings
     scripts: Sequence[Script]
     workspace: Workspace
@@ -85,8 +87,8 @@ class Recipe:
         shortest = np.argsort(lengths, kind="stable")[np.count_nonzero(lengths == 0) :]
         enough = np.cumsum(lengths[shortest]) <= _FLAT_START_HOURS * _FRAMES_PER_HOUR
         utterances = sorted(shortest[enough].tolist())
-        spans = np.concatenate([even_spans(each, self.scripts[each], lengths[each]) for each in utterances])
-        features, tying = Features(self.recordings, deltas(self.recordings)), Tying.monophones()
+        features, tying = Features(self.recordings, deltas(self.recordings)), Tying.monophones(len(self.phone_set))
+        spans = np.concatenate([even_spans(u, self.scripts[u], lengths[u], tying.silence) for u in utterances])
         trained = self._train(features, _checked(spans), tying, _MONOPHONE_GAUSSIANS[0], 1)
         for gaussians in _MONOPHONE_GAUSSIANS[1:]:
             spans = self.align(trained, utterances)["spans"].view(SPAN)
@@ -104,14 +106,15 @@ class Recipe:
 
     def align(self, trained: Trained, utterances: Sequence[int]) -> Arrays:
         topology = triphone_topology(trained.tying, trained.stays, trained.pauses, _ALIGNMENT_PAUSE_WEIGHT)
-        aligner = Aligner(Features(self.recordings, trained.projection), trained.tying, topology, trained.mixtures)
+        features = Features(self.recordings, trained.projection)
+        aligner = CorpusAligner(features, trained.tying, topology, trained.mixtures)
         alignment = aligner.align_all(self.scripts, utterances, self.workspace)
         _checked(alignment["spans"])
         return alignment
 
     def triphones(self, before: Trained, spans: np.ndarray, size: Round) -> Trained:
         features = Features(self.recordings, before.projection, size.takes)
-        tying = grow_trees(features, spans, size.columns, self.workspace)
+        tying = grow_trees(features, spans, len(self.phone_set), size.columns, self.workspace)
         features = replace(features, projection=lda_mllt(features, spans, tying, self.workspace))
         return self._train(features, spans, tying, size.gaussians, size.iterations)
 
@@ -127,14 +130,15 @@ class Recipe:
     def model(self, trained: Trained, adapted: Arrays, spans: np.ndarray) -> AcousticModel:
         pause_weight = SEARCH_DEFAULTS["lm_weight"]
         return AcousticModel(
+            self.phone_set,
             FrontEnd(self.recordings.channel, trained.projection, _clearest_pause(trained)),
             trained.tying,
             trained.stays,
             triphone_topology(trained.tying, trained.stays, trained.pauses, pause_weight),
             _halved(trained.mixtures),
-            _halved(from_arrays(Mixtures, adapted, "mixtures")),
+            _halved(from_arrays(GaussianMixtures, adapted, "mixtures")),
             from_arrays(TransformBasis, adapted, "basis"),
-            phone_bigram_costs(spans),
+            phone_bigram_costs(spans, len(self.phone_set)),
             SEARCH_DEFAULTS,
         )
 
@@ -145,17 +149,18 @@ class Recipe:
         tying: Tying,
         gaussians: int,
         iterations: int,
-        start: Mixtures | None = None,
+        start: GaussianMixtures | None = None,
     ) -> Trained:
         frames = np.bincount(span_columns(tying, spans).ravel(), spans["durations"].ravel(), len(tying.column_roots))
         shares = frames**_SIZE_POWER / (frames**_SIZE_POWER).sum()
         sizes = np.minimum(gaussians * shares, frames / _MIN_FRAMES_PER_GAUSSIAN).round().clip(1).astype(int)
 
-        def train(phone: int) -> tuple[Mixtures, np.ndarray]:
+        def train(phone: int) -> tuple[GaussianMixtures, np.ndarray]:
             return train_phone(phone, features.of_phone(spans, phone), tying, sizes, iterations, start)
 
-        mixtures, stays = zip(*self.workspace.map("Baum-Welch", train, range(MODELS)), strict=True)
-        return Trained(features.projection, tying, Mixtures.joined(mixtures), np.array(stays), pause_chances(spans))
+        mixtures, stays = zip(*self.workspace.map("Baum-Welch", train, range(tying.models)), strict=True)
+        pauses = pause_chances(spans, tying.silence)
+        return Trained(features.projection, tying, GaussianMixtures.joined(mixtures), np.array(stays), pauses)
 
 
 def _checked(spans: np.ndarray) -> np.ndarray:
@@ -166,12 +171,12 @@ def _checked(spans: np.ndarray) -> np.ndarray:
 
 def _clearest_pause(trained: Trained) -> np.ndarray:
     """Of the means of silence's Gaussians, the one that sounds least like any phone."""
-    silent = trained.tying.column_roots >= SILENCE * trained.stays.shape[1]
+    silent = trained.tying.column_roots >= trained.tying.silence * STATES
     means = trained.mixtures.select(np.flatnonzero(silent)).means.astype(np.float32)
     costs = trained.mixtures.costs(means)
     return means[(costs[:, ~silent].min(axis=1) - costs[:, silent].min(axis=1)).argmax()]
 
 
-def _halved(mixtures: Mixtures) -> Mixtures:
+def _halved(mixtures: GaussianMixtures) -> GaussianMixtures:
     means, variances = mixtures.means.astype(np.float16), mixtures.variances.astype(np.float16)
-    return Mixtures(mixtures.sizes, mixtures.weights.astype(np.float32), means, variances)
+    return GaussianMixtures(mixtures.sizes, mixtures.weights.astype(np.float32), means, variances)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hierdecode.evidence.audio.adaptation import transformed
-from hierdecode.evidence.audio.tying import SILENCE, STATES, WORD_FINAL, WORD_INITIAL, Tying
+from hierdecode.evidence.audio.tying import STATES, WORD_FINAL, WORD_INITIAL, Tying
 from hierdecode.language import ragged
 from hierdecode.training.acoustic.extraction import TAKES, Recordings
 
@@ -14,10 +15,10 @@ SPAN = np.dtype(
         ("utterance", "<i4"),
         ("start", "<i4"),
         ("durations", "<i2", STATES),
-        ("phone", "u1"),
-        ("left", "u1"),
-        ("right", "u1"),
-        ("position", "u1"),
+        ("phone", "<u2"),
+        ("left", "<u2"),
+        ("right", "<u2"),
+        ("position", "<u2"),
     ]
 )
 MAX_SPAN_FRAMES = 60  # longer spans, mostly pauses, are thinned
@@ -26,20 +27,20 @@ _FRAMES_PER_GATHER = 8192
 
 
 def make_spans(
-    utterance: int, phones: np.ndarray, durations: np.ndarray, word_starts: np.ndarray, word_ends: np.ndarray
+    utterance: int, phones: np.ndarray, durations: np.ndarray, word_edges: tuple[ArrayLike, ArrayLike], silence: int
 ) -> np.ndarray:
     """SPAN records for an utterance's phones and pauses, in order, from the frames spent in each state."""
     spans = np.zeros(len(phones), SPAN)
     ends = np.cumsum(durations.sum(axis=1))
     starts = ends - durations.sum(axis=1)
     spans["utterance"], spans["start"], spans["durations"], spans["phone"] = utterance, starts, durations, phones
-    spans["left"], spans["right"] = np.append(SILENCE, phones[:-1]), np.append(phones[1:], SILENCE)
-    spans["position"] = WORD_INITIAL * np.isin(starts, word_starts) + WORD_FINAL * np.isin(ends, word_ends)
+    spans["left"], spans["right"] = np.append(silence, phones[:-1]), np.append(phones[1:], silence)
+    spans["position"] = WORD_INITIAL * np.isin(starts, word_edges[0]) + WORD_FINAL * np.isin(ends, word_edges[1])
     return spans
 
 
 def span_columns(tying: Tying, spans: np.ndarray) -> np.ndarray:
-    return tying.table[spans["phone"], spans["left"], spans["right"], spans["position"]]
+    return tying.columns(spans["phone"], spans["left"], spans["right"], spans["position"])
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import linalg
 
 from hierdecode.evidence.audio.adaptation import MIN_FRAMES, Statistics, TransformBasis, extended
-from hierdecode.evidence.audio.gaussians import Mixtures
-from hierdecode.evidence.audio.tying import SILENCE, Tying
+from hierdecode.evidence.audio.gaussians import GaussianMixtures
+from hierdecode.evidence.audio.tying import Tying
 from hierdecode.language import ragged
 from hierdecode.training.acoustic.extraction import TAKES
 from hierdecode.training.acoustic.spans import Features, span_columns
@@ -27,7 +27,7 @@ class AlignedSpeech:
 
     def takes(self, limit: int) -> list[int]:
         """Evenly spread takes with enough speech to be halved."""
-        speech = self.spans[self.spans["phone"] != SILENCE]
+        speech = self.spans[self.spans["phone"] != self.tying.silence]
         frames = np.bincount(speech["utterance"], speech["durations"].sum(axis=1))
         utterances = np.flatnonzero(frames >= 2 * MIN_FRAMES)
         sample = utterances[:: 1 + len(utterances) * TAKES // limit]
@@ -36,12 +36,12 @@ class AlignedSpeech:
     def frames(self, take: int) -> tuple[np.ndarray, np.ndarray]:
         """The features and the columns of a take, without its pauses."""
         spans = self.spans[slice(*np.searchsorted(self.spans["utterance"], [take // TAKES, take // TAKES + 1]))]
-        spans = spans[spans["phone"] != SILENCE]
+        spans = spans[spans["phone"] != self.tying.silence]
         rows = ragged.spans(spans["start"], spans["durations"].sum(axis=1))
         return self.features.of_take(take)[rows], np.repeat(span_columns(self.tying, spans), spans["durations"].ravel())
 
 
-def learn_basis(speech: AlignedSpeech, mixtures: Mixtures, workspace: Workspace) -> TransformBasis:
+def learn_basis(speech: AlignedSpeech, mixtures: GaussianMixtures, workspace: Workspace) -> TransformBasis:
     """The principal directions of the recordings' gradients.
 
     A gradient reflects what was said as well as who said it. Only the second is shared by a recording's two halves,
@@ -67,7 +67,7 @@ def learn_basis(speech: AlignedSpeech, mixtures: Mixtures, workspace: Workspace)
     return TransformBasis(directions.astype(np.float16), variances[kept].astype(np.float32))
 
 
-def _curvature(speech: AlignedSpeech, mixtures: Mixtures, identity: np.ndarray) -> np.ndarray:
+def _curvature(speech: AlignedSpeech, mixtures: GaussianMixtures, identity: np.ndarray) -> np.ndarray:
     """Minus the second derivative of a frame's likelihood at the identity."""
     frames, quadratic = 0, np.zeros(())
     for take in speech.takes(_CURVATURE_TAKES):
@@ -82,7 +82,7 @@ def _curvature(speech: AlignedSpeech, mixtures: Mixtures, identity: np.ndarray) 
 
 
 def estimate_transforms(
-    speech: AlignedSpeech, mixtures: Mixtures, basis: TransformBasis, workspace: Workspace
+    speech: AlignedSpeech, mixtures: GaussianMixtures, basis: TransformBasis, workspace: Workspace
 ) -> np.ndarray:
     """A transform for each take, found as in decoding."""
     takes = range(len(speech.features.recordings.firsts))

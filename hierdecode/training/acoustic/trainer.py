@@ -16,6 +16,7 @@ from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.spectra import SECONDS_PER_STEP
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.lexicon.lexicon import Lexicon
+from hierdecode.phones.inventory import CMUDICT
 from hierdecode.training.acoustic.corpus import Utterance, find_utterances
 from hierdecode.training.acoustic.extraction import extract
 from hierdecode.training.acoustic.recipe import Recipe
@@ -42,7 +43,7 @@ def train_acoustic(corpora: Iterable[Path], output: Path, lexicon: Lexicon, skip
     with threadpool_limits(1):
         recordings = extract(utterances, workspace, skip)
         pronounced = [[scripts.variants[word] for word in words] for words in transcripts]
-        model, spans, variants = Recipe(recordings, pronounced, workspace).run()
+        model, spans, variants = Recipe(CMUDICT, recordings, pronounced, workspace).run()
     aligned = np.unique(spans["utterance"])
     for index in np.setdiff1d(np.flatnonzero(recordings.lengths), aligned):
         skip(HierdecodeError("cannot be aligned with its transcript; check that they match", utterances[index].name))
