@@ -6,7 +6,7 @@ import math
 from hierdecode.search.topology import NO_COLUMN, NO_JUNCTION, looking_back
 
 
-def evidence_cost(topology, costs, spellings):
+def evidence_cost(topology, costs, spellings, guessed=()):
     """The cheapest way for the topology to read all the costs as exactly these words' units."""
     states, arcs = topology.states, topology.arcs.tolist()
     best = {(0, 0): 0.0}  # (steps read, state)
@@ -19,12 +19,15 @@ def evidence_cost(topology, costs, spellings):
                         _keep(reached, (step + 1, target, *rest), cost + price + costs[step][column])
         return reached
 
-    for units in spellings:
-        inside = {(step, state, step): cost for (step, state), cost in with_stays(best).items()}
+    for position, units in enumerate(spellings):
+        inside = {
+            (step, state, step): cost + float(states[state]["guess_cost"]) * (position in guessed)
+            for (step, state), cost in with_stays(best).items()
+        }
         for unit in units:
             entered = {}
             for (step, state, began), cost in inside.items():
-                if int(states[state]["next_units"]) >> unit & 1:
+                if _next_units(topology, state) >> unit & 1:
                     first, end = topology.entries[states[state]["context"], unit]
                     for target, column, price in arcs[first:end]:
                         paid = cost + price + float(states[state]["exit_cost"])
@@ -53,14 +56,21 @@ def sentence_totals(topology, costs, pronunciations, language_score, weights, lo
     for length in range(longest + 1):
         for words in itertools.product(pronunciations, repeat=length):
             total = weights.lm_weight * language_score(words) - weights.word_penalty * length
+            guessed = [position for position, word in enumerate(words) if word == "<unk>"]
             total -= min(
-                evidence_cost(topology, costs, [units for units, _ in variants])
+                evidence_cost(topology, costs, [units for units, _ in variants], guessed)
                 + weights.lm_weight * sum(cost for _, cost in variants)
                 for variants in itertools.product(*(pronunciations[word] for word in words))
             )
             if total > -math.inf:
                 totals[" ".join(words)] = total
     return totals
+
+
+def _next_units(topology, state):
+    if topology.units <= 63:
+        return int(topology.states[state]["next_groups"])
+    return int.from_bytes(topology.next_units[state].tobytes(), "little")
 
 
 def _keep(table, key, cost):

@@ -9,10 +9,11 @@ from libc.math cimport INFINITY
 from libcpp.algorithm cimport lower_bound, sort
 
 from hierdecode.language._automaton cimport advance, view_of
-from hierdecode.search._bits cimport address, bit, count_bits, hash_pair, lowest_bit
-from hierdecode.search._graph cimport WORD_END
+from hierdecode.search._bits cimport address, bit, hash_pair, lowest_bit
 
 import numpy as np
+
+from hierdecode.search.topology import group_shift
 
 # A boosted word that looked any better from afar would push its rivals out of the beam before it was heard.
 cdef float MOST_FORESEEN_BONUS = 6.0
@@ -36,11 +37,13 @@ cdef class Network:
         self.places = <const GraphNode*>address(graph.nodes)
         self.entries = <const Entry*>address(graph.entries)
         self.entry_count, self.roots, self.unit_count = len(graph.entries), graph.roots, graph.units
+        self.shift = group_shift(graph.units)
         self.first_loop_place, self.loop_root = len(graph.nodes), NONE
         if graph.loop:
             self.unit_cost_array = np.ascontiguousarray(graph.loop.unit_costs, np.float32)
             self.unit_costs = <const float*>address(self.unit_cost_array)
-            self.first_loop_place, self.loop_root = len(graph.nodes) - (graph.units + 1) ** 2, len(graph.nodes) - 1
+            self.loop_contexts = graph.loop.contexts
+            self.first_loop_place, self.loop_root = len(graph.nodes) - self.loop_contexts, len(graph.nodes) - 1
         if graph.entries["word"].max(initial=-1) >= automaton.word_count or not 0 <= after_unlisted < self.state_count:
             raise ValueError("the graph does not fit the automaton")
 
@@ -114,49 +117,59 @@ cdef class Network:
         self.slot_of(place, history)[0] = Slot(place, history, node)
         return node
 
-    cdef int follow(self, int node, int unit) except -1 nogil:
+    cdef int follow(self, int node, int branch) except -1 nogil:
         """The node at the end of one of this node's own branches."""
+        cdef Branch taken = self.branches[branch]
+        if taken.target != NOT_YET:
+            return taken.target
         cdef Node parent = self.nodes[node]
-        cdef int branch = parent.first_branch + count_bits(parent.units & (bit(unit) - 1))
-        cdef int target = self.branches[branch].target, fallback = parent.fallback
-        if target != NOT_YET:
-            return target
-        cdef const GraphNode* place = &self.places[parent.place]
-        cdef int child = place.first_child + count_bits(place.units & (bit(unit) - 1))
-        if child >= self.first_loop_place:
-            target = self.node_at(child, parent.history)
+        cdef int context = parent.place - self.first_loop_place, fallback = parent.fallback, target, shorter
+        if context >= 0:
+            context = (context * (self.unit_count + 1) + taken.unit) % self.loop_contexts
+            target = self.node_at(self.first_loop_place + context, parent.history)
         else:
-            while fallback != NONE and not self.nodes[fallback].units & bit(unit):
-                parent.fallback_cost += self.nodes[fallback].fallback_cost
-                fallback = self.nodes[fallback].fallback
-            if fallback != NONE:
-                fallback = self.follow(fallback, unit)
-            target = self.add_node(child, parent.history, self.branches[branch].first_successor, fallback,
-                                   parent.fallback_cost)
+            shorter = self.branch_for(&fallback, taken.unit, &parent.fallback_cost)
+            if shorter != NONE:
+                fallback = self.follow(fallback, shorter)
+            target = self.add_node(self.places[parent.place].first_child + taken.child, parent.history,
+                                   taken.first_successor, fallback, parent.fallback_cost)
         self.branches[branch].target = target
         return target
+
+    cdef int branch_for(self, int* node, int unit, float* paid) noexcept nogil:
+        """The unit's branch, or NONE. `node` moves to the longest history that has one, paying the back-offs."""
+        cdef const Node* level
+        cdef int branch
+        while node[0] != NONE:
+            level = &self.nodes[node[0]]
+            if level.groups & bit(unit >> self.shift):
+                branch = self.first_branch_from(level, unit)
+                if branch < level.end_branch and self.branches[branch].unit == unit:
+                    return branch
+            paid[0] += level.fallback_cost
+            node[0] = level.fallback
+        return NONE
 
     cdef int find_again(self, int place, int history) except -1 nogil:
         """The node that a token was at before `clear`."""
         if place < self.roots or place >= self.first_loop_place:
             return self.node_at(place, history)
         cdef int entry = self.places[place].first_entry, at = 0, node
-        cdef uint64_t units
         while self.places[at].end_entry <= entry:
             at += 1
         node = self.node_at(at, history)
         while at != place:
-            units, at = self.places[at].units, self.places[at].first_child
+            at = self.places[at].first_child
             while self.places[at].end_entry <= entry:
-                units, at = units & (units - 1), at + 1
+                at += 1
             if self.nodes[node].first_branch == NOT_YET:
                 self.expand(node)
-            node = self.follow(node, lowest_bit(units))
+            node = self.follow(node, self.first_branch_from(&self.nodes[node], self.places[at].unit))
         return node
 
     cdef int add_node(self, int place, int history, int first_successor, int fallback, float cost) except -1 nogil:
-        cdef uint64_t reach = ~<uint64_t>0 if place < self.roots else self.places[place].units  # any pause may follow
-        self.nodes.push_back(Node(reach, 0, place, history, first_successor, NOT_YET, fallback, cost, INFINITY,
+        cdef uint64_t reach = ~<uint64_t>0 if place < self.roots else self.places[place].groups  # any pause may follow
+        self.nodes.push_back(Node(reach, 0, place, history, first_successor, NOT_YET, NOT_YET, fallback, cost, INFINITY,
                                   NOT_YET, NOT_YET, NONE, 0))
         return self.nodes.size() - 1
 
@@ -172,26 +185,35 @@ cdef class Network:
         if built.fallback != NONE and self.nodes[built.fallback].first_branch == NOT_YET:
             self.expand(built.fallback)
         cdef const GraphNode* place = &self.places[built.place]
-        cdef const GraphNode* child = &self.places[place.first_child]
+        cdef const GraphNode* children = &self.places[place.first_child]
         cdef size_t at = built.first_successor
         cdef bint in_loop = built.place >= self.first_loop_place  # whose nodes all lead to the same entry
-        cdef uint64_t units = place.units & ~bit(WORD_END)
-        cdef Branch branch = Branch(INFINITY, 0, NOT_YET, 0)
-        cdef int unit
+        cdef Branch branch = Branch(INFINITY, NOT_YET, 0, 0, 0)
+        cdef int child, fallback, shorter
+        cdef float paid
         while not in_loop and self.successors[at].entry < place.end_own:
             at += 1
         built.first_branch = self.branches.size()
-        while units and self.successors[at].entry < place.end_entry:
-            if self.successors[at].entry < child.end_entry:
-                unit, branch.first_successor = lowest_bit(units), at
-                branch.look_ahead = self.successors[at].cost if in_loop else self.least_cost(&at, child.end_entry)
-                branch.look_ahead = min(branch.look_ahead, built.fallback_cost + self.look_ahead(built.fallback, unit))
-                branch.unit_cost = self.unit_cost(built.place, unit)
-                self.branches.push_back(branch)
-                built.units |= bit(unit)
-                built.cheapest_branch = min(built.cheapest_branch, branch.look_ahead + branch.unit_cost)
-            units &= units - 1
-            child += 1
+        for child in range(place.children):
+            if self.successors[at].entry >= place.end_entry:
+                break
+            branch.child, branch.first_successor = child, at
+            if in_loop:
+                branch.unit, branch.look_ahead = child, self.successors[at].cost
+            elif self.successors[at].entry < children[child].end_entry:
+                branch.unit, branch.look_ahead = children[child].unit, self.least_cost(&at, children[child].end_entry)
+            else:
+                continue
+            fallback, paid = built.fallback, 0
+            shorter = self.branch_for(&fallback, branch.unit, &paid)
+            if shorter != NONE:
+                paid += self.branches[shorter].look_ahead
+                branch.look_ahead = min(branch.look_ahead, built.fallback_cost + paid)
+            self.branches.push_back(branch)
+            built.groups |= bit(branch.unit >> self.shift)
+            built.cheapest_branch = min(built.cheapest_branch,
+                                        branch.look_ahead + self.unit_cost(built.place, branch.unit))
+        built.end_branch = self.branches.size()
         return 0
 
     cdef float least_cost(self, size_t* at, int end_entry) noexcept nogil:
@@ -234,22 +256,6 @@ cdef class Network:
     cdef float final_cost(self, int history) noexcept nogil:
         cdef int after
         return advance(&self.words, history, self.words.end_word, &after)
-
-    cdef float look_ahead(self, int node, int unit) noexcept nogil:
-        cdef float paid = 0
-        cdef const Node* level
-        while node != NONE:
-            level = &self.nodes[node]
-            if level.units & bit(unit):
-                return paid + self.branches[level.first_branch + count_bits(level.units & (bit(unit) - 1))].look_ahead
-            paid += level.fallback_cost
-            node = level.fallback
-        return INFINITY
-
-    cdef float unit_cost(self, int place, int unit) noexcept nogil:
-        if place < self.first_loop_place:
-            return 0
-        return self.lm_weight * self.unit_costs[(place - self.first_loop_place) * (self.unit_count + 1) + unit]
 
     cdef Successor successor(self, int entry) noexcept nogil:
         cdef float cost = max(self.entries[entry].cost, -MOST_FORESEEN_BONUS)

@@ -13,7 +13,14 @@ class Viterbi:
     most_tokens: int
     def __init__(self, network: Network) -> None: ...
     def begin(
-        self, topology: Topology, beam: float, word_beam: float, max_tokens: int, keeps_links: bool, keeps_moves: bool
+        self,
+        topology: Topology,
+        beam: float,
+        word_beam: float,
+        max_tokens: int,
+        keeps_links: bool,
+        keeps_moves: bool,
+        history: int,
     ) -> None: ...
     def feed(self, costs: np.ndarray) -> None: ...
     def finish(self) -> list[tuple[float, int, int]]: ...

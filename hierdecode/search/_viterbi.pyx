@@ -7,7 +7,7 @@ from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport nth_element
 from libcpp.vector cimport vector
 
-from hierdecode.search._bits cimport address, bit, count_bits, hash_pair, lowest_bit, prefetch
+from hierdecode.search._bits cimport address, bit, hash_pair, lowest_bit, prefetch
 from hierdecode.search._graph cimport WORD_END
 from hierdecode.search._network cimport NONE, NOT_YET, Branch, Ending, Network, Node
 from hierdecode.search._backpointers cimport Link, Move, Token, Trace, Backpointers
@@ -21,12 +21,13 @@ cdef enum:
 cdef float UNLIMITED = 1e30  # unlike infinity, it keeps out what is impossible
 
 cdef struct State:  # topology.STATE
-    uint64_t next_units
+    uint64_t next_groups
     int context
     float exit_cost
     int junction
     float junction_cost, final_cost
     int first_stay, end_stay
+    float guess_cost
 
 cdef struct Arc:  # topology.ARC
     int target, column
@@ -39,15 +40,15 @@ cdef struct Final:
     double cost
     int trace, move
 
-cdef struct Prices:  # what entering each unit costs at least, in this step
-    float of_unit[64]
+cdef cppclass Prices:  # what entering each unit costs at least, in this step
+    vector[float] of_unit
     float lowest, levels_per_cost
-    uint64_t units_up_to[LEVELS]
+    uint64_t groups_up_to[LEVELS]
 
 
 cdef inline uint64_t affordable(const Prices* prices, float budget) noexcept nogil:
     cdef float level = (budget - prices.lowest) * prices.levels_per_cost
-    return prices.units_up_to[<int>min(level, LEVELS - 1)] if level >= 0 else 0
+    return prices.groups_up_to[<int>min(level, LEVELS - 1)] if level >= 0 else 0
 
 
 cdef inline float arc_cost(const Arc* arc, const float* row, bint reading) noexcept nogil:
@@ -70,9 +71,10 @@ cdef class Viterbi:
     cdef const State* states
     cdef const Arc* arcs
     cdef const Span* entries
+    cdef const unsigned char* next_units
     cdef const uint64_t* prospects
     cdef const Arc* cheapest_entries
-    cdef int unit_count, cheapest_count
+    cdef int unit_count, shift, set_bytes, cheapest_count
     cdef bint has_deletions, keeps_links, keeps_moves
     cdef float beam, word_beam
     cdef size_t max_tokens
@@ -87,11 +89,17 @@ cdef class Viterbi:
     def __init__(self, Network network):
         self.network, self.backpointers = network, Backpointers()
         self.slots.assign(1024, NONE)
+        self.unit_count, self.shift = network.unit_count, network.shift
+        self.prices.of_unit.resize(self.unit_count)
 
-    def begin(self, topology, float beam, float word_beam, size_t max_tokens, bint keeps_links, bint keeps_moves):
+    def begin(self, topology, float beam, float word_beam, size_t max_tokens, bint keeps_links, bint keeps_moves,
+              int history):
         if topology.units != self.network.unit_count or max_tokens < 1 or not (beam > 0 and word_beam > 0):
             raise ValueError("the topology or the pruning does not fit the network")
-        self.topology, self.unit_count = topology, topology.units
+        if not 0 <= history < self.network.state_count:
+            raise ValueError("the history is no state of the automaton")
+        self.topology, self.set_bytes = topology, topology.next_units.shape[1]
+        self.next_units = <const unsigned char*>address(topology.next_units)
         self.states, self.arcs = <const State*>address(topology.states), <const Arc*>address(topology.arcs)
         self.entries = <const Span*>address(topology.entries)
         self.prospects = <const uint64_t*>address(topology.prospects)
@@ -105,10 +113,9 @@ cdef class Viterbi:
         self.last_row.clear()
         self.retire_tokens()
         self.backpointers.clear()
-        cdef int start = self.network.words.start
-        self.backpointers.traces.push_back(Trace(0, NONE, NONE, 0, 0, 0, start))
+        self.backpointers.traces.push_back(Trace(0, NONE, NONE, 0, 0, 0, history))
         self.backpointers.moves.push_back(Move(NONE, 0, 0, NONE, NONE, False))
-        self.offer(Token(0, 0, self.network.node_at(0, start), 0, 0, 0, 0, 0))
+        self.offer(Token(0, 0, self.network.node_at(0, history), 0, 0, 0, 0, 0))
 
     def feed(self, const float[:, ::1] costs):
         if self.topology is None or costs.shape[1] < self.topology.columns:
@@ -234,47 +241,70 @@ cdef class Viterbi:
     cdef inline int enter(self, const Token& token, const float* row, bint reading) except -1 nogil:
         """Enter each unit that both the topology and the network allow next."""
         cdef const State* state = &self.states[token.state]
-        cdef uint64_t units = state.next_units & self.network.nodes[token.node].reach
-        if units and not self.is_between_words(token):  # inside a word, look-ahead can only rise
-            units &= affordable(&self.prices, self.limit - token.cost - state.exit_cost)
-        if not units:
+        cdef uint64_t groups = state.next_groups & self.network.nodes[token.node].reach
+        cdef float paid = token.paid + state.exit_cost
+        if groups and not self.is_between_words(token):  # inside a word, look-ahead can only rise
+            groups &= affordable(&self.prices, self.limit - token.cost - state.exit_cost)
+        if not groups:
             return 0
-        self.branch_out(token, token.node, token.paid + state.exit_cost, units, row, reading)
+        self.branch_out(token, token.node, paid, groups, row, reading)
         cdef const Node* node = &self.network.nodes[token.node]
         if node.loop != NONE:
-            self.branch_out(token, node.loop, token.paid + state.exit_cost + node.loop_cost, units, row, reading)
+            self.branch_out(token, node.loop, paid + state.guess_cost + node.loop_cost, groups, row, reading)
         return 0
 
-    cdef int branch_out(self, const Token& token, int node, float paid, uint64_t units, const float* row,
+    cdef int branch_out(self, const Token& token, int first, float paid, uint64_t groups, const float* row,
                         bint reading) except -1 nogil:
         """Take each unit from the longest history that lists a word beyond it, paying the back-offs on the way."""
-        cdef const Span* entries = self.entries + self.states[token.state].context * self.unit_count
-        cdef Token moved = token
         cdef Node level
-        cdef Branch branch
         cdef uint64_t chosen
-        cdef int unit, at
-        moved.trace = token.departure
+        cdef int node = first, group, at
         if self.network.nodes[node].first_branch == NOT_YET:
             self.network.expand(node)
-        while units and node != NONE:
+        while groups and node != NONE:
             level = self.network.nodes[node]
-            chosen = units & level.units & affordable(&self.prices, self.limit - paid - level.cheapest_branch)
+            chosen = groups & level.groups & affordable(&self.prices, self.limit - paid - level.cheapest_branch)
             while chosen:
-                unit = lowest_bit(chosen)
+                group = lowest_bit(chosen)
                 chosen &= chosen - 1
-                branch = self.network.branches[level.first_branch + count_bits(level.units & (bit(unit) - 1))]
-                if paid + branch.unit_cost + branch.look_ahead + self.prices.of_unit[unit] > self.limit:
+                at = self.network.first_branch_from(&level, group << self.shift)
+                if not self.shift:
+                    self.take(token, node, at, paid, row, reading)
                     continue
-                moved.node = branch.target if branch.target != NOT_YET else self.network.follow(node, unit)
-                for at in range(entries[unit].first, entries[unit].end):
-                    moved.paid = paid + branch.unit_cost + arc_cost(&self.arcs[at], row, reading)
-                    moved.cost, moved.state = moved.paid + branch.look_ahead, self.arcs[at].target
-                    if moved.cost <= self.limit and self.prospects[moved.state] & self.network.nodes[moved.node].reach:
-                        self.move(token, moved, self.arcs[at].column, unit)
-            units &= ~level.units
+                while at < level.end_branch and self.network.branches[at].unit >> self.shift == group:
+                    if self.may_take(token.state, first, at, self.limit - paid):
+                        self.take(token, node, at, paid, row, reading)
+                    at += 1
+            if not self.shift:
+                groups &= ~level.groups
             paid += level.fallback_cost
             node = level.fallback
+        return 0
+
+    cdef bint may_take(self, int state, int node, int branch, float budget) noexcept nogil:
+        """What a mask of groups leaves open: that the state allows the unit, and that no longer history has it."""
+        cdef int unit = self.network.branches[branch].unit
+        cdef float paid = 0
+        return (self.network.branches[branch].look_ahead + self.prices.of_unit[unit] <= budget
+                and self.next_units[<size_t>state * self.set_bytes + (unit >> 3)] >> (unit & 7) & 1
+                and self.network.branch_for(&node, unit, &paid) == branch)
+
+    cdef inline int take(self, const Token& token, int node, int at, float paid, const float* row,
+                         bint reading) except -1 nogil:
+        """Go down one branch, along each arc that enters its unit."""
+        cdef Branch branch = self.network.branches[at]
+        paid += self.network.unit_cost(self.network.nodes[node].place, branch.unit)
+        if paid + branch.look_ahead + self.prices.of_unit[branch.unit] > self.limit:
+            return 0
+        cdef Span entries = self.entries[<size_t>self.states[token.state].context * self.unit_count + branch.unit]
+        cdef Token moved = token
+        moved.trace = token.departure
+        moved.node = branch.target if branch.target != NOT_YET else self.network.follow(node, at)
+        for at in range(entries.first, entries.end):
+            moved.paid = paid + arc_cost(&self.arcs[at], row, reading)
+            moved.cost, moved.state = moved.paid + branch.look_ahead, self.arcs[at].target
+            if moved.cost <= self.limit and self.prospects[moved.state] & self.network.nodes[moved.node].reach:
+                self.move(token, moved, self.arcs[at].column, branch.unit)
         return 0
 
     cdef int delete_units(self, bint between_words) except -1 nogil:
@@ -348,7 +378,7 @@ cdef class Viterbi:
             token = &self.tokens[at]
             token.departure = token.trace
             if self.is_between_words(token[0]) and self.backpointers.traces[token.trace].time < self.time:
-                if self.states[token.state].next_units or self.states[token.state].final_cost < INFINITY:
+                if self.states[token.state].next_groups or self.states[token.state].final_cost < INFINITY:
                     node, token.departure = &self.network.nodes[token.node], self.backpointers.traces.size()
                     self.backpointers.traces.push_back(Trace(self.offset + token.paid, token.trace, NONE, self.time,
                                                       token.state, node.place, node.history))
@@ -433,13 +463,13 @@ cdef class Viterbi:
         for unit in range(self.unit_count):
             prices.lowest = min(prices.lowest, prices.of_unit[unit])
         for at in range(LEVELS):
-            prices.units_up_to[at] = 0
+            prices.groups_up_to[at] = 0
         for unit in range(self.unit_count):
             if prices.of_unit[unit] < UNLIMITED:
                 at = <int>min((prices.of_unit[unit] - prices.lowest) * prices.levels_per_cost, LEVELS - 1)
-                prices.units_up_to[at] |= bit(unit)
+                prices.groups_up_to[at] |= bit(unit >> self.shift)
         for at in range(1, LEVELS):
-            prices.units_up_to[at] |= prices.units_up_to[at - 1]
+            prices.groups_up_to[at] |= prices.groups_up_to[at - 1]
 
     cdef inline bint is_between_words(self, const Token& token) noexcept nogil:
         return self.network.nodes[token.node].place < self.network.roots

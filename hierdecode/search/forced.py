@@ -79,7 +79,7 @@ def graph_of(
         for variant, pronunciation in enumerate(variants)
     )
     graph = Graph.build(
-        np.fromiter(chain.from_iterable(row[0] for row in rows), np.uint8),
+        np.fromiter(chain.from_iterable(row[0] for row in rows), np.uint16),
         offsets_of([len(row[0]) for row in rows]),
         np.array([(position, 0, cost, 0) for _, position, _, cost in rows], ENTRY),
         units,
@@ -104,7 +104,7 @@ def unit_reader(unit_costs: np.ndarray, weights: Weights) -> Aligner:
 
 def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndarray, beam: float) -> Path:
     """The best string of units with no lexicon. The bigram's last row and column are the edges of words."""
-    reader = unit_reader(np.broadcast_to(unit_bigram_costs, (topology.units + 1,) * 3), Weights())
+    reader = unit_reader(unit_bigram_costs, Weights())
     return reader.path(reader.search.run(topology, Pruning(beam, max_tokens=2000), [costs], moves=True))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.search._graph import count_trigrams, grow_trees
-from hierdecode.search.topology import WORD_END_BIT
+from hierdecode.search._graph import count_ngrams, grow_trees
+from hierdecode.search.topology import WORD_END_BIT, group_shift
 
 UNLISTED = -1
 ENTRY = np.dtype(
@@ -19,22 +19,29 @@ ENTRY = np.dtype(
 )
 # Children stand side by side in the order of their units. The entries below a node are a range, its own first.
 NODE = np.dtype(
-    [("units", "<u8"), ("first_child", "<i4"), ("first_entry", "<i4"), ("end_own", "<i4"), ("end_entry", "<i4")]
+    [("groups", "<u8")]
+    + [(name, "<i4") for name in ("unit", "first_child", "children", "first_entry", "end_own", "end_entry")]
 )
+_LOOP_ORDER = 3
+_LOOP_NGRAMS = 1 << 20  # more units get a lower order
 
 
 @dataclass(frozen=True, eq=False)
 class UnitLoop:
-    """Lets any string of units stand as `word`, at the cost that a trigram model of units gives it."""
+    """Lets any string of units stand as `word`, at the cost that an n-gram model of units gives it."""
 
     word: int
-    unit_costs: np.ndarray  # float32[U+1, U+1, U+1]; index U is the word's edge
+    unit_costs: np.ndarray  # float32 with n axes of U + 1; index U is the word's edge
     cost: float = 0.0
 
     def cost_of(self, units: Sequence[int]) -> float:
-        edge = len(self.unit_costs) - 1
-        padded = np.array([edge, edge, *units, edge])
-        return float(self.unit_costs[padded[:-2], padded[1:-1], padded[2:]].sum())
+        edge, order = len(self.unit_costs) - 1, self.unit_costs.ndim
+        padded = np.array([*[edge] * (order - 1), *units, edge])
+        return float(self.unit_costs[tuple(padded[at : at + len(units) + 1] for at in range(order))].sum())
+
+    @property
+    def contexts(self) -> int:
+        return self.unit_costs.size // len(self.unit_costs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,34 +69,29 @@ class Graph:
             raise ValueError("an entry is empty or has an unknown unit")
         if len(entries) and not 0 <= entries["next_root"].min() <= entries["next_root"].max() < len(root_starts):
             raise ValueError("an entry leads to no root")
-        loop_size = (units + 1) ** 2 if loop else 0
+        loop_size = loop.contexts if loop else 0
         nodes = np.empty(len(root_starts) + len(spellings) + loop_size, NODE)  # pages never touched cost nothing
-        count = grow_trees(spellings, offsets, np.array([*root_starts, len(entries)], np.int32), nodes.view(np.uint8))
+        starts, spellings = np.array([*root_starts, len(entries)], np.int32), spellings.astype(np.uint16, copy=False)
+        count = grow_trees(spellings, offsets, starts, group_shift(units), nodes.view(np.uint8))
         if loop:
-            if loop.unit_costs.shape != (units + 1,) * 3 or not loop.unit_costs.min() >= 0:
+            if set(loop.unit_costs.shape) != {units + 1} or not loop.unit_costs.min() >= 0:
                 raise ValueError("the loop's unit_costs do not fit the units")
-            nodes[count : count + loop_size] = _loop_nodes(units, count, len(entries))
+            # A node for each context. The one that is all edges comes last, and is the loop's root.
+            groups = (2 << (units - 1 >> group_shift(units))) - 1 | WORD_END_BIT
+            nodes[count : count + loop_size] = (groups, -1, count, units, len(entries), *[len(entries) + 1] * 2)
             last = np.array([(loop.word, 0, loop.cost, 0)], ENTRY)
             entries = np.concatenate([entries.view(np.uint8), last.view(np.uint8)]).view(ENTRY)
         return cls(nodes[: count + loop_size], entries, len(root_starts), units, loop)
 
 
 def unit_ngram_costs(spellings: np.ndarray, offsets: np.ndarray, units: int) -> np.ndarray:
-    """A UnitLoop's unit_costs, from how a lexicon's words are made (Witten-Bell interpolation)."""
-    trigrams = np.zeros((units + 1,) * 3, np.float32)
-    count_trigrams(spellings, offsets, trigrams)
+    """A UnitLoop's costs, from how a lexicon's words are made (Witten-Bell interpolation)."""
+    order = next(order for order in range(_LOOP_ORDER, 0, -1) if (units + 1) ** order <= _LOOP_NGRAMS)
+    ngrams = np.zeros((units + 1,) * order, np.float32)
+    count_ngrams(spellings.astype(np.uint16, copy=False), offsets, ngrams.reshape(-1, units + 1))
     probabilities = np.full(units + 1, 1 / (units + 1), np.float32)
-    for counts in (trigrams.sum(axis=(0, 1)), trigrams.sum(axis=0), trigrams):
+    for forgotten in reversed(range(order)):
+        counts = ngrams.sum(axis=tuple(range(forgotten)))
         kinds = np.count_nonzero(counts, axis=-1, keepdims=True).astype(np.float32) + 1
         probabilities = (counts + kinds * probabilities) / (counts.sum(axis=-1, keepdims=True) + kinds)
     return np.abs(np.log(probabilities))
-
-
-def _loop_nodes(units: int, first_node: int, entry: int) -> np.ndarray:
-    """A node for each pair of last units. The pair (edge, edge) comes last, and is the loop's root."""
-    last_unit = np.arange((units + 1) ** 2) % (units + 1)
-    nodes = np.zeros(len(last_unit), NODE)
-    nodes["units"] = (1 << units) - 1 | WORD_END_BIT
-    nodes["first_child"] = first_node + last_unit * (units + 1)
-    nodes["first_entry"], nodes["end_own"], nodes["end_entry"] = entry, entry + 1, entry + 1
-    return nodes

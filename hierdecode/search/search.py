@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,19 +77,28 @@ class Search:
         after_unlisted: int = 0,
         cache_bytes: int = CACHE_BYTES,
     ):
-        self.graph, self.weights = graph, weights
+        self.graph, self.weights, self._start = graph, weights, automaton.start
         network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted, cache_bytes)
         self._viterbi = Viterbi(network)
         self._finals: list[tuple[float, int, int]] = []
 
-    def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **records: bool) -> Outcome:
+    def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **records: Any) -> Outcome:
         self.begin(topology, pruning, **records)
         for costs in cost_blocks:
             self.feed(costs)
         return self.finish()
 
-    def begin(self, topology: Topology, pruning: Pruning, lattice: bool = False, moves: bool = False) -> None:
-        self._viterbi.begin(topology, pruning.beam, pruning.word_beam, pruning.max_tokens, lattice, moves)
+    def begin(
+        self,
+        topology: Topology,
+        pruning: Pruning,
+        lattice: bool = False,
+        moves: bool = False,
+        history: int | None = None,
+    ) -> None:
+        """`history` is the word automaton's state, if not that of a sentence's start."""
+        history = self._start if history is None else history
+        self._viterbi.begin(topology, pruning.beam, pruning.word_beam, pruning.max_tokens, lattice, moves, history)
 
     def feed(self, costs: np.ndarray) -> None:
         """Read `costs[steps, columns]`: negative natural logs, infinite where a column is impossible."""

@@ -12,24 +12,28 @@ It moves in three ways:
 
 A triphone is entered with its left neighbour as the context; its right neighbour is a promise that the last state's
 `next_units`, or its junction's, keeps. The search lets no word end before it has read a step.
+
+Sets of units are 64-bit masks. With more than 63 units a bit stands for a *group* of neighbours, so a mask only rules
+units out, and the search then checks each one that is left.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from hierdecode.language.ragged import spans
+from hierdecode.phones.phone_set import MAX_UNITS
 
 NO_COLUMN = -1
 NO_JUNCTION = -1
-MAX_UNITS = 63
-WORD_END_BIT = 1 << MAX_UNITS
+GROUPS = 63
+WORD_END_BIT = 1 << GROUPS
 
 STATE = np.dtype(
     [
-        ("next_units", "<u8"),  # a bit for each unit that may be entered from here
+        ("next_groups", "<u8"),  # of the units that may be entered from here
         ("context", "<i4"),
         ("exit_cost", "<f4"),  # paid on entering a unit from here
         ("junction", "<i4"),
@@ -37,10 +41,16 @@ STATE = np.dtype(
         ("final_cost", "<f4"),  # for the input to end here, between words
         ("first_stay", "<i4"),
         ("end_stay", "<i4"),
+        ("guess_cost", "<f4"),  # paid on beginning a word outside the lexicon from here
     ],
     align=True,
 )
 ARC = np.dtype([("target", "<i4"), ("column", "<i4"), ("cost", "<f4")])
+
+
+def group_shift(units: int) -> int:
+    """A unit's group is `unit >> shift`."""
+    return (max(units - 1, 0) // GROUPS).bit_length()
 
 
 def looking_back(column: int) -> int:
@@ -55,6 +65,7 @@ class Topology:
     states: np.ndarray  # STATE
     arcs: np.ndarray  # ARC
     entries: np.ndarray  # int32[contexts, units, 2]: the range of arcs that enter a unit
+    next_units: np.ndarray  # uint8[states, bytes]: a bit for each unit; no bytes where groups are single units
 
     def __post_init__(self) -> None:
         states, arcs, entries = self.states, self.arcs, self.entries
@@ -64,13 +75,14 @@ class Topology:
             and (states.ndim, arcs.ndim, entries.shape[2:]) == (1, 1, (2,))
             and len(states) > 0
             and self.units <= MAX_UNITS
-            and _within(states["next_units"], 0, 1 << self.units)
+            and _within(states["next_groups"], 0, 2 << (self.units - 1 >> group_shift(self.units)))
+            and (self.next_units.dtype, self.next_units.shape) == (np.uint8, (len(states), _set_bytes(self.units)))
             and _within(states["context"], 0, len(entries))
             and _within(states["junction"], NO_JUNCTION, len(states))
             and _within(arcs["target"], 0, len(states))
             and _within(arcs["column"], -1 << 24, 1 << 24)
             and _within(arcs["cost"], -1e6, 1e6)
-            and all(_within(states[cost], -1e6, 1e6) for cost in ("exit_cost", "junction_cost"))
+            and all(_within(states[cost], -1e6, 1e6) for cost in ("exit_cost", "junction_cost", "guess_cost"))
             and bool((states["final_cost"] > -1e6).all())
             and all(_within(bounds, 0, len(arcs) + 1) for bounds in ranges)
             and _within(arcs["column"][self._stays[1]], 0, 1 << 24)
@@ -90,10 +102,10 @@ class Topology:
 
     @cached_property
     def prospects(self) -> np.ndarray:
-        """Per state, the units that can follow it after any stays, and WORD_END_BIT if a word or the input can end."""
+        """Per state, the groups that can follow it after any stays, and WORD_END_BIT if a word or the input can end."""
         can_end = (self.states["junction"] != NO_JUNCTION) | np.isfinite(self.states["final_cost"])
         ends = np.where(can_end, np.uint64(WORD_END_BIT), np.uint64(0))
-        prospects = self.states["next_units"] | ends
+        prospects = self.states["next_groups"] | ends
         sources, stays = self._stays
         while True:
             before = prospects.copy()
@@ -120,18 +132,21 @@ class Topology:
             "topology_states": self.states.view(np.uint8),
             "topology_arcs": self.arcs.view(np.uint8),
             "topology_entries": self.entries,
+            **({"topology_next_units": self.next_units} if self.next_units.size else {}),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Topology":
-        states, arcs, entries = (arrays[f"topology_{field.name}"] for field in fields(cls))
-        return cls(states.view(STATE), arcs.view(ARC), entries)
+        states, arcs = arrays["topology_states"].view(STATE), arrays["topology_arcs"].view(ARC)
+        next_units = arrays.get("topology_next_units", np.zeros((len(states), 0), np.uint8))
+        return cls(states, arcs, arrays["topology_entries"], next_units)
 
 
 class TopologyBuilder:
     def __init__(self, units: int, contexts: int = 1):
         self._shape = (contexts, units)
-        self._states: list[tuple[int, int, float, int, float, float, int, int]] = []
+        self._states: list[tuple[int, int, float, int, float, float, int, int, float]] = []
+        self._next_units: list[int] = []  # a mask for each state
         self._arcs: list[tuple[int, int, float]] = []
         self._owners: list[int] = []  # of each arc: an entry slot, or the number of slots plus a state
 
@@ -143,9 +158,12 @@ class TopologyBuilder:
         junction: int = NO_JUNCTION,
         junction_cost: float = 0.0,
         final_cost: float = np.inf,
+        guess_cost: float = 0.0,
+        barred: Iterable[int] = (),
     ) -> int:
-        mask = sum(1 << unit for unit in set(next_units))
-        self._states.append((mask, context, exit_cost, junction, junction_cost, final_cost, 0, 0))
+        """`barred` are taken out of `next_units`, which is quick for a range of any size."""
+        self._next_units.append(_mask(next_units) & ~_mask(barred))
+        self._states.append((0, context, exit_cost, junction, junction_cost, final_cost, 0, 0, guess_cost))
         return len(self._states) - 1
 
     def add_stay(self, state: int, target: int, column: int, cost: float = 0.0) -> None:
@@ -161,11 +179,32 @@ class TopologyBuilder:
         owners = np.array(self._owners, np.int64)
         order = np.argsort(owners, kind="stable")
         bounds = np.searchsorted(owners[order], np.arange(slots + len(self._states) + 1)).astype(np.int32)
-        states = np.zeros(len(self._states), STATE)  # zeroed padding keeps stored files reproducible
-        states[:] = self._states
+        states = np.array(self._states, STATE)
+        units, size = self._shape[1], _set_bytes(self._shape[1])
+        groups = {mask: _groups_of(mask, units) for mask in set(self._next_units)}
+        states["next_groups"] = np.array([groups[mask] for mask in self._next_units], np.uint64)
+        sets = b"".join(mask.to_bytes(size, "little") for mask in self._next_units) if size else b""
         states["first_stay"], states["end_stay"] = bounds[slots:-1], bounds[slots + 1 :]
         entries = np.stack([bounds[:slots], bounds[1 : slots + 1]], axis=1).reshape(*self._shape, 2)
-        return Topology(states, np.array(self._arcs, ARC)[order], entries)
+        next_units = np.frombuffer(sets, np.uint8).reshape(len(states), size)
+        return Topology(states, np.array(self._arcs, ARC)[order], entries, next_units)
+
+
+def _mask(units: Iterable[int]) -> int:
+    if isinstance(units, range) and units.step == 1:
+        return (1 << len(units)) - 1 << units.start
+    return sum(1 << int(unit) for unit in set(units))
+
+
+def _groups_of(mask: int, units: int) -> int:
+    if units <= GROUPS:
+        return mask
+    size = 1 << group_shift(units)
+    return sum(1 << group for group in range(GROUPS) if mask >> group * size & (1 << size) - 1)
+
+
+def _set_bytes(units: int) -> int:
+    return (units + 7) // 8 if units > GROUPS else 0
 
 
 def _within(values: np.ndarray, low: float, end: float) -> bool:

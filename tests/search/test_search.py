@@ -1,5 +1,7 @@
 """The kernel against brute force, on random topologies, lexicons and language models."""
 
+import itertools
+
 import numpy as np
 import pytest
 from brute_force import sentence_totals
@@ -8,7 +10,7 @@ from hierdecode import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import align
-from hierdecode.search.graph import ENTRY, Graph
+from hierdecode.search.graph import ENTRY, Graph, UnitLoop, unit_ngram_costs
 from hierdecode.search.search import Pruning, Search
 from hierdecode.search.topology import NO_COLUMN, TopologyBuilder, looking_back
 
@@ -16,39 +18,42 @@ UNITS, COLUMNS, STEPS = 3, 4, 4
 WORDS = ("a", "b", "c")
 
 
-def random_topology(rng):
-    """States 0 and 1 lie between words, 2 to 4 inside them."""
-    builder = TopologyBuilder(UNITS, contexts=2)
+def random_topology(rng, used, size):
+    """States 0 and 1 lie between words, 2 to 4 inside them. Of `size` units, only the `used` can be entered."""
+    builder = TopologyBuilder(size, contexts=2)
     for state in range(5):
-        units = [unit for unit in range(UNITS) if state == 0 or rng.random() < 0.8]
+        barred = [unit for unit in used if not (state == 0 or rng.random() < 0.8)]
         ends = {"final_cost": rng.random()} if state < 2 else {"junction": int(rng.integers(state == 2 and 1, 2))}
-        builder.add_state(units, int(rng.integers(2)), rng.random(), junction_cost=rng.random(), **ends)
+        costs = {"junction_cost": rng.random(), "guess_cost": state / 3}
+        builder.add_state(range(size), int(rng.integers(2)), rng.random(), barred=barred, **costs, **ends)
         builder.add_stay(state, 0 if state < 2 else int(rng.integers(2, 5)), int(rng.integers(COLUMNS)), rng.random())
     for context in range(2):
-        for unit in range(UNITS):
-            for column in (unit, rng.choice([NO_COLUMN, looking_back(unit), COLUMNS - 1])):
+        for own, unit in enumerate(used):
+            for column in (own, rng.choice([NO_COLUMN, looking_back(own), COLUMNS - 1])):
                 builder.add_entry(context, unit, int(rng.integers(2, 5)), int(column), 2 * rng.random())
     return builder.build()
 
 
-def random_problem(seed, **options):
-    rng = np.random.default_rng(seed)
-    sentences = [list(rng.choice(WORDS, rng.integers(1, 5))) for _ in range(5)]
+def random_problem(seed, size=UNITS, guesses=False, **options):
+    rng, used = np.random.default_rng(seed), [0, 1, size - 1]  # in a large set, the first two share a bit
+    sentences = [list(rng.choice([*WORDS, *["<unk>"] * guesses], rng.integers(1, 5))) for _ in range(5)]
     model = LanguageModel.train([*sentences, list(WORDS)], order=1 + seed % 4)
     pronunciations = {
-        word: [(tuple(rng.integers(UNITS, size=rng.integers(1, 4)).tolist()), rng.random()) for _ in range(count)]
+        word: [
+            (tuple(used[unit] for unit in rng.integers(UNITS, size=rng.integers(1, 4))), rng.random())
+            for _ in range(count)
+        ]
         for word, count in zip(WORDS, (2, 1, 1), strict=True)
     }
     rows = sorted((units, word, cost) for word in WORDS for units, cost in pronunciations[word])
-    graph = Graph.build(
-        np.array([unit for units, _, _ in rows for unit in units], np.uint8),
-        np.cumsum([0] + [len(units) for units, _, _ in rows], dtype=np.int32),
-        np.array([(model.vocabulary.id_of(word), 0, cost, 0) for _, word, cost in rows], ENTRY),
-        UNITS,
-    )
+    spellings = np.array([unit for units, _, _ in rows for unit in units])
+    offsets = np.cumsum([0] + [len(units) for units, _, _ in rows], dtype=np.int32)
+    entries = np.array([(model.vocabulary.id_of(word), 0, cost, 0) for _, word, cost in rows], ENTRY)
+    loop = UnitLoop(model.unknown_word, unit_ngram_costs(spellings, offsets, size) / 4, 0.1) if guesses else None
     weights = Weights(rng.uniform(0.3, 2), rng.uniform(-3, 1))
-    search = Search(graph, model.automaton, weights, **options)
-    return rng, search, random_topology(rng), model, pronunciations, [word for _, word, _ in rows]
+    search = Search(Graph.build(spellings, offsets, entries, size, loop=loop), model.automaton, weights, **options)
+    names = [*(word for _, word, _ in rows), "<unk>"]
+    return rng, search, random_topology(rng, used, size), model, pronunciations, names
 
 
 def run(search, topology, blocks, pruning=Pruning(), **records):  # noqa: B008
@@ -58,9 +63,9 @@ def run(search, topology, blocks, pruning=Pruning(), **records):  # noqa: B008
     return search.finish()
 
 
-@pytest.mark.parametrize("seed", range(24))
-def test_unpruned_search_equals_brute_force(seed):
-    rng, search, topology, model, pronunciations, names = random_problem(seed)
+@pytest.mark.parametrize(("seed", "size"), list(enumerate([UNITS] * 24 + [63, 64, 127, 10_000] * 4)))
+def test_unpruned_search_equals_brute_force(seed, size):
+    rng, search, topology, model, pronunciations, names = random_problem(seed, size)
     costs = 6 * rng.random((STEPS, COLUMNS), np.float32)
     totals = sentence_totals(topology, costs, pronunciations, model.score, search.weights, STEPS)
     outcome = run(search, topology, [costs])
@@ -68,13 +73,37 @@ def test_unpruned_search_equals_brute_force(seed):
     assert totals[" ".join(names[word.entry] for word in outcome.words)] == pytest.approx(-outcome.cost, abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_chunking_cache_size_and_records_change_nothing(seed):
-    rng, search, topology, *_ = random_problem(seed)
+def test_the_loop_for_unknown_words_equals_brute_force():
+    guessed = set()
+    for seed, size in enumerate([UNITS, 200, 2000] * 4):  # loops of order 3, 2 and 1
+        rng, search, topology, model, pronunciations, names = random_problem(seed, size, guesses=True)
+        loop, costs = search.graph.loop, 6 * rng.random((2, COLUMNS), np.float32)
+        strings = (units for length in (1, 2, 3) for units in itertools.product([0, 1, size - 1], repeat=length))
+        pronunciations["<unk>"] = [(units, loop.cost + loop.cost_of(units)) for units in strings]
+        totals = sentence_totals(topology, costs, pronunciations, model.score, search.weights, len(costs))
+        outcome = run(search, topology, [costs])
+        sentence = " ".join(names[word.entry] for word in outcome.words)
+        assert [totals[sentence], max(totals.values())] == pytest.approx([-outcome.cost] * 2, abs=1e-3)
+        guessed |= {loop.unit_costs.ndim} if "<unk>" in sentence else set()
+    assert guessed == {1, 2, 3}
+
+
+def test_a_search_can_begin_in_the_middle_of_a_sentence():
+    rng, search, topology, model, pronunciations, _ = random_problem(2)
+    costs, (spent, history) = 6 * rng.random((3, COLUMNS), np.float32), model.automaton.walk(model.word_ids(["b"]))
+    totals = sentence_totals(
+        topology, costs, pronunciations, lambda words: model.score(["b", *words]) + spent[0], search.weights, 3
+    )
+    assert -run(search, topology, [costs], history=history[0]).cost == pytest.approx(max(totals.values()), abs=1e-3)
+
+
+@pytest.mark.parametrize(("seed", "size"), list(enumerate([UNITS] * 6 + [300] * 3)))
+def test_chunking_cache_size_and_records_change_nothing(seed, size):
+    rng, search, topology, *_ = random_problem(seed, size, guesses=seed > 3)
     costs = 6 * rng.random((300, COLUMNS), np.float32)
     pruning = Pruning(6, 4, 20)
     whole = run(search, topology, [costs], pruning)
-    forgetful = random_problem(seed, cache_bytes=0)[1]
+    forgetful = random_problem(seed, size, guesses=seed > 3, cache_bytes=0)[1]
     chunks = np.split(costs, np.sort(rng.integers(300, size=20)))
     other = run(forgetful, topology, chunks, pruning, lattice=True, moves=True)
     assert (other.cost, other.words) == (whole.cost, whole.words)
