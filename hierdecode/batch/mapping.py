@@ -2,12 +2,23 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, TypeVar
+
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import attempt
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
 _AHEAD_PER_WORKER = 16
+
+
+def try_each(
+    task: Callable[[Item], Done], items: Iterable[Item | HierdecodeError], jobs: int = 1, scheduler: Any = None
+) -> Iterator[Done | HierdecodeError]:
+    """`map_in_order`, with an error in the place of each item that is bad or fails. `good_items` sorts them."""
+    return map_in_order(partial(attempt, task), items, jobs, scheduler)
 
 
 def map_in_order(

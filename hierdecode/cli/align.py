@@ -8,10 +8,9 @@ import click
 
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options
-from hierdecode.cli.options import FILE, Failures
 from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
-from hierdecode.cli.overwriting import refuse_overwriting
-from hierdecode.io.errors import HierdecodeError, SetupError
+from hierdecode.cli.paths import TRANSCRIBED, TRANSCRIPTS
+from hierdecode.io.failures import good_items
 from hierdecode.io.progress import with_progress
 
 if TYPE_CHECKING:
@@ -32,8 +31,8 @@ class _Aligned(NamedTuple):
 
 
 @click.command("align", epilog="Example: hierdecode align talk.wav talk.txt --format srt -o talk.srt")
-@click.argument("evidence", metavar="INPUT", type=FILE)
-@click.argument("transcript", metavar="[TRANSCRIPT_FILE]", type=FILE, required=False)
+@click.argument("evidence", metavar="INPUT", type=TRANSCRIBED)
+@click.argument("transcript", metavar="[TRANSCRIPT_FILE]", type=TRANSCRIPTS, required=False)
 @options.output_option
 @options.format_option(*_UNTIMED_FORMATS, "ctm", *DOCUMENT_SUFFIXES)
 @options.column_option
@@ -56,61 +55,37 @@ def command(
     recording's words are in the .txt or .lab file beside it. For several utterances, TRANSCRIPT_FILE is a folder of
     such files, or has an id and a sentence a line.
     """
-    from hierdecode.batch.mapping import map_in_order
+    from hierdecode.batch.mapping import try_each
     from hierdecode.cli.align_pairs import read_pairs
 
-    def guard(*inputs: Any) -> None:
-        for written in filter(None, (output, report)):
-            refuse_overwriting(written, *(value for value in inputs if isinstance(value, Path)))
-
-    def guarded(pair: "Pair | HierdecodeError") -> "Pair | HierdecodeError":
-        if not isinstance(pair, HierdecodeError):
-            guard(pair.item.value, pair.file)
-        return pair
-
-    guard(evidence, transcript, *choices.values())
-    decoder, failures = build_decoder(**choices), Failures()
+    decoder = build_decoder(**choices)
     pairs, several = read_pairs(evidence, transcript, choices["notation"], column)
     task = partial(_align, decoder, output_format, bool(report))
     delivered = []
     with open_output(output, output_format, several) as results:
-        for outcome in with_progress(map_in_order(task, map(guarded, pairs), jobs or 1), "Aligning"):
-            if isinstance(outcome, HierdecodeError):
-                failures.report(outcome)
-                results.skip(outcome)
-            else:
-                results.write(outcome.name, outcome.text)
-                delivered.append(outcome._replace(text=""))
+        for aligned in good_items(with_progress(try_each(task, pairs, jobs or 1), "Aligning"), results.skip):
+            results.write(aligned.name, aligned.text)
+            delivered.append(aligned._replace(text=""))
     if output_format in ("ctm", "srt", "vtt"):  # which have no room for these
         _mention_doubts(delivered)
     if report and delivered:
         from hierdecode.export.report import write_report
 
         write_report(report, [aligned.report for aligned in delivered])
-    failures.exit_if_any()
 
 
-def _align(
-    decoder: "Decoder", output_format: str, reports: bool, pair: "Pair | HierdecodeError"
-) -> _Aligned | HierdecodeError:
+def _align(decoder: "Decoder", output_format: str, reports: bool, pair: "Pair") -> _Aligned:
     from hierdecode.alignment.aligner import align
     from hierdecode.export.timed import check_seconds
 
-    if isinstance(pair, HierdecodeError):
-        return pair
-    try:
-        evidence, report = decoder.prepare(pair.item.value), None
-        if output_format not in _UNTIMED_FORMATS:
-            check_seconds(output_format, evidence.scorer.time_unit)
-        alignment = align(decoder.models, evidence, pair.transcript)
-        if reports:
-            from hierdecode.export.report import describe_alignment
+    evidence, report = decoder.prepare(pair.item.value), None
+    if output_format not in _UNTIMED_FORMATS:
+        check_seconds(output_format, evidence.scorer.time_unit)
+    alignment = align(decoder.models, evidence, pair.transcript)
+    if reports:
+        from hierdecode.export.report import describe_alignment
 
-            report = describe_alignment(evidence, alignment, pair.name)
-    except SetupError:
-        raise
-    except HierdecodeError as error:
-        return error if error.source else error.at(pair.item.source, pair.item.place)
+        report = describe_alignment(evidence, alignment, pair.name)
     guessed = [word.text for word in alignment.words if word.guessed]
     return _Aligned(pair.name, _render(output_format, pair, alignment), len(alignment.doubts), guessed, report)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item, read_inputs
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import attempt
 from hierdecode.io.files import STANDARD_STREAM, read_text, source_name
 from hierdecode.io.transcripts import TRANSCRIPT_SUFFIXES, read_transcripts
 
@@ -19,7 +20,14 @@ class Pair(NamedTuple):
     item: Item
     name: str
     transcript: str | Path
-    file: Path | None = None  # that was found for this utterance alone
+
+    @property
+    def source(self) -> str:
+        return self.item.source
+
+    @property
+    def place(self) -> int | None:
+        return self.item.place
 
 
 def read_pairs(
@@ -44,14 +52,11 @@ def read_pairs(
 
 
 def _paired(item: Item | HierdecodeError, number: int, find: Finder) -> Pair | HierdecodeError:
-    if isinstance(item, HierdecodeError):
-        return item
-    name = item.name(number)
-    try:
-        found = find(item, name)
-        return Pair(item, name, _own_line(found, name), found) if isinstance(found, Path) else Pair(item, name, found)
-    except HierdecodeError as error:
-        return error if error.source else error.at(item.source, item.place)
+    def pair(item: Item) -> Pair:
+        found = find(item, name := item.name(number))
+        return Pair(item, name, _own_line(found, name) if isinstance(found, Path) else found)
+
+    return attempt(pair, item)
 
 
 def _own_line(transcript: Path, name: str) -> str | Path:

@@ -1,22 +1,23 @@
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from hierdecode.cli.lattice_options import kaldi_options
-from hierdecode.cli.options import FILE, Failures
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.paths import LATTICE_OUTPUT, LATTICES, MODEL, Read
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import good_items
 from hierdecode.io.files import STANDARD_STREAM, format_suffix
 
-if TYPE_CHECKING:
-    from hierdecode.lattice.lattice import Lattice
+
+def _source_files(source: str) -> Iterable[Path]:
+    return LATTICES.files(Path(source)) if Path(source).is_dir() else MODEL.files(source)
 
 
 @click.command(epilog="Example: hierdecode convert trigram trigram.arpa.gz")
-@click.argument("source")
-@click.argument("target", type=FILE)
+@click.argument("source", type=Read(_source_files, str))
+@click.argument("target", type=LATTICE_OUTPUT)
 @kaldi_options
 def command(source: str, target: Path, words: Path | None, frame_seconds: float | None) -> None:
     """Convert a language model or lattices to the format that TARGET's name gives.
@@ -28,7 +29,6 @@ def command(source: str, target: Path, words: Path | None, frame_seconds: float 
     from hierdecode.lattice.formats.reading import is_lattice_file
 
     path = Path(source)
-    refuse_overwriting(target, path)
     names_model = format_suffix(target) in (".hdm", *ARPA_SUFFIXES)
     if source in SHIPPED_NAMES or not (is_lattice_file(path) or (_cannot_be_probed(path) and not names_model)):
         model = LanguageModel.load(source)
@@ -47,18 +47,4 @@ def _convert_lattices(source: Path, target: Path, words: Path | None, frame_seco
     from hierdecode.lattice.formats.reading import read_lattices
     from hierdecode.lattice.formats.writing import write_lattices
 
-    failures = Failures()
-
-    def readable() -> Iterator["Lattice"]:
-        delivered = False
-        for item in read_lattices([source], words, frame_seconds):
-            if isinstance(item, HierdecodeError):
-                failures.report(item)
-            else:
-                delivered = True
-                yield item
-        if not delivered:
-            failures.exit_if_any()
-
-    write_lattices(readable(), target, words)
-    failures.exit_if_any()
+    write_lattices(good_items(read_lattices([source], words, frame_seconds), report_error), target, words)

@@ -9,9 +9,8 @@ import click
 
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
-from hierdecode.cli.options import FILE
 from hierdecode.cli.output import DOCUMENT_SUFFIXES
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.paths import BOOST, LATTICE_OUTPUT, MODEL, RECORDINGS, files_read
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM
 
@@ -24,16 +23,18 @@ _EXCLUSIONS = {
 
 
 @click.command("decode", epilog="Example: hierdecode decode phonemes.txt --nbest 3")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=FILE)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=RECORDINGS)
 @options.output_option
 @options.format_option("text", "json", "ctm", *DOCUMENT_SUFFIXES)
 @options.nbest_option
 @options.column_option
 @click.option("--raw", type=int, metavar="RATE", help="Follow a stream of 16-bit mono samples at this rate.")
 @decoder_options
-@click.option("--boost", multiple=True, metavar="WORD[:WEIGHT]|FILE", help="Favour a word or a phrase (weight: 5).")
-@click.option("--rescore", metavar="NAME|FILE|hf:MODEL", help="Add a second pass with this language model.")
-@click.option("--lattices", type=FILE, metavar="DIR", help="Keep each utterance's lattice in this folder.")
+@click.option(
+    "--boost", type=BOOST, multiple=True, metavar="WORD[:WEIGHT]|FILE", help="Favour a word or a phrase (weight: 5)."
+)
+@click.option("--rescore", type=MODEL, metavar="NAME|FILE|hf:MODEL", help="Add a second pass with this language model.")
+@click.option("--lattices", type=LATTICE_OUTPUT, metavar="DIR", help="Keep each utterance's lattice in this folder.")
 @options.report_option
 @options.reference_option
 @options.jobs_option
@@ -67,10 +68,6 @@ def command(
 
     given = click.get_current_context().params
     _check_combination(given)
-    for written in filter(None, (output, report)):
-        refuse_overwriting(
-            written, *inputs, reference, *(value for value in choices.values() if isinstance(value, Path))
-        )
     rescorer = interpolation = None
     if rescore:
         from hierdecode.lattice.config import read_config
@@ -94,11 +91,10 @@ def command(
     from hierdecode.cli.decode_batch import Batch
 
     batch = Batch(task, lattices, report, reference)
-    job = _identity(given) if output != STANDARD_STREAM else None
+    job = _identity(click.get_current_context()) if output != STANDARD_STREAM else None
     batch.run(task.decoder.read(inputs, column), output, job, resume, jobs or 1, scheduler, on_screen)
     if stats:
         click.echo(batch.summary(), err=True)
-    batch.failures.exit_if_any()
 
 
 def _check_combination(given: dict[str, Any]) -> None:
@@ -117,14 +113,8 @@ def _check_combination(given: dict[str, Any]) -> None:
         raise HierdecodeError("--resume cannot tell whether standard input is the same as before; name a file")
 
 
-def _identity(given: dict[str, Any]) -> list[Any]:
+def _identity(context: click.Context) -> list[Any]:
     """The options, and the size and date of each file that they name."""
-    from hierdecode.evidence.inputs import recordings_in
-    from hierdecode.language.ngram.loading import split_weight
-
-    fixed = {name: value for name, value in sorted(given.items()) if name not in _FREE_TO_CHANGE}
-    values = [each for value in fixed.values() for each in (value if isinstance(value, tuple) else [value])]
-    values += [split_weight(spec)[0] for spec in given["lm"]]
-    files = [Path(value) for value in values if isinstance(value, str | Path) and os.path.isfile(value)]  # noqa: PTH113
-    files += [file for path in given["inputs"] if path.is_dir() for file in recordings_in(path) if file.is_file()]
+    fixed = {name: value for name, value in sorted(context.params.items()) if name not in _FREE_TO_CHANGE}
+    files = sorted(filter(Path.is_file, files_read(context)))
     return [fixed, [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]]

@@ -8,8 +8,8 @@ from typing import Any
 
 from hierdecode.batch.mapping import map_in_order
 from hierdecode.cli.decode_task import Decoded, DecodeTask, Numbered
-from hierdecode.cli.options import Failures
 from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
+from hierdecode.cli.reporting import report_error
 from hierdecode.evidence.inputs import Item, portable
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import FileNames
@@ -19,7 +19,6 @@ from hierdecode.search.search import Statistics
 
 class Batch:
     def __init__(self, task: DecodeTask, lattices: Path | None, report: Path | None, reference: Path | None):
-        self.failures = Failures()
         self._task, self._report = task, report
         self._lattice_names = FileNames(lattices) if lattices else None
         self._references = None
@@ -45,14 +44,13 @@ class Batch:
         numbered: Iterator[Numbered] = enumerate(chain(opening, items), 1)
         with open_output(output, output_format, len(opening) > 1, job, resume) as results:
             for problem in results.failures:
-                self.failures.report(HierdecodeError(problem))
+                report_error(HierdecodeError(problem))
             for number, item in islice(numbered, results.done):
                 if self._lattice_names and isinstance(item, Item):  # these names are taken
                     self._lattice_names.path_for(item.name(number), ".slf")
             outcomes = map_in_order(self._task, map(_portable, numbered) if scheduler else numbered, jobs, scheduler)
             for outcome in outcomes if on_screen else with_progress(outcomes, "Decoding"):
                 if isinstance(outcome, HierdecodeError):
-                    self.failures.report(outcome)
                     results.skip(outcome)
                 else:
                     self._keep(outcome)

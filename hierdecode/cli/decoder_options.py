@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hierdecode.cli.options import (
-    FILE,
     Number,
     acoustic_option,
     combined,
@@ -16,6 +15,7 @@ from hierdecode.cli.options import (
     notation_option,
     weight_options,
 )
+from hierdecode.cli.paths import FILE, GRAMMAR
 
 if TYPE_CHECKING:
     from hierdecode.decoder import Decoder
@@ -34,7 +34,9 @@ evidence_options = combined(
 )
 language_options = combined(models_option, weight_options, config_option)
 search_options = combined(
-    click.option("--grammar", type=FILE, help="A JSGF grammar or a list of phrases, in place of the language model."),
+    click.option(
+        "--grammar", type=GRAMMAR, help="A JSGF grammar or a list of phrases, in place of the language model."
+    ),
     click.option("--guess/--no-guess", default=None, help="Spell unknown words by sound (default: unless --lexicon)."),
     click.option("--beam", type=Number(1e-3, float("inf")), help="A wider beam searches more, and takes longer."),
 )

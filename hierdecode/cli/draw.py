@@ -6,7 +6,8 @@ import click
 
 from hierdecode.cli.chain_options import chain_of, chain_options
 from hierdecode.cli.lattice_options import kaldi_options
-from hierdecode.cli.options import FILE, acoustic_option, lexicon_option, lm_option, output_option
+from hierdecode.cli.options import acoustic_option, lexicon_option, lm_option, output_option
+from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
 
 _max_arcs_option = click.option(

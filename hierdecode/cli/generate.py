@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from hierdecode.cli.chain_options import chain_of, chain_options
-from hierdecode.cli.options import FILE, Number, output_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import Number, output_option
+from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import format_suffix, write_text
 
@@ -44,7 +44,6 @@ def command(
     from hierdecode.markov.generation import Sampling, samples
     from hierdecode.markov.units import Phones
 
-    refuse_overwriting(output, *corpus)
     sampling = Sampling(**options)
     if _names_language_model(corpus, unit):
         results = _sentences(corpus, unit, order, sampling)

@@ -2,7 +2,8 @@
 
 import click
 
-from hierdecode.cli.options import FILE, Number, combined
+from hierdecode.cli.options import Number, combined
+from hierdecode.cli.paths import FILE, MODEL
 
 words_option = click.option("--words", type=FILE, help="Kaldi's words.txt, for lattices with integer labels.")
 kaldi_options = combined(
@@ -12,7 +13,9 @@ kaldi_options = combined(
     ),
 )
 rescoring_options = combined(
-    click.option("--old-lm", metavar="NAME|FILE", help="Take only this model out of the old scores, as for Kaldi's."),
+    click.option(
+        "--old-lm", type=MODEL, metavar="NAME|FILE", help="Take only this model out of the old scores, as for Kaldi's."
+    ),
     click.option(
         "--sentences",
         type=click.IntRange(1, 100_000),

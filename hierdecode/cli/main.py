@@ -3,18 +3,44 @@
 import gc
 import os
 import sys
+from copy import copy
 from importlib import import_module
 from typing import Any
 
 import click
 
+from hierdecode.cli.paths import files_read, targets
+from hierdecode.cli.reporting import any_reported
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import AllFailedError
+from hierdecode.io.guard import guard_outputs
 
 _COMMANDS = (
     "decode", "score", "align", "phones", "rescore", "tune", "wer", "pronounce", "perplexity", "convert",
     "table", "generate", "predict", "tag", "draw", "info",
 )  # fmt: skip
 _TRAINED = ("lm", "acoustic", "confusions", "tagger", "chain", "lexicon", "pronouncer")
+
+
+def _guarded(command: click.Command) -> click.Command:
+    """The command, with its outputs checked before it runs, and with status 1 if it reported a bad item."""
+    guarded = copy(command)
+    if isinstance(guarded, click.Group):
+        guarded.commands = {name: _guarded(each) for name, each in guarded.commands.items()}
+        return guarded
+
+    def callback(**given: Any) -> None:
+        context = click.get_current_context()
+        guard_outputs(list(targets(context)), files_read(context))
+        try:
+            context.invoke(command.callback, **given)  # type: ignore[arg-type]
+        except AllFailedError:
+            if not any_reported(context):
+                raise
+        context.exit(int(any_reported(context)))
+
+    guarded.callback = callback
+    return guarded
 
 
 class _LazyGroup(click.Group):
@@ -29,7 +55,7 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self._modules:
-            return import_module(f"hierdecode.cli.{self._modules[cmd_name]}").command
+            return _guarded(import_module(f"hierdecode.cli.{self._modules[cmd_name]}").command)
         return self.commands.get(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:

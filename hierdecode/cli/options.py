@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
-from hierdecode.io.errors import HierdecodeError
+from hierdecode.cli.paths import FILE, MODEL, OUTPUT
 
 Decorator = Callable[[Any], Any]
-
-FILE = click.Path(path_type=Path, allow_dash=True)
 
 
 class Number(click.FloatRange):
@@ -46,9 +43,13 @@ def format_option(*choices: str) -> Decorator:
     return click.option("--format", "output_format", type=choice, default=choices[0], help="What to write.")
 
 
-output_option = click.option("-o", "--output", type=FILE, default="-", help="Write here, not to standard output.")
+output_option = click.option("-o", "--output", type=OUTPUT, default="-", help="Write here, not to standard output.")
 lm_option = click.option(
-    "--lm", default="trigram", metavar="NAME|FILE", help="Language model: trigram (default), bigram, or a file."
+    "--lm",
+    type=MODEL,
+    default="trigram",
+    metavar="NAME|FILE",
+    help="Language model: trigram (default), bigram, or a file.",
 )
 weight_options = combined(
     click.option("--lm-weight", type=Number(0, 1e4), help="Weight of the language model against the evidence."),
@@ -57,10 +58,13 @@ weight_options = combined(
 config_option = click.option("--config", type=FILE, help="Weights saved by `hierdecode tune`.")
 nbest_option = click.option("--nbest", type=click.IntRange(1, 100_000), metavar="N", help="List the N best sentences.")
 reference_option = click.option("--reference", type=FILE, help="The right words: an id and a sentence a line.")
-report_option = click.option("--report", type=FILE, metavar="FILE.html", help="Write a page that explains the answer.")
+report_option = click.option(
+    "--report", type=OUTPUT, metavar="FILE.html", help="Write a page that explains the answer."
+)
 acoustic_option = click.option("--acoustic", type=FILE, help="For audio: a model from `hierdecode train acoustic`.")
 models_option = click.option(
     "--lm",
+    type=MODEL,
     multiple=True,
     metavar="NAME|FILE[:WEIGHT]",
     help="Language model: trigram (default), bigram, or a file. Give several to mix them.",
@@ -73,18 +77,3 @@ notation_option = click.option(
     help="How phonemes are written (default: detected).",
 )
 column_option = click.option("--column", metavar="NAME", help="The column to read from a CSV or TSV file.")
-
-
-class Failures:
-    """Reports the bad items of a batch as they come, so that the good ones are still delivered."""
-
-    def __init__(self) -> None:
-        self.count = 0
-
-    def report(self, error: HierdecodeError) -> None:
-        self.count += 1
-        click.echo(f"Error: {error}", err=True)
-
-    def exit_if_any(self) -> None:
-        if self.count:
-            raise SystemExit(1)

@@ -9,8 +9,9 @@ from typing import IO, Any
 
 import xxhash
 
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.files import STANDARD_STREAM, FileNames, write_bytes, write_text, writing
+from hierdecode.io.files import STANDARD_STREAM, FileNames, resume_files, write_bytes, write_text, writing
 
 DOCUMENT_SUFFIXES = {"textgrid": ".TextGrid", "srt": ".srt", "vtt": ".vtt"}  # formats that hold one recording
 _JOURNAL_VERSION = 1
@@ -30,7 +31,7 @@ class Output:
         self._stream.flush()
 
     def skip(self, error: HierdecodeError) -> None:
-        pass
+        report_error(error)
 
 
 class _Journalled(Output):
@@ -49,6 +50,7 @@ class _Journalled(Output):
         self.note([self._stream.tell(), None])
 
     def skip(self, error: HierdecodeError) -> None:
+        super().skip(error)
         self.failed = True
         self.note([self._stream.tell(), str(error)])
 
@@ -91,7 +93,7 @@ def open_output(
 
 @contextmanager
 def _journalled(path: Path, job: Any, resume: bool) -> Iterator[Output]:
-    partial, progress = (path.with_name(f"{path.name}.{suffix}") for suffix in ("partial", "progress"))
+    partial, progress = resume_files(path)
     entries = _finished_entries(partial, progress, job) if resume and partial.exists() and progress.exists() else []
     partial.touch(0o600 if path.exists() else 0o666)
     with write_text(progress) as stream:

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.options import FILE, format_option, models_option, output_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import format_option, models_option, output_option
+from hierdecode.cli.paths import FILE
 from hierdecode.cli.text_options import verbatim_option
 from hierdecode.io.errors import located
 from hierdecode.io.files import source_name, write_text
@@ -20,7 +20,6 @@ def command(texts: tuple[Path, ...], lm: tuple[str, ...], verbatim: bool, output
     """Measure how well a language model predicts text. Lower is better."""
     from hierdecode.language.ngram.loading import load_mixture
 
-    refuse_overwriting(output, *texts)
     model = load_mixture(lm)
     with located(source_name(texts[0])):
         found = model.perplexity(texts, verbatim=verbatim)

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hierdecode.cli.options import FILE, Failures, format_option, lexicon_option, notation_option, output_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import format_option, lexicon_option, notation_option, output_option
+from hierdecode.cli.paths import FILE, Read
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import good_items
 from hierdecode.io.files import STANDARD_STREAM, read_lines, write_text
 
 if TYPE_CHECKING:
@@ -16,10 +18,11 @@ if TYPE_CHECKING:
     from hierdecode.lexicon.pronouncer import Pronouncer
 
 Answer = dict[str, Any]
+_WORD = Read(lambda word: [STANDARD_STREAM] if word == "-" else [], str)
 
 
 @click.command("pronounce", epilog="Example: hierdecode pronounce tomato Kubernetes")
-@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@click.argument("words", metavar="WORD...", nargs=-1, required=True, type=_WORD)
 @click.option("--nbest", type=click.IntRange(1, 1000), metavar="N", help="List up to N answers for each word.")
 @click.option("--spell", is_flag=True, help="The reverse: each WORD is one word's phonemes, in quotes, to be spelt.")
 @lexicon_option
@@ -38,29 +41,25 @@ def command(
     output: Path,
 ) -> None:
     """Print each WORD's phonemes: all that the lexicon lists, or a guess. `-` reads words from standard input."""
+    from hierdecode.batch.mapping import try_each
     from hierdecode.lexicon.lexicon import Lexicon
     from hierdecode.lexicon.pronouncer import Pronouncer
 
-    refuse_overwriting(output, lexicon, model)
-    known, pronouncer, failures = Lexicon.load(lexicon), Pronouncer.load(model), Failures()
-    answers: list[Answer] = []
-    for item in _items(words, spell):
-        try:
-            if spell:
-                answers += _spellings(item, notation, known, pronouncer, nbest)
-            else:
-                answers += _pronunciations(item, known, pronouncer, nbest)
-        except HierdecodeError as error:
-            failures.report(error)
-    if not answers:  # an older output file stays as it is
-        failures.exit_if_any()
+    known, pronouncer = Lexicon.load(lexicon), Pronouncer.load(model)
+
+    def answer(item: str) -> list[Answer]:
+        if spell:
+            return _spellings(item, notation, known, pronouncer, nbest)
+        return _pronunciations(item, known, pronouncer, nbest)
+
+    answers = [each for found in good_items(try_each(answer, _items(words, spell)), report_error) for each in found]
+    if not answers:
         raise HierdecodeError("there are no words; give some, such as tomato")
     with write_text(output) as stream:
         if output_format == "json":
             stream.write(json.dumps(answers, ensure_ascii=False, indent=2) + "\n")
         else:
             stream.writelines(_dictionary_line(**answer) for answer in answers)
-    failures.exit_if_any()
 
 
 def _items(arguments: tuple[str, ...], whole_lines: bool) -> Iterator[str]:

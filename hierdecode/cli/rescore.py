@@ -8,18 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from hierdecode.cli.lattice_options import kaldi_options, rescoring_options
-from hierdecode.cli.options import (
-    FILE,
-    Failures,
-    Number,
-    config_option,
-    format_option,
-    nbest_option,
-    output_option,
-    weight_options,
-)
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import Number, config_option, format_option, nbest_option, output_option, weight_options
+from hierdecode.cli.paths import LATTICE_OUTPUT, LATTICES, MODEL
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.failures import good_items
 from hierdecode.io.files import write_text
 from hierdecode.io.progress import with_progress
 
@@ -28,9 +21,10 @@ if TYPE_CHECKING:
 
 
 @click.command("rescore", epilog="Example: hierdecode rescore lattices/ --lm hf:openai-community/gpt2")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=FILE)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=LATTICES)
 @click.option(
     "--lm",
+    type=MODEL,
     multiple=True,
     metavar="NAME|FILE|hf:MODEL",
     help="Language model: trigram (default), bigram, a file, or a Hugging Face model.",
@@ -43,7 +37,7 @@ if TYPE_CHECKING:
 @kaldi_options
 @nbest_option
 @click.option("--mbr", is_flag=True, help="Print the words with the fewest expected errors, not the best path.")
-@click.option("--lattices", "folder", type=FILE, metavar="DIR", help="Keep the new lattices in this folder.")
+@click.option("--lattices", "folder", type=LATTICE_OUTPUT, metavar="DIR", help="Keep the new lattices in this folder.")
 @format_option("text", "json")
 @output_option
 def command(
@@ -69,6 +63,7 @@ def command(
     An INPUT is a file or a folder: HTK or PocketSphinx SLF, Kaldi text, hierdecode's JSON, or a table of id, rank,
     score and text. Weights default to those that a lattice carries, or else to ones that suit its kind.
     """
+    from hierdecode.batch.mapping import try_each
     from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lattice.config import read_config
     from hierdecode.lattice.formats.reading import read_lattices
@@ -78,31 +73,25 @@ def command(
 
     if mbr and (nbest or output_format == "json"):
         raise click.UsageError("--mbr gives one sentence as text; leave out --nbest and --format")
-    refuse_overwriting(output, *inputs, words, config)
     weights = read_config(config).overridden(lm_weight, word_penalty, interpolation)
     model, old_model = load_rescorer(*lm), LanguageModel.load(old_lm) if old_lm else None
-    kept, failures = LatticeFolder(folder) if folder else None, Failures()
+    kept = LatticeFolder(folder) if folder else None
+
+    def rescored(numbered: tuple[int, "Lattice"]) -> tuple["Lattice", list[str]]:
+        number, item = numbered
+        name = " ".join((item.id or str(number)).split())
+        with located(inputs[0] if len(inputs) == 1 else None, name):
+            lattice = expand(item, model, weights, old_model, beam, sentences=sentences).lattice()
+            return lattice, list(_lines(name, lattice, output_format, nbest, mbr))
+
+    read = enumerate(with_progress(read_lattices(inputs, words, frame_seconds), "Rescoring"), 1)
+    items = (item if isinstance(item, HierdecodeError) else (number, item) for number, item in read)
     with write_text(output) as stream:
-        delivered = False
-        for number, item in enumerate(with_progress(read_lattices(inputs, words, frame_seconds), "Rescoring"), 1):
-            try:
-                if isinstance(item, HierdecodeError):
-                    raise item
-                name = " ".join((item.id or str(number)).split())
-                with located(inputs[0] if len(inputs) == 1 else None, name):
-                    lattice = expand(item, model, weights, old_model, beam, sentences=sentences).lattice()
-                    lines = list(_lines(name, lattice, output_format, nbest, mbr))
-            except HierdecodeError as error:
-                failures.report(error)
-                continue
+        for lattice, lines in good_items(try_each(rescored, items), report_error):
             if kept:
                 kept.write(lattice)
             stream.writelines(f"{line}\n" for line in lines)
             stream.flush()
-            delivered = True
-        if not delivered:  # leave an older output file as it is
-            failures.exit_if_any()
-    failures.exit_if_any()
 
 
 def _lines(name: str, lattice: "Lattice", output_format: str, nbest: int | None, mbr: bool) -> Iterator[str]:

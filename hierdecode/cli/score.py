@@ -10,8 +10,7 @@ import click
 
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options, language_options
-from hierdecode.cli.options import FILE
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import write_text
 
@@ -46,10 +45,6 @@ def command(
     given = [evidence for evidence in (phonemes, audio, posteriors) if evidence is not None]
     if len(given) > 1:
         raise HierdecodeError("there is more than one piece of evidence; give one of --phonemes, --audio, --posteriors")
-    for written in filter(None, (output, report)):
-        refuse_overwriting(
-            written, audio, posteriors, *(value for value in choices.values() if isinstance(value, Path))
-        )
     decoder, evidence = build_decoder(**choices), given[0] if given else None
     with located("--phonemes" if phonemes else audio or posteriors):
         rivals = decoder.score(sentences, evidence)

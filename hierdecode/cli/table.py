@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.chain_options import chain_of, chain_options
-from hierdecode.cli.options import FILE, format_option, output_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import format_option, output_option
+from hierdecode.cli.paths import FILE
 from hierdecode.io.files import write_text
 
 
@@ -24,7 +24,6 @@ def command(
     """
     from hierdecode.markov.table import write_table
 
-    refuse_overwriting(output, *corpus)
     chain = chain_of(corpus, unit, order, split)
     with write_text(output) as stream:
         write_table(chain, stream, output_format)

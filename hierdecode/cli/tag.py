@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.chain_options import split_option
-from hierdecode.cli.options import FILE, Failures, format_option, output_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import format_option, output_option
+from hierdecode.cli.paths import FILE
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.files import write_text
 
 
@@ -30,14 +31,13 @@ def command(file: Path, model: Path | None, tagset: str, split: str, output_form
     from hierdecode.markov.tagger import Tagger
     from hierdecode.markov.tagging.conllu import FORM, UPOS, XPOS, read_sentences
 
-    refuse_overwriting(output, model, None if output_format == "conllu" else file)  # CoNLL-U can be tagged in place
-    tagger, failures = Tagger.load(model), Failures()
+    tagger = Tagger.load(model)
     sentences, again = tee(read_sentences(file, split))
     tagged = tagger.tag_many((sentence.column(FORM) for sentence in again), tagset)
     with write_text(output) as stream:
         for words, sentence in with_progress(zip(tagged, sentences, strict=True), "Tagging"):
             if sentence.error:
-                failures.report(sentence.error)
+                report_error(sentence.error)
             if output_format == "conllu":
                 stream.write(sentence.filled(UPOS if tagset == "upos" else XPOS, [word.tag for word in words]))
             elif words and output_format == "json":
@@ -45,4 +45,3 @@ def command(file: Path, model: Path | None, tagset: str, split: str, output_form
                 stream.write(json.dumps({"words": records}, ensure_ascii=False) + "\n")
             elif words:
                 stream.write("".join([f"{word}\t{tag}\t{sure:.2f}\n" for word, tag, sure in words]) + "\n")
-    failures.exit_if_any()

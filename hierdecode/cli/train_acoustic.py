@@ -4,14 +4,15 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.options import FILE, jobs_option, lexicon_option
+from hierdecode.cli.options import jobs_option, lexicon_option
+from hierdecode.cli.paths import CORPUS, OUTPUT
 from hierdecode.io.errors import HierdecodeError
 
 
 @click.command("acoustic", epilog="Example: hierdecode train acoustic LibriSpeech/train-clean-100 -o mine.hdm")
-@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("-o", "--output", type=FILE, default="acoustic.hdm", show_default=True, help="Write the model here.")
-@click.option("--variant-counts", type=FILE, help="Also write how often each pronunciation was heard.")
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=CORPUS)
+@click.option("-o", "--output", type=OUTPUT, default="acoustic.hdm", show_default=True, help="Write the model here.")
+@click.option("--variant-counts", type=OUTPUT, help="Also write how often each pronunciation was heard.")
 @lexicon_option
 @jobs_option
 def command(

@@ -4,15 +4,17 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.options import FILE, Failures, column_option, lexicon_option, notation_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import column_option, lexicon_option, notation_option
+from hierdecode.cli.paths import FILE, OUTPUT
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.failures import good_items
 
 
 @click.command("confusions", epilog="Example: hierdecode train confusions heard.txt said.txt -o mine.hdm")
 @click.argument("phonemes", type=FILE)
 @click.argument("reference", type=FILE)
-@click.option("-o", "--output", type=FILE, default="confusions.hdm", show_default=True, help="Where to save them.")
+@click.option("-o", "--output", type=OUTPUT, default="confusions.hdm", show_default=True, help="Where to save them.")
 @notation_option
 @column_option
 @lexicon_option
@@ -28,17 +30,12 @@ def command(
     from hierdecode.phones.phoneme_files import read_phoneme_file
     from hierdecode.training.confusions import learn_confusions
 
-    refuse_overwriting(output, phonemes, reference, lexicon)
-    failures, lines = Failures(), list(read_phoneme_file(phonemes, notation, column))
+    lines = list(read_phoneme_file(phonemes, notation, column))
     ids = [None if isinstance(line, HierdecodeError) else line.id for line in lines]
-    pairs = []
-    for line, sentence in zip(
-        lines, sentences_for(ids, read_transcripts(reference, set(filter(None, ids)))), strict=True
-    ):
-        if isinstance(line, HierdecodeError):
-            failures.report(line)
-        elif sentence is not None:
-            pairs.append((line.phonemes, sentence))
+    sentences = sentences_for(ids, read_transcripts(reference, set(filter(None, ids))))
+    said = [sentence for line, sentence in zip(lines, sentences, strict=True) if not isinstance(line, HierdecodeError)]
+    matched = zip(good_items(lines, report_error), said, strict=True)
+    pairs = [(line.phonemes, sentence) for line, sentence in matched if sentence is not None]
     if not pairs:
         problem = f"its sentences match none of the {len(lines)} utterances"
         raise HierdecodeError(f"{problem}; use the same ids, or as many lines", reference)
@@ -49,4 +46,3 @@ def command(
         f"Learnt from {learnt.used} of {len(lines)} utterances, with {learnt.error_rate:.1%} phone errors: {output}",
         err=True,
     )
-    failures.exit_if_any()

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hierdecode.cli.options import Number, output_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.paths import WEIGHTED_FILE
 from hierdecode.cli.text_options import verbatim_option
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, source_name
@@ -25,7 +25,7 @@ def _order(context: click.Context, parameter: click.Parameter, value: str) -> in
 
 
 @click.command(epilog="Example: hierdecode train lm books.txt notes.txt:0.3 --order auto -o mine.hdm")
-@click.argument("texts", nargs=-1, required=True, metavar="TEXT[:WEIGHT]...")
+@click.argument("texts", nargs=-1, required=True, type=WEIGHTED_FILE, metavar="TEXT[:WEIGHT]...")
 @click.option(
     "--order", default="3", callback=_order, metavar="N|auto", help="3 is a trigram (default); auto tries 1 to 6."
 )
@@ -43,19 +43,18 @@ def command(
     """
     from hierdecode.language.ngram.recipe import Recipe
 
-    recipe = Recipe(_read_groups(texts, verbatim, output), min_count, round(max_size * 1e6) if max_size else None)
+    recipe = Recipe(_read_groups(texts, verbatim), min_count, round(max_size * 1e6) if max_size else None)
     model = recipe.train(order or _choose_order(recipe, to_stderr=output == STANDARD_STREAM))
     model.save(output)
     counts = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(model.ngram_counts, 1))
     click.echo(f"Trained a model with {counts}.", err=True)
 
 
-def _read_groups(texts: tuple[str, ...], verbatim: bool, output: Path) -> list[tuple["Corpus", float]]:
+def _read_groups(texts: tuple[str, ...], verbatim: bool) -> list[tuple["Corpus", float]]:
     from hierdecode.language.ngram.corpus import Corpus
     from hierdecode.language.ngram.loading import filled_weights, split_weight
 
     weighted = [(Path(name), weight) for name, weight in map(split_weight, texts)]
-    refuse_overwriting(output, *(path for path, _ in weighted))
     groups = [([path], weight) for path, weight in weighted if weight]
     pooled = [path for path, weight in weighted if weight is None]
     shares = filled_weights([*(weight for _, weight in groups), *([None] if pooled else [])])

@@ -2,19 +2,18 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.options import FILE, lexicon_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import lexicon_option
+from hierdecode.cli.paths import OUTPUT
 
 
 @click.command("pronouncer", epilog="Example: hierdecode train pronouncer --lexicon names.dict -o names.hdm")
 @lexicon_option
-@click.option("-o", "--output", type=FILE, required=True, help="The .hdm file to write.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The .hdm file to write.")
 def command(lexicon: Path | None, output: Path) -> None:
     """Learn to guess pronunciations and spellings, from CMUdict or your own dictionary."""
     from hierdecode.lexicon.building import source_entries
     from hierdecode.lexicon.pronouncer_training import train_pronouncer
 
-    refuse_overwriting(output, lexicon)
     pronouncer = train_pronouncer(source_entries(lexicon))
     pronouncer.save(output)
     click.echo(f"{output}: {len(pronouncer.letters):,} graphones", err=True)

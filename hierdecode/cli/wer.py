@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.options import FILE, format_option, output_option
-from hierdecode.cli.overwriting import refuse_overwriting
+from hierdecode.cli.options import format_option, output_option
+from hierdecode.cli.paths import FILE
 from hierdecode.io.files import write_text
 
 
@@ -24,7 +24,6 @@ def command(reference: Path, hypothesis: Path, output_format: str, output: Path)
     """
     from hierdecode.io.transcripts import read_pair, word_errors
 
-    refuse_overwriting(output, reference, hypothesis)
     references, hypotheses = read_pair(reference, hypothesis)
     counts = word_errors(references, hypotheses)
     if counts.missing:

@@ -158,6 +158,11 @@ def write_text(path: Path) -> Iterator[IO[str]]:
             text.detach()
 
 
+def resume_files(path: Path) -> tuple[Path, Path]:
+    """Where a batch keeps its results so far, and its note of how much of them is whole."""
+    return path.with_name(f"{path.name}.partial"), path.with_name(f"{path.name}.progress")
+
+
 class FileNames:
     """A distinct file inside one folder for each of users' ids, whatever they hold."""
 

@@ -10,23 +10,14 @@ from pathlib import Path
 
 import click
 import pytest
+from every_command import all_commands
 
-from hierdecode.cli.main import commands
 from hierdecode.evidence.audio.sound import read_audio
 from hierdecode.phones.notation import MAX_CHARACTERS
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 LINE = "AY W UH D L AY K AH K AH P AH V K AA V IY P L IY S"
 BATCH = "".join(f"u{number}\t{LINE[: 20 + number % 30].rpartition(' ')[0]}\n" for number in range(1500))
-
-
-def all_commands(group=commands, words="hierdecode"):
-    context, found = click.Context(group), {}
-    for name in group.list_commands(context):
-        found[f"{words} {name}"] = command = group.get_command(context, name)
-        if isinstance(command, click.Group):
-            found |= all_commands(command, f"{words} {name}")
-    return found
 
 
 def limited(kind, amount):
