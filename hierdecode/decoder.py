@@ -10,19 +10,17 @@ from hierdecode.batch.mapping import map_in_order
 from hierdecode.decoding import choosing
 from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
-from hierdecode.decoding.guessing import is_babble
 from hierdecode.decoding.models import Choices, Models
-from hierdecode.decoding.noise import MOST_FORGONE_GAIN, marking_exact_files
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import Result, Rivalry
+from hierdecode.decoding.results import DecodedLattice, Result
 from hierdecode.evidence import inputs
+from hierdecode.evidence.dispatch import Scorers, choose_acoustic, choose_labels
 from hierdecode.evidence.scorer import Evidence, Feeder, Scorer
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.lattice.weights import Weights
+from hierdecode.lattice.config import Config, read_config
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.phones.phonemes import Phonemes
 
 if TYPE_CHECKING:
     from hierdecode.alignment.aligner import Alignment
@@ -30,6 +28,11 @@ if TYPE_CHECKING:
     from hierdecode.decoding.streaming import Stream
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.language.grammar.model import Grammar
+    from hierdecode.lattice.rescorers import Rescorer
+    from hierdecode.lattice.second_pass import SecondPass
+    from hierdecode.lexicon.pronouncer import Pronouncer
+
+_MOST_GUESSED_PHONES = 15  # in very noisy input, one long guess can swallow several words
 
 
 class Decoder:
@@ -48,33 +51,45 @@ class Decoder:
         grammar: "Grammar | File | Iterable[str] | None" = None,
         add_words: AddedWords | None = None,
         guess: bool | None = None,
+        pronouncer: "Pronouncer | File | None" = None,
+        scorer: Scorer | None = None,
         labels: File | Sequence[str] | Mapping[str, int] | None = None,
         frame_seconds: float | None = None,
         acoustic: "AcousticModel | File | None" = None,
         confusions: Confusions | File | None = None,
         notation: str | None = None,
         exact: bool | None = None,
+        rescore: "SecondPass | Rescorer | None" = None,
+        config: Config | File | None = None,
         lm_weight: float | None = None,
         word_penalty: float | None = None,
         beam: float | None = None,
     ):
-        Weights().overridden(lm_weight, word_penalty)
         if beam is not None and not beam > 0:
             raise HierdecodeError(f"the beam is {beam}; give a positive number")
-        self.notation, self.lm_weight, self.word_penalty, self.beam = notation, lm_weight, word_penalty, beam
-        self.exact = False if exact is None and confusions else exact
+        self.notation, self.beam = notation, beam
+        self.config = (config if isinstance(config, Config) else read_config(config)).overridden(
+            lm_weight, word_penalty
+        )
         self.models = Models(
             Choices(
                 choosing.choose_language(lm, grammar),
                 choosing.opened(Lexicon, lexicon),
                 choosing.choose_added(add_words),
                 lexicon is None if guess is None else guess,
-                choosing.choose_acoustic(acoustic),
-                choosing.opened(Confusions, confusions),
-                choosing.choose_labels(labels, notation),
-                frame_seconds,
+                choosing.choose_pronouncer(pronouncer),
             )
         )
+        self.scorers = Scorers(
+            scorer,
+            notation,
+            bool(exact),
+            choosing.opened(Confusions, confusions),
+            choose_labels(labels, notation),
+            frame_seconds,
+            choose_acoustic(acoustic),
+        )
+        self.second_pass = choosing.choose_second_pass(rescore, self.config)
 
     def decode(self, evidence: Any, *, boost: BoostRequest = None, lattice: bool = False) -> Result:
         """`boost` favours words and phrases. `lattice=True` saves a second search if the lattice will be used."""
@@ -94,17 +109,17 @@ class Decoder:
             raise HierdecodeError("decode_many takes a list of evidence, or a Path; use decode for one utterance")
         if jobs < 1:
             raise HierdecodeError(f"jobs is {jobs}; give 1 or more")
-        items = inputs.values_of(self.read([evidence])) if isinstance(evidence, Path) else evidence
+        items = map(_raising, self.read([evidence])) if isinstance(evidence, Path) else evidence
         boosts = read_boosts(boost)
         if scheduler is None:
             return list(map_in_order(partial(self._decode_item, boosts, lattice), items, jobs))
         kept = list(items)
-        sent = (inputs.portable(item, self.notation) for item in kept)
+        sent = map(self._portable, kept)
         results = list(map_in_order(partial(self._decode_item, boosts, lattice), sent, scheduler=scheduler))
         if lattice:
             return results
         return [
-            replace(result, find_rivals=partial(self._rivalry, boosts, item))
+            replace(result, find_lattice=partial(self._decoded_lattice, boosts, item))
             for result, item in zip(results, kept, strict=True)
         ]
 
@@ -127,59 +142,62 @@ class Decoder:
         """Decode chunks as they come. With `rate`, they are arrays of audio samples."""
         from hierdecode.decoding.streaming import Stream
 
-        return Stream(partial(self._start_stream, rate, read_boosts(boost)), lattice)
+        return Stream(
+            partial(self._start_stream, rate, read_boosts(boost)), self.finish, lattice or bool(self.second_pass)
+        )
 
     def read(self, paths: Sequence[Path], column: str | None = None) -> Iterator[inputs.Item | HierdecodeError]:
-        """The utterances of files and folders, or what is wrong with each. A file may turn out to be exact."""
-        items = inputs.read_inputs(paths, self.notation, column)
-        if self.exact is not None or self.models.is_grammar:
-            return items
-        return marking_exact_files(items, self._error_gain)
+        """The utterances of files and folders, or what is wrong with each."""
+        return inputs.read_inputs(paths, self.notation, column)
 
     def prepare(self, evidence: Any) -> Evidence:
-        """Check evidence of any kind, and pair it with its tier 1 model."""
-        value = inputs.single_value(evidence, self.notation)
-        kind = inputs.kind_of(value)
-        if kind == "phonemes":
-            exact = self.exact or (value.exact and self._error_gain(value) <= MOST_FORGONE_GAIN)
-            return self.models.edit_model(value.break_probability, exact).evidence(value)
-        return self.models.speech.evidence(value) if kind == "audio" else self.models.ctc.evidence(value)
+        """Check evidence of any kind, or an item that `read` gave, and pair it with its scorer."""
+        return self.scorers.prepare(evidence)
 
     def decode_prepared(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
+        return self.finish([self.first_pass(evidence, boosts, lattice)])[0]
+
+    def first_pass(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
+        lattice = lattice or bool(self.second_pass)
         result = self.recogniser(evidence.scorer, boosts).decode(evidence, lattice)
-        if not evidence.scorer.spells_letters and any(map(is_babble, result.words)):
+        longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
+        if longest_guess > _MOST_GUESSED_PHONES and not evidence.scorer.spells_letters:
             return self.recogniser(evidence.scorer, boosts, guess=False).decode(evidence, lattice)
         return result
 
-    def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
-        weights = scorer.defaults.weights.overridden(self.lm_weight, self.word_penalty)
-        return Recogniser.of(self.models, scorer, self.models.word_graph(scorer, boosts, guess), weights, self.beam)
+    def finish(self, results: Sequence[Result]) -> list[Result]:
+        """The second pass, which is quicker on many results at once, and then the written form."""
+        if self.second_pass:
+            lattices = iter(self.second_pass([result.lattice for result in results if result.matched]))
+            results = [result.reread(next(lattices)) if result.matched else result for result in results]
+        return [result.write(result) for result in results]
 
-    def _error_gain(self, phonemes: Phonemes) -> float:
-        """How much better the best sentence scores if the phonemes may have errors."""
-        models = (self.models.edit_model(phonemes.break_probability, exact) for exact in (False, True))
-        noisy, exact = (self.decode_prepared(model.evidence(phonemes)).total for model in models)
-        return max(0, noisy - exact)
+    def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
+        weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)
+        recogniser = Recogniser.of(
+            self.models, scorer, self.models.word_graph(scorer, boosts, guess), weights, self.beam
+        )
+        if self.second_pass and self.beam is None:
+            return replace(recogniser, pruning=recogniser.pruning.widened(self.second_pass.widening))
+        return recogniser
 
     def _decode_item(self, boosts: Boosts, lattice: bool, item: Any) -> Result:
         return self.decode_prepared(self.prepare(item), boosts, lattice)
 
-    def _rivalry(self, boosts: Boosts, item: Any) -> Rivalry:
-        return self._decode_item(boosts, True, item).rivalry
+    def _decoded_lattice(self, boosts: Boosts, item: Any) -> DecodedLattice:
+        return self._decode_item(boosts, True, item).decoded_lattice
+
+    def _portable(self, item: Any) -> Any:
+        if isinstance(item, inputs.Item):
+            return item._replace(value=self._portable(item.value))
+        return inputs.portable(item, self.notation)
 
     def _start_stream(self, rate: int | None, boosts: Boosts, chunk: Any) -> tuple[Recogniser, Feeder]:
-        if isinstance(chunk, Path):
-            raise HierdecodeError("a stream takes values, not files; use decode for a file")
-        kind = "audio" if rate else inputs.kind_of(chunk)
-        if kind == "audio":
-            from hierdecode.evidence.audio.scorer import AudioFeeder
+        scorer = self.scorers.for_stream(chunk, rate)
+        return self.recogniser(scorer, boosts), scorer.feeder(chunk, rate)
 
-            return self.recogniser(self.models.speech, boosts), AudioFeeder(self.models.speech, rate or chunk.rate)
-        if kind == "posteriors":
-            from hierdecode.evidence.ctc.scorer import PosteriorFeeder
 
-            return self.recogniser(self.models.ctc, boosts), PosteriorFeeder(self.models.ctc)
-        from hierdecode.evidence.strings.scorer import PhonemeFeeder
-
-        model = self.models.edit_model(0.0, bool(self.exact))  # whether every word will have a break is not yet known
-        return self.recogniser(model, boosts), PhonemeFeeder(model, self.notation)
+def _raising(item: inputs.Item | HierdecodeError) -> inputs.Item:
+    if isinstance(item, HierdecodeError):
+        raise item
+    return item

@@ -28,7 +28,7 @@ def _rows(decoder: "Decoder", choices: dict[str, Any]) -> Iterator[tuple[str, st
     from hierdecode.language.ngram.model import LanguageModel
 
     models = decoder.models
-    language, lexicon, acoustic = models.language, models.lexicon, models.speech.model
+    language, lexicon, acoustic = models.language, models.lexicon, decoder.scorers.speech.model
     if isinstance(language, LanguageModel):
         sizes = f"{len(language.vocabulary):,} words, {len(language.automaton.arc_word):,} n-grams"
         yield "language model", f"{' + '.join(choices['lm']) or 'trigram'}: order {language.order}, {sizes}"
@@ -40,7 +40,11 @@ def _rows(decoder: "Decoder", choices: dict[str, Any]) -> Iterator[tuple[str, st
     sizes = f"{acoustic.topology.columns:,} tied states, {len(acoustic.mixtures.means):,} Gaussians"
     yield "acoustic model", f"{choices['acoustic'] or 'acoustic'}: {sizes}"
     yield "confusions", str(choices["confusions"] or "from phonetic similarity")
-    for scorer in [models.edit_model(0.0), models.speech, *([models.ctc] if choices["labels"] else [])]:
+    for scorer in [
+        decoder.scorers.edit_model(0.0),
+        decoder.scorers.speech,
+        *([decoder.scorers.ctc] if choices["labels"] else []),
+    ]:
         settings = decoder.recogniser(scorer)
         weights = f"--lm-weight {settings.weights.lm_weight:g} --word-penalty {settings.weights.word_penalty:g}"
         yield f"for {scorer.kind}", f"{weights} --beam {settings.pruning.beam:g}"

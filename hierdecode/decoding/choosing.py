@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import SHIPPED_NAMES, LanguageModel
+from hierdecode.lattice.config import Config
 from hierdecode.lexicon.lexicon import headword
 
 if TYPE_CHECKING:
-    from hierdecode.evidence.audio.model import AcousticModel
-    from hierdecode.evidence.ctc.labels import Labels
     from hierdecode.language.grammar.model import Grammar
+    from hierdecode.lattice.rescorers import Rescorer
+    from hierdecode.lattice.second_pass import SecondPass
+    from hierdecode.lexicon.pronouncer import Pronouncer
 
 File = str | Path
 AddedWords = Path | Iterable[str] | Mapping[str, str | None]
@@ -62,18 +64,17 @@ def choose_added(words: AddedWords | None) -> dict[str, list[tuple[int, ...]]]:
     return added
 
 
-def choose_labels(labels: File | Sequence[str] | Mapping[str, int] | None, notation: str | None) -> "Labels | None":
-    if labels is None:
+def choose_pronouncer(pronouncer: "Pronouncer | File | None") -> "Pronouncer | None":
+    if pronouncer is None:
         return None
-    from hierdecode.evidence.ctc.label_files import read_labels
-    from hierdecode.evidence.ctc.labels import Labels
+    from hierdecode.lexicon.pronouncer import Pronouncer
 
-    return read_labels(Path(labels), notation) if isinstance(labels, File) else Labels.of(labels, notation)
+    return opened(Pronouncer, pronouncer)
 
 
-def choose_acoustic(acoustic: "AcousticModel | File | None") -> "AcousticModel | None":
-    if acoustic is None:
+def choose_second_pass(rescore: "SecondPass | Rescorer | None", config: Config) -> "SecondPass | None":
+    if rescore is None:
         return None
-    from hierdecode.evidence.audio.model import AcousticModel
+    from hierdecode.lattice.second_pass import SecondPass
 
-    return opened(AcousticModel, acoustic)
+    return rescore if isinstance(rescore, SecondPass) else SecondPass(rescore, config)

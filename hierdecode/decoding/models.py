@@ -1,4 +1,4 @@
-"""The models behind a Decoder. Each is opened, and its code imported, when evidence first needs it."""
+"""Tiers 2 and 3 of a Decoder. Each model is opened, and its code imported, when it is first needed."""
 
 import math
 import threading
@@ -12,7 +12,6 @@ import numpy as np
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.evidence.scorer import Scorer
-from hierdecode.evidence.strings.confusions import USUAL_ERROR_RATE, Confusions
 from hierdecode.io.errors import SetupError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.language.vocabulary import Vocabulary
@@ -23,15 +22,9 @@ from hierdecode.search.graph import unit_ngram_costs
 from hierdecode.text.markers import SENTENCE_END
 
 if TYPE_CHECKING:
-    from hierdecode.evidence.audio.model import AcousticModel
-    from hierdecode.evidence.audio.scorer import SpeechScorer
-    from hierdecode.evidence.ctc.labels import Labels
-    from hierdecode.evidence.ctc.scorer import CtcModel
-    from hierdecode.evidence.strings.scorer import EditModel
     from hierdecode.language.grammar.model import Grammar
     from hierdecode.lexicon.pronouncer import Pronouncer
 
-_EXACT_ERROR_RATE = 1e-4  # not 0: what no words can explain still needs an answer
 _GRAPHS_KEPT = 3
 _TYPICAL_VOCABULARY = 10_000  # enough words to show how English is spelt
 
@@ -44,10 +37,7 @@ class Choices:
     lexicon: Lexicon | None = None
     added: Mapping[str, Sequence[Sequence[int]]] = field(default_factory=dict)  # a word's given pronunciations
     guess: bool = True
-    acoustic: "AcousticModel | None" = None
-    confusions: Confusions | None = None
-    labels: "Labels | None" = None
-    frame_seconds: float | None = None
+    pronouncer: "Pronouncer | None" = None
 
 
 class Models:
@@ -57,7 +47,6 @@ class Models:
         self.is_grammar = not isinstance(self.language, LanguageModel)
         self._lock = threading.RLock()
         self._graphs: dict[Any, WordGraph] = {}
-        self._edit_models: dict[tuple[float, bool], EditModel] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Models, (self.choices,)  # another process maps the shipped models for itself
@@ -73,33 +62,7 @@ class Models:
     def pronouncer(self) -> "Pronouncer":
         from hierdecode.lexicon.pronouncer import Pronouncer
 
-        return Pronouncer.load()
-
-    @cached_property
-    def speech(self) -> "SpeechScorer":
-        from hierdecode.evidence.audio.model import AcousticModel
-        from hierdecode.evidence.audio.scorer import SpeechScorer
-
-        return SpeechScorer(self.choices.acoustic or AcousticModel.load())
-
-    @cached_property
-    def ctc(self) -> "CtcModel":
-        from hierdecode.evidence.ctc.scorer import FRAME_SECONDS, CtcModel
-
-        if self.choices.labels is None:
-            remedy = "give --labels FILE (in Python, Decoder(labels=...), or Audio(samples, rate) for sound)"
-            raise SetupError(f"posteriors need the label of each column; {remedy}")
-        seconds = self.choices.frame_seconds
-        return CtcModel(self.choices.labels, FRAME_SECONDS if seconds is None else seconds)
-
-    def edit_model(self, break_probability: float, exact: bool = False) -> "EditModel":
-        from hierdecode.evidence.strings.scorer import EditModel
-
-        if (break_probability, exact) not in self._edit_models:
-            usual = self.choices.confusions or Confusions.typical(USUAL_ERROR_RATE)
-            confusions = Confusions.typical(_EXACT_ERROR_RATE) if exact else usual
-            self._edit_models[break_probability, exact] = EditModel(confusions, break_probability)
-        return self._edit_models[break_probability, exact]
+        return self.choices.pronouncer or Pronouncer.load()
 
     def word_graph(self, scorer: Scorer, boosts: Boosts = (), may_guess: bool = True) -> WordGraph:
         defaults, letters = scorer.defaults, scorer.spells_letters

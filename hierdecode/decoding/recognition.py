@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from hierdecode.decoding.guessing import guessed_spelling
 from hierdecode.decoding.models import Models
-from hierdecode.decoding.results import DecodedWord, Known, Result, Rivalry, joined, no_lattice
+from hierdecode.decoding.results import DecodedLattice, DecodedWord, Known, Result, joined, no_lattice
 from hierdecode.decoding.word_graph import WordGraph
+from hierdecode.decoding.words import WordReader
 from hierdecode.evidence.scorer import Evidence, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
@@ -54,6 +54,10 @@ class Recogniser:
             self.weights.lm_weight, self.scorer.defaults.weights.lm_weight / 2
         )
 
+    @cached_property
+    def reader(self) -> WordReader:
+        return WordReader(self.models, self.scorer, self.words)
+
     def decode(self, evidence: Evidence, lattice: bool) -> Result:
         with self.words.search(self.weights) as search:
             parts = [self._decode_segment(search, segment, lattice) for segment in evidence.segments()]
@@ -62,8 +66,8 @@ class Recogniser:
         if lattice:
             from hierdecode.decoding.lattices import end_to_end
 
-            return joined(parts, Known(end_to_end([part.rivalry for part in parts])))
-        return joined(parts, partial(self._rivalry, evidence))
+            return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])), evidence.id)
+        return joined(parts, partial(self._decoded_lattice, evidence), evidence.id)
 
     def result(
         self, search: Search, outcome: Outcome, segment: Segment, transform: np.ndarray | None, lattice: bool
@@ -75,30 +79,21 @@ class Recogniser:
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
         matched = not self.models.is_grammar or (outcome.complete and self._fits(acoustic, words, segment, transform))
-        find_rivals: Callable[[], Rivalry] = no_lattice
+        find_lattice: Callable[[], DecodedLattice] = no_lattice
         if lattice:
-            from hierdecode.decoding.lattices import rivalry_of
+            from hierdecode.decoding.lattices import lattice_of
 
-            find_rivals = Known(rivalry_of(self, search if matched else None, segment))
+            settings = (self.weights, self.pruning.word_beam, self.posterior_scale)
+            find_lattice = Known(lattice_of(search if matched else None, segment, self.reader, *settings))
         scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
         found = words if matched else ()
         timing = (segment.edges.item(-1), self.scorer.time_unit)
-        return Result(found, *scores, *timing, matched, outcome.statistics, find_rivals=find_rivals)
+        return Result(found, *scores, *timing, matched, outcome.statistics, find_lattice=find_lattice)
 
     def read_words(self, spans: Sequence[Span], segment: Segment) -> tuple[tuple[DecodedWord, ...], float]:
         """The words, and their pronunciation score."""
-        read = [self.read_word(span, segment) for span in spans]
+        read = [self.reader.read(span, segment) for span in spans]
         return tuple(word for word, _ in read), -sum(cost for _, cost in read)
-
-    def read_word(self, span: Span, segment: Segment) -> tuple[DecodedWord, float]:
-        loop, times = self.words.graph.loop, (segment.edges.item(span.start), segment.edges.item(span.end))
-        if not (loop and self.words.is_guess(span.entry)):
-            text, names, cost = self.words.spelt(span.entry)
-            return DecodedWord(text, *times, names), cost
-        units = self.scorer.heard(segment.observations[span.start : span.end])
-        text = guessed_spelling(units, self.scorer.spells_letters, self.models)
-        names = tuple(self.words.unit_names[unit] for unit in units)
-        return DecodedWord(text, *times, names, guessed=True), loop.cost + loop.cost_of(units)
 
     def run(
         self, search: Search, segment: Segment, transform: np.ndarray | None, pruning: Pruning, **records: bool
@@ -132,8 +127,8 @@ class Recogniser:
             outcome = self.run(search, segment, transform, self.pruning.widened(_RETRY_BEAM), lattice=lattice)
         return self.result(search, outcome, segment, transform, lattice)
 
-    def _rivalry(self, evidence: Evidence) -> Rivalry:
-        return self.decode(evidence, lattice=True).rivalry
+    def _decoded_lattice(self, evidence: Evidence) -> DecodedLattice:
+        return self.decode(evidence, lattice=True).decoded_lattice
 
     def _fits(
         self, acoustic: float, words: Sequence[DecodedWord], segment: Segment, transform: np.ndarray | None

@@ -16,16 +16,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class DecodedWord(Word):
+    """`text` is how the word is written."""
+
     phones: tuple[str, ...] = ()  # the pronunciation that won; letters, if the evidence was letters
     guessed: bool = False  # it matched no known word, and was spelt from its sound
+    key: str = ""  # as the models and the lattice know it; by default its text
+
+    def __post_init__(self) -> None:
+        if not self.key:
+            object.__setattr__(self, "key", self.text)
 
 
 @dataclass(frozen=True)
-class Rivalry:
-    """A lattice, and what it cannot store of its words."""
+class DecodedLattice:
+    """A lattice, and by key what it cannot store of its words."""
 
     lattice: "Lattice"
     words: Mapping[str, DecodedWord]
+
+
+def unchanged(result: "Result") -> "Result":
+    return result
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,35 +48,39 @@ class Result(Hypothesis):
     time_unit: str = "seconds"
     matched: bool = True  # False if a grammar allows nothing like the evidence
     statistics: Statistics = field(default_factory=Statistics, compare=False)
-    find_rivals: Callable[[], Rivalry] = field(kw_only=True, compare=False)
+    id: str | None = field(default=None, compare=False)
+    find_lattice: Callable[[], DecodedLattice] = field(kw_only=True, compare=False)
+    write: Callable[["Result"], "Result"] = field(default=unchanged, kw_only=True, compare=False)  # the written form
 
     @cached_property
-    def rivalry(self) -> Rivalry:
-        return self.find_rivals()
+    def decoded_lattice(self) -> DecodedLattice:
+        found = self.find_lattice()
+        return replace(found, lattice=found.lattice.named(self.id)) if self.id else found
 
     @property
     def lattice(self) -> "Lattice":
         """Unless it was asked for beforehand, the first use runs the search again to record it."""
-        return self.rivalry.lattice
+        return self.decoded_lattice.lattice
 
     def nbest(self, n: int) -> list[Hypothesis]:
         return self.lattice.nbest(n)
 
     def rescore(self, model: "Rescorer", **options: Any) -> "Result":
         """The result after a second pass. The options are those of `Lattice.rescore`."""
-        if not self.matched:
-            return self
-        rivalry = replace(self.rivalry, lattice=self.lattice.rescore(model, **options))
-        best = rivalry.lattice.best()
-        words = tuple(replace(rivalry.words[word.text], start=word.start, end=word.end) for word in best.words)
+        return self.write(self.reread(self.lattice.rescore(model, **options))) if self.matched else self
+
+    def reread(self, lattice: "Lattice") -> "Result":
+        """The best sentence of this result's lattice, now that it has new scores."""
+        known, best = self.decoded_lattice.words, lattice.best()
+        words = tuple(replace(known[word.text], start=word.start, end=word.end) for word in best.words)
         changes: dict[str, Any] = vars(best) | {"words": words}
-        return replace(self, **changes, find_rivals=Known(rivalry))
+        return replace(self, **changes, find_lattice=Known(DecodedLattice(lattice, known)))
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy for another process takes a lattice that exists, but not the search that would make one."""
-        state = dict(vars(self))
-        if not isinstance(self.find_rivals, Known):
-            state["find_rivals"] = no_lattice
+        state = vars(self) | {"write": unchanged}
+        if not isinstance(self.find_lattice, Known):
+            state["find_lattice"] = no_lattice
         return state
 
     def __repr__(self) -> str:
@@ -76,17 +91,17 @@ class Result(Hypothesis):
 class Known:
     """Unlike a closure, it can be sent to another process."""
 
-    rivalry: Rivalry
+    decoded_lattice: DecodedLattice
 
-    def __call__(self) -> Rivalry:
-        return self.rivalry
+    def __call__(self) -> DecodedLattice:
+        return self.decoded_lattice
 
 
-def no_lattice() -> Rivalry:
+def no_lattice() -> DecodedLattice:
     raise HierdecodeError("no lattice was kept; ask for one with lattice=True")
 
 
-def joined(parts: Sequence[Result], find_rivals: Callable[[], Rivalry]) -> Result:
+def joined(parts: Sequence[Result], find_lattice: Callable[[], DecodedLattice], id: str | None = None) -> Result:
     """The sentences of one recording, end to end."""
     return Result(
         tuple(word for part in parts for word in part.words),
@@ -98,5 +113,6 @@ def joined(parts: Sequence[Result], find_rivals: Callable[[], Rivalry]) -> Resul
         parts[0].time_unit,
         any(part.matched for part in parts),
         sum((part.statistics for part in parts), Statistics()),
-        find_rivals=find_rivals,
+        id,
+        find_lattice=find_lattice,
     )

@@ -36,8 +36,14 @@ class Partial:
 class Stream:
     """The first chunk tells what kind of evidence it is. The words do not depend on where chunks are cut."""
 
-    def __init__(self, start: Callable[[Any], tuple[Recogniser, Feeder]], lattice: bool):
-        self._start, self._lattice = start, lattice
+    def __init__(
+        self,
+        start: Callable[[Any], tuple[Recogniser, Feeder]],
+        finish: Callable[[list[Result]], list[Result]],
+        lattice: bool,
+    ):
+        """`finish` does what follows the search: the second pass and the written form."""
+        self._start, self._finish, self._lattice = start, finish, lattice
         self._listener: _Listener | None = None
         self._finished = False
         self.utterances: list[Result] = []  # those that have ended
@@ -45,7 +51,7 @@ class Stream:
     def feed(self, chunk: Any) -> list[Result]:
         """Returns the utterances that a pause in this chunk has ended."""
         listener = self._open(chunk)
-        ended = listener.hear(listener.feeder.feed(chunk))
+        ended = self._finish(listener.hear(listener.feeder.feed(chunk)))
         self.utterances += ended
         return ended
 
@@ -58,16 +64,16 @@ class Stream:
         """End the last utterance, and give the whole stream as one result."""
         listener = self._open("")
         self._finished = True
-        self.utterances += listener.hear(listener.feeder.finish())
+        self.utterances += self._finish(listener.hear(listener.feeder.finish()))
         last, worth_telling = listener.end_utterance()
         if worth_telling:
-            self.utterances.append(last)
+            self.utterances += self._finish([last])
         parts = self.utterances or [last]
         if not self._lattice:
-            return joined(parts, last.find_rivals)
+            return joined(parts, last.find_lattice)
         from hierdecode.decoding.lattices import end_to_end
 
-        return joined(parts, Known(end_to_end([part.rivalry for part in parts])))
+        return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])))
 
     def _open(self, chunk: Any) -> "_Listener":
         if self._finished:

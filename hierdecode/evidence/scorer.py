@@ -1,13 +1,15 @@
 """What the decoder needs to know of tier 1, whatever the kind of evidence."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.search.search import Pruning
 from hierdecode.search.topology import Topology
 
@@ -43,14 +45,24 @@ class Feeder(ABC):
 
 
 class Scorer(ABC):
-    """A tier 1 model: it prices observations for its topology."""
+    """A tier 1 model: it turns a user's value into observations, and prices those for its topology."""
 
+    phone_set: PhoneSet  # the units of the topology
     topology: Topology
     defaults: Defaults
-    kind: str  # "phonemes", "posteriors" or "audio"
+    kind = "evidence"  # what users call it
     time_unit = "seconds"
-    spells_letters = False
+    spells_letters = False  # the units are letters, so words are spelt and need no lexicon
     adapts = False
+    state_names: tuple[str, ...] = ("state",)  # the kinds of column, for pictures
+
+    @abstractmethod
+    def evidence(self, value: Any) -> "Evidence":
+        """Check one utterance or recording. A model that needs context reads it here, into each step's row."""
+
+    def feeder(self, chunk: Any, rate: int | None) -> Feeder:
+        """For a stream that begins with this chunk, which is then fed like the rest. `rate` is for bare samples."""
+        raise HierdecodeError(f"this {self.kind} cannot be streamed; decode it whole")
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
         return observations
@@ -67,6 +79,14 @@ class Scorer(ABC):
         """The units that the observations show by themselves. Needed where `defaults` allows guesses."""
         raise NotImplementedError
 
+    def state_of(self, column: int) -> int:
+        """The index in `state_names` of a column's kind."""
+        return 0
+
+    def posteriors(self, source: Any) -> tuple[np.ndarray, Sequence[str], int] | None:
+        """For pictures of evidence that has them: probabilities[frames, labels], the labels, and the blank's column."""
+        return None
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -75,23 +95,33 @@ class Evidence:
     scorer: Scorer
     segments: Callable[[], Iterable[Segment]]
     source: Any  # the Phonemes, matrix, Audio or audio file that it came from
+    id: str | None = None
 
 
 class Blocks:
-    """Regroups rows into blocks of one size: matrix products round differently at different sizes."""
+    """Regroups rows into blocks of one size: matrix products round differently at different sizes.
 
-    def __init__(self, size: int):
-        self._size = size
-        self._waiting: list[np.ndarray] = []
+    Each block comes with `before` and `after` more rows of context; at the ends, the outermost row is repeated.
+    """
+
+    def __init__(self, size: int, before: int = 0, after: int = 0):
+        self._size, self._before, self._after = size, before, after
+        self._waiting: np.ndarray | None = None
         self._done = 0
 
     def add(self, rows: np.ndarray) -> list[tuple[int, np.ndarray]]:
-        """The blocks that are now full, each with the number of its first row."""
-        rows = np.concatenate([*self._waiting, rows])
-        full = len(rows) - len(rows) % self._size
-        blocks = [(self._done + first, rows[first : first + self._size]) for first in range(0, full, self._size)]
-        self._waiting, self._done = [rows[full:]], self._done + full
+        """The blocks that are now full, each with the number of its own first row."""
+        if not len(rows):
+            return []
+        waiting = rows[:1].repeat(self._before, axis=0) if self._waiting is None else self._waiting
+        rows, context = np.concatenate([waiting, rows]), self._before + self._after
+        full = max(len(rows) - context, 0) // self._size * self._size
+        blocks = [(self._done + at, rows[at : at + self._size + context]) for at in range(0, full, self._size)]
+        self._waiting, self._done = rows[full:], self._done + full
         return blocks
 
     def rest(self) -> list[tuple[int, np.ndarray]]:
-        return [(self._done, rows) for rows in self._waiting if len(rows)]
+        if self._waiting is None:
+            return []
+        blocks = self.add(self._waiting[-1:].repeat(self._after, axis=0))
+        return blocks + [(self._done, self._waiting)] * (len(self._waiting) > self._before + self._after)

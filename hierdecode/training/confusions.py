@@ -39,9 +39,9 @@ class _Example(NamedTuple):
 
 def learn_confusions(pairs: Sequence[tuple[Phonemes, str]], models: Models) -> Learnt:
     """From a recogniser's output and the right sentence, for each of a few hundred utterances."""
-    examples = []
+    examples, scorer = [], EditModel(Confusions.typical(USUAL_ERROR_RATE), 0.0)
     for phonemes, sentence in pairs:
-        said = [models.pronunciations(word, models.edit_model(0.0)) for word in spoken_words(sentence)]
+        said = [models.pronunciations(word, scorer) for word in spoken_words(sentence)]
         if said and all(variants for variants, _ in said):
             words, guessed = zip(*said, strict=True)
             examples.append(_Example(phonemes, list(words), ~np.array(guessed)))

@@ -60,13 +60,18 @@ def test_clean_input_is_not_corrected_into_a_likelier_sentence(decoder, sentence
     assert phones_of(decoder.decode(first_pronunciations(sentence, separator))) == first_pronunciations(sentence)
 
 
-def test_a_file_shows_whether_an_odd_word_is_meant(decoder, tmp_path):
+def test_an_answer_does_not_depend_on_its_neighbours(decoder, tmp_path):
     path, toffee = tmp_path / "lines.txt", first_pronunciations(TOFFEE)
-    path.write_text("\n".join([toffee, *map(first_pronunciations, CLEAN * 3)]))
-    assert decoder.decode_many(path)[0].text == TOFFEE == Decoder(exact=True).decode(toffee).text
-    assert "coffee" in Decoder(exact=False).decode_many(path)[0].text
-    path.write_text("\n".join([toffee, NOISY, "TH AE NG K Y UW V EH IY M AH CH"]))
-    assert "coffee" in decoder.decode_many(path)[0].text
+    for neighbours in (map(first_pronunciations, CLEAN * 3), [NOISY] * 5):
+        path.write_text("\n".join([toffee, *neighbours]))
+        assert decoder.decode_many(path)[0] == decoder.decode(toffee)
+    assert Decoder(exact=True).decode(toffee).text == TOFFEE
+
+
+def test_results_and_their_lattices_have_their_ids(decoder, tmp_path):
+    (tmp_path / "lines.txt").write_text("u1 K AE T\nu2 D AO G\n")
+    results = decoder.decode_many(tmp_path / "lines.txt")
+    assert [(result.id, result.lattice.id) for result in results] == [("u1", "u1"), ("u2", "u2")]
 
 
 def test_the_tiers_add_up_and_score_agrees(decoder):
@@ -175,6 +180,11 @@ def test_a_second_pass_with_the_trigram(decoder):
     rescored = Decoder("bigram").decode(NOISY).rescore(LanguageModel.load("trigram"))
     direct = decoder.decode(NOISY)
     assert (rescored.words, rescored.total) == (direct.words, pytest.approx(direct.total, abs=1e-2))
+    two_passes = Decoder("bigram", rescore="trigram")
+    stream = two_passes.stream()
+    stream.feed(NOISY)
+    for result in (two_passes.decode(NOISY), *two_passes.decode_many([NOISY]), stream.finish()):
+        assert (result.words, result.total) == (direct.words, pytest.approx(direct.total, abs=1e-2))
 
 
 def test_threads_change_nothing(decoder):

@@ -64,7 +64,7 @@ def test_result_lattice_and_score_equal_brute_force(kind, seed):
 
 def test_audio_equals_brute_force():
     decoder, _, pronunciations = problem("phonemes", 0)
-    scorer = decoder.models.speech
+    scorer = decoder.scorers.speech
     model = scorer.model
     columns = np.concatenate([model.phone_columns("AE", "SIL", "T", initial=True), model.phone_columns("T", "AE")])
     features = model.mixtures.select(columns[[0, 1, 1, 2, 3, 4, 5]]).means

@@ -90,7 +90,7 @@ def test_the_blank_by_any_name_first_or_last(tmp_path, blank, last):
 )
 def test_label_files_as_people_save_them(phones, tmp_path, text):
     (tmp_path / "labels").write_text(text, "utf-8", newline="")
-    assert np.array_equal(read_labels(tmp_path / "labels").shares, phones.models.ctc.labels.shares)
+    assert np.array_equal(read_labels(tmp_path / "labels").shares, phones.scorers.ctc.labels.shares)
 
 
 def test_ipa_labels_with_two_phones_in_one():

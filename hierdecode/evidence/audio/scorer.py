@@ -21,7 +21,7 @@ class SpeechScorer(Scorer):
     adapts = True
 
     def __init__(self, model: AcousticModel):
-        self.model, self.topology = model, model.topology
+        self.model, self.phone_set, self.topology = model, model.phone_set, model.topology
         tuned = model.search_defaults
         pruning = Pruning(tuned["beam"], tuned["word_beam"], int(tuned["max_tokens"]))
         self.defaults = Defaults(Weights(tuned["lm_weight"], tuned["word_penalty"]), pruning, None, _MISMATCH_COST)
@@ -32,6 +32,9 @@ class SpeechScorer(Scorer):
             return (self.segment(*segment) for segment in self.model.segments(blocks))
 
         return Evidence(self, segments, recording)
+
+    def feeder(self, chunk: Audio | np.ndarray, rate: int | None) -> Feeder:
+        return AudioFeeder(self, chunk.rate if rate is None and isinstance(chunk, Audio) else rate or 0)
 
     def segment(self, first_step: int, features: np.ndarray) -> Segment:
         steps = np.arange(first_step, first_step + len(features) + 1)

@@ -14,6 +14,9 @@ from hierdecode.evidence.scorer import Blocks, Defaults, Evidence, Feeder, Score
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
+from hierdecode.lexicon.spellings import LETTERS
+from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.search.search import Pruning
 from hierdecode.search.topology import NO_COLUMN, Topology, TopologyBuilder
 
@@ -39,6 +42,7 @@ class CtcModel(Scorer):
             raise HierdecodeError(f"a frame lasts {frame_seconds} seconds; give a positive number, such as 0.02")
         self.labels, self.frame_seconds, self.spells_letters = labels, frame_seconds, labels.are_letters
         self.defaults = _LETTER_DEFAULTS if labels.are_letters else _PHONE_DEFAULTS
+        self.phone_set = PhoneSet(tuple(LETTERS)) if labels.are_letters else CMUDICT
         self.topology = _topology(labels)
         self._blank = len(labels.spellings)
         self._chances = labels.shares if labels.are_letters else _allowing_confusions(labels)
@@ -47,6 +51,9 @@ class CtcModel(Scorer):
         matrix = as_matrix(posteriors, len(self.labels.names))
         segment, _ = self.segment(matrix, 0, after_blank=False)
         return Evidence(self, lambda: [segment], matrix)
+
+    def feeder(self, chunk: Any, rate: int | None) -> Feeder:
+        return PosteriorFeeder(self)
 
     def segment(self, matrix: np.ndarray, first_frame: int, after_blank: bool) -> tuple[Segment, bool]:
         """A run of sure blanks becomes one step. Also says whether the matrix ends in such a run."""

@@ -8,7 +8,7 @@ import numpy as np
 from hierdecode.evidence.scorer import Defaults, Evidence, Feeder, Scorer, Segment
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.lattice.weights import Weights
-from hierdecode.phones.inventory import PHONES, WORD_BREAK
+from hierdecode.phones.inventory import CMUDICT, PHONES, WORD_BREAK
 from hierdecode.phones.notation import parse_phonemes
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.phones.similarity import phone_distances
@@ -34,7 +34,8 @@ class EditModel(Scorer):
     time_unit = "symbols"
     defaults = _DEFAULTS
 
-    def __init__(self, confusions: Confusions, break_probability: float):
+    def __init__(self, confusions: Confusions, break_probability: float, notation: str | None = None):
+        self.phone_set, self._notation = CMUDICT, notation
         self.topology = _topology(-np.log(confusions.outcomes[:, -1]), -math.log1p(-break_probability))
         changes, right = confusions.outcomes[:, :-1].T, np.eye(len(PHONES))
         chances = np.zeros((_STUTTER + 1, _HARMLESS_BETWEEN + 1), np.float32)  # [part of an observation, column]
@@ -49,6 +50,9 @@ class EditModel(Scorer):
     def evidence(self, phonemes: Phonemes) -> Evidence:
         segment = Segment(self.observations(phonemes), np.arange(len(phonemes) + 1))
         return Evidence(self, lambda: [segment], phonemes)
+
+    def feeder(self, chunk: object, rate: int | None) -> Feeder:
+        return PhonemeFeeder(self, self._notation)
 
     def observations(self, phonemes: Phonemes, before: np.ndarray | None = None) -> np.ndarray:
         """Per symbol: its chance of being each phone, a break or nothing that CMUdict has, and of being a stutter.

@@ -58,7 +58,10 @@ def _leaders(
     recogniser: Recogniser, search: Search, segment: Segment, costs: np.ndarray
 ) -> Iterator[tuple[float, list[Any]]]:
     """The best words so far, each time with when the next look is taken. The last of all never give way."""
-    hop, read = _STEPS_BETWEEN_LOOKS[recogniser.scorer.kind], cache(lambda span: recogniser.read_word(span, segment)[0])
+    hop, read = (
+        _STEPS_BETWEEN_LOOKS[recogniser.scorer.kind],
+        cache(lambda span: recogniser.reader.read(span, segment)[0]),
+    )
     search.begin(recogniser.scorer.topology, recogniser.pruning)
     for first in range(0, len(costs), hop):
         search.feed(costs[first : first + hop])
