@@ -16,7 +16,8 @@ from threadpoolctl import threadpool_limits
 from hierdecode import Decoder
 from hierdecode.evidence.audio.sound import Audio, read_audio
 from hierdecode.evidence.audio.spectra import RATE
-from hierdecode.io.transcripts import read_transcripts, word_errors
+from hierdecode.io.transcripts import read_transcripts
+from hierdecode.text.word_errors import wer
 from hierdecode.training.acoustic.augmentation import add_noise, coloured_noise, reverberate, telephone
 
 DEV, DIGITS = SHARED / "speech" / "dev", SHARED / "speech" / "digits"
@@ -35,8 +36,8 @@ def printed(timed: Timed) -> dict[str, str]:
     return dict(line.partition("\t")[::2] for line in timed.stdout.splitlines())
 
 
-def wer(references: dict[str, str], hypotheses: dict[str, str]) -> str:
-    return f"{word_errors(references, hypotheses).rate:.1%}"
+def rate_of(references: dict[str, str], hypotheses: dict[str, str]) -> str:
+    return f"{wer(references, hypotheses).rate:.1%}"
 
 
 def dev() -> None:
@@ -45,7 +46,7 @@ def dev() -> None:
     for name, command in (("hierdecode", (HIERDECODE, "decode", "--jobs", 1)), ("PocketSphinx", PEER)):
         timed = run_timed(*command, DEV)
         print(
-            f"{name}: WER {wer(REFERENCES, printed(timed))} ({wer(rest, printed(timed))} outside the tuning third), "
+            f"{name}: WER {rate_of(REFERENCES, printed(timed))} ({rate_of(rest, printed(timed))} outside the tuning third), "
             f"{timed.cpu_seconds:.0f} CPU s, {timed.cpu_seconds / seconds:.3f} of real time, "
             f"{timed.peak_megabytes:.0f} MB"
         )
@@ -59,7 +60,7 @@ def hour() -> None:
             for name in names:
                 sound.write(recording(name))
         minutes, timed = soundfile.info(path).duration / 60, run_timed(HIERDECODE, "decode", path)
-    rate = wer({"hour": " ".join(REFERENCES[name] for name in names)}, {"hour": timed.stdout})
+    rate = rate_of({"hour": " ".join(REFERENCES[name] for name in names)}, {"hour": timed.stdout})
     print(f"{minutes:.0f} minutes: WER {rate}, {timed.cpu_seconds:.0f} CPU s, {timed.peak_megabytes:.0f} MB")
 
 
@@ -80,7 +81,7 @@ def conditions() -> None:
         "telephone": lambda x: Audio(telephone(x), RATE // 2),
     }
     for condition, change in changes.items():
-        print(f"{condition}: WER", wer(THIRD, {name: decoder.decode(change(recording(name))).text for name in THIRD}))
+        print(f"{condition}: WER", rate_of(THIRD, {name: decoder.decode(change(recording(name))).text for name in THIRD}))
 
 
 def digits() -> None:
@@ -122,7 +123,7 @@ def streaming() -> None:
     results = {name: streamed(decoder, samples[name], RATE // 10) for name in THIRD}
     texts = {name: result[0] for name, result in results.items()}
     offline = {name: decoder.decode(Audio(samples[name], RATE)).text for name in THIRD}
-    print(f"WER {wer(THIRD, texts)} streaming, {wer(THIRD, offline)} offline")
+    print(f"WER {rate_of(THIRD, texts)} streaming, {rate_of(THIRD, offline)} offline")
     words = sum(len(text.split()) for text in texts.values())
     for event, place in (("shown", 1), ("settled", 2)):
         delays = [delay for result in results.values() for delay in result[place]]

@@ -10,9 +10,10 @@ import numpy as np
 from corruption import everyday_utterances
 from measuring import HIERDECODE, SHARED, run_timed
 
-from hierdecode.io.transcripts import read_transcripts, word_errors
+from hierdecode.io.transcripts import read_transcripts
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Lexicon
+from hierdecode.text.word_errors import wer
 
 RECOGNISERS = SHARED / "recognisers"
 TITLES = {
@@ -37,7 +38,7 @@ class Task:
         return [self.evidence, "--labels", self.labels] if self.labels else [self.evidence]
 
     def wer(self, texts: dict[str, str]) -> float:
-        return 100 * word_errors(self.references, texts).rate
+        return 100 * wer(self.references, texts).rate
 
 
 def by_id(text: str) -> dict[str, str]:

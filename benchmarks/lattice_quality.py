@@ -11,8 +11,9 @@ from measuring import SHARED
 from rapidfuzz.distance import Levenshtein
 
 from hierdecode import Decoder, LanguageModel, Lattice, Lexicon
-from hierdecode.io.transcripts import comparable_words, read_transcripts, word_errors
+from hierdecode.io.transcripts import read_transcripts
 from hierdecode.lattice.rescorers import load_rescorer
+from hierdecode.text.word_errors import comparable_words, wer
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
 PHONEMES = "recognisers/dev.phonemes.txt"
@@ -25,16 +26,16 @@ def lattices_of(source: str, **options: object) -> dict[str, Lattice]:
     return {item.id: decoder.decode(item.value, lattice=True).lattice for item in decoder.read([SHARED / source])}
 
 
-def wer(sentences: dict[str, str]) -> float:
-    return 100 * word_errors({name: REFERENCES[name] for name in sentences}, sentences).rate
+def percent_wrong(sentences: dict[str, str]) -> float:
+    return 100 * wer({name: REFERENCES[name] for name in sentences}, sentences).rate
 
 
 def best_wer(lattices: dict[str, Lattice]) -> float:
-    return wer({name: lattice.best().text for name, lattice in lattices.items()})
+    return percent_wrong({name: lattice.best().text for name, lattice in lattices.items()})
 
 
 def report_oracle(title: str, lattices: dict[str, Lattice]) -> None:
-    oracle = wer({name: lattice.oracle(REFERENCES[name]).text for name, lattice in lattices.items()})
+    oracle = percent_wrong({name: lattice.oracle(REFERENCES[name]).text for name, lattice in lattices.items()})
     best = best_wer(lattices)
     print(f"{title} ({len(lattices)}): best path {best:.2f}, oracle {oracle:.2f}, ratio {oracle / best:.2f}")
 
@@ -106,7 +107,7 @@ def main() -> None:
     for kind, found in kinds.items():
         confidence, right = judged_words(found)
         error, curves[kind] = calibration(confidence, right)
-        mbr = wer({name: lattice.mbr().text for name, lattice in found.items()})
+        mbr = percent_wrong({name: lattice.mbr().text for name, lattice in found.items()})
         print(f"{kind}: WER {best_wer(found):.2f}, with MBR {mbr:.2f}; calibration error {error:.3f}", end=", ")
         print(f"mean confidence {confidence.mean():.3f}, right {right.mean():.3f}")
     if options.picture:

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.transcripts import comparable_words, read_pair, read_transcripts, word_errors
+from hierdecode.io.transcripts import read_pair, read_transcripts
+from hierdecode.text.word_errors import wer
 
 
 @pytest.fixture
@@ -48,14 +49,8 @@ def test_transcripts_as_people_save_them(pair, text):
     ],
 )
 def test_files_pair_by_id_or_in_order(pair, reference, hypothesis, errors, words):
-    counts = word_errors(*read_pair(*pair(reference, hypothesis)))
+    counts = wer(*pair(reference, hypothesis))
     assert (counts.errors, counts.words) == (errors, words)
-
-
-def test_case_and_punctuation_do_not_count():
-    assert comparable_words("“Don’t,” say 'so long' — WORN-OUT boys' café!") == [
-        "don't", "say", "so", "long", "worn", "out", "boys'", "café",
-    ]  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -83,7 +78,7 @@ def test_any_text_raises_only_our_error(tmp_path_factory, reference, hypothesis)
     for path, text in zip(paths, (reference, hypothesis), strict=True):
         path.write_text(text, encoding="utf-8")
     with contextlib.suppress(HierdecodeError):
-        assert word_errors(*read_pair(*paths)).rate >= 0
+        assert wer(*paths).rate >= 0
 
 
 def test_the_command(run, pair):
@@ -98,10 +93,6 @@ def test_the_command(run, pair):
 def test_a_spreadsheet_with_a_line_break_in_a_cell(tmp_path, header):
     (tmp_path / "ref.csv").write_text(f'{header}\nu1,"hello\nthere"\nu2,a 5" nail\n')
     assert read_transcripts(tmp_path / "ref.csv") == {"u1": "hello there", "u2": 'a 5" nail'}
-
-
-def test_no_match_is_no_words():
-    assert word_errors(["yes"], ["<no match>"]).errors == 1
 
 
 @pytest.mark.parametrize("command", [["wer", "a.tsv", "a.tsv"], ["rescore", "a.tsv"], ["phones", "a.tsv"]])

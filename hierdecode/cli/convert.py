@@ -44,7 +44,6 @@ def _cannot_be_probed(path: Path) -> bool:
 
 
 def _convert_lattices(source: Path, target: Path, words: Path | None, frame_seconds: float | None) -> None:
-    from hierdecode.lattice.formats.reading import read_lattices
-    from hierdecode.lattice.formats.writing import write_lattices
+    from hierdecode.lattice.lattice import Lattice, read_lattices
 
-    write_lattices(good_items(read_lattices([source], words, frame_seconds), report_error), target, words)
+    Lattice.write_all(good_items(read_lattices([source], words, frame_seconds), report_error), target, words)

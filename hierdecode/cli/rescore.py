@@ -11,7 +11,7 @@ from hierdecode.cli.lattice_options import kaldi_options, rescoring_options
 from hierdecode.cli.options import Number, config_option, format_option, nbest_option, output_option, weight_options
 from hierdecode.cli.paths import LATTICE_OUTPUT, LATTICES, MODEL
 from hierdecode.cli.reporting import report_error
-from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import write_text
 from hierdecode.io.progress import with_progress
@@ -64,30 +64,29 @@ def command(
     score and text. Weights default to those that a lattice carries, or else to ones that suit its kind.
     """
     from hierdecode.batch.mapping import try_each
-    from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lattice.config import read_config
-    from hierdecode.lattice.formats.reading import read_lattices
     from hierdecode.lattice.formats.writing import LatticeFolder
+    from hierdecode.lattice.lattice import read_lattices
     from hierdecode.lattice.rescorers import load_rescorer
-    from hierdecode.lattice.rescoring import expand
+    from hierdecode.lattice.second_pass import SecondPass
 
     if mbr and (nbest or output_format == "json"):
         raise click.UsageError("--mbr gives one sentence as text; leave out --nbest and --format")
     weights = read_config(config).overridden(lm_weight, word_penalty, interpolation)
-    model, old_model = load_rescorer(*lm), LanguageModel.load(old_lm) if old_lm else None
+    second_pass = SecondPass(load_rescorer(*lm), weights, old_lm, beam, sentences)
     kept = LatticeFolder(folder) if folder else None
 
-    def rescored(numbered: tuple[int, "Lattice"]) -> tuple["Lattice", list[str]]:
-        number, item = numbered
-        name = " ".join((item.id or str(number)).split())
-        with located(inputs[0] if len(inputs) == 1 else None, name):
-            lattice = expand(item, model, weights, old_model, beam, sentences=sentences).lattice()
-            return lattice, list(_lines(name, lattice, output_format, nbest, mbr))
+    def printable(lattice: "Lattice") -> tuple["Lattice", list[str]]:
+        return lattice, list(_lines(" ".join(str(lattice.id).split()), lattice, output_format, nbest, mbr))
 
-    read = enumerate(with_progress(read_lattices(inputs, words, frame_seconds), "Rescoring"), 1)
-    items = (item if isinstance(item, HierdecodeError) else (number, item) for number, item in read)
+    def report(error: HierdecodeError) -> None:
+        report_error(error.at(inputs[0] if len(inputs) == 1 else None))
+
+    read = enumerate(read_lattices(inputs, words, frame_seconds), 1)
+    named = (item if isinstance(item, HierdecodeError) or item.id else item.named(str(n)) for n, item in read)
+    rescored = with_progress(second_pass.outcomes(named), "Rescoring")
     with write_text(output) as stream:
-        for lattice, lines in good_items(try_each(rescored, items), report_error):
+        for lattice, lines in good_items(try_each(printable, rescored), report):
             if kept:
                 kept.write(lattice)
             stream.writelines(f"{line}\n" for line in lines)

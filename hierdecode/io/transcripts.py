@@ -1,16 +1,13 @@
-"""Files of sentences by utterance, and word errors between them."""
+"""Files of sentences by utterance."""
 
 import csv
 import re
-import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import format_suffix, read_lines, source_name
 
-MAX_WORDS = 200_000  # in one utterance; aligning takes quadratic time
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")  # of a file that lies beside its recording
 NO_MATCH = "<no match>"  # printed where a grammar allows nothing like the evidence
 ID_NAMES = r"(\w+[ _])?(id|key)|utt(id|erance)?|(audio[ _]?)?(file[ _]?(name|path)?|path)|name"
@@ -19,53 +16,6 @@ TEXT_COLUMNS = (
 )  # fmt: skip
 
 Row = tuple[int, str, str]  # line, id, text
-
-
-@dataclass(frozen=True)
-class WordErrors:
-    words: int
-    substitutions: int
-    deletions: int
-    insertions: int
-    utterances: int
-    missing: int  # utterances with no hypothesis, whose words all count as deleted
-
-    @property
-    def errors(self) -> int:
-        return self.substitutions + self.deletions + self.insertions
-
-    @property
-    def rate(self) -> float:
-        """Errors per reference word: 0.05 is 5%."""
-        return self.errors / max(self.words, 1)
-
-
-def comparable_words(text: str) -> list[str]:
-    """Words without case or punctuation. Hyphens part words; apostrophes stay unless they are quotation marks."""
-    text = unicodedata.normalize("NFKC", text.removeprefix(NO_MATCH)).casefold().replace("’", "'").replace("‘", "'")
-    text = re.sub(r"(?<![\w'])'(\w(?:[^']|(?<=\w)'(?=\w)){0,500})'(?!\w)", r"\1", text)
-    text = re.sub(r"[^\w\s']", lambda mark: " " if unicodedata.category(mark[0])[0] in "PC" else mark[0], text)
-    return [word for word in text.split() if word.strip("'")]
-
-
-def word_errors(
-    references: Mapping[str, str] | Sequence[str], hypotheses: Mapping[str, str] | Sequence[str]
-) -> WordErrors:
-    """Compare sentences by id, or two lists in order. Hypotheses that have no reference are left out."""
-    import jiwer
-
-    references, hypotheses = _by_id(references), _by_id(hypotheses)
-    if not references:
-        raise HierdecodeError("there are no reference sentences; give at least one")
-    right = [comparable_words(text) for text in references.values()]
-    found = [comparable_words(hypotheses.get(name, "")) for name in references]
-    if max(map(len, right + found)) > MAX_WORDS:
-        raise HierdecodeError(f"an utterance has over {MAX_WORDS:,} words; split it")
-    counts = jiwer.process_words([" ".join(words) for words in right], [" ".join(words) for words in found])
-    missing = sum(name not in hypotheses for name in references)
-    return WordErrors(
-        sum(map(len, right)), counts.substitutions, counts.deletions, counts.insertions, len(references), missing
-    )
 
 
 def _by_id(sentences: Mapping[str, str] | Sequence[str]) -> Mapping[str, str]:

@@ -8,17 +8,15 @@ from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hierdecode.lattice import _edit, _graph
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.hypothesis import Hypothesis, Word, WordConfidence
+from hierdecode.lattice.paths import best_path, hypothesis_of
 from hierdecode.lattice.posteriors import pruned, scale_of
-
-if TYPE_CHECKING:
-    from hierdecode.lattice.lattice import Lattice
 
 _BEAM = 12.0  # in scaled scores: paths under 6e-6 of the best one's probability change nothing that shows
 _LEAST_POSTERIOR = 1e-4
@@ -45,7 +43,7 @@ class Consensus:
         return " ".join(word.text for word in self.words)
 
 
-def confidences(lattice: "Lattice", hypothesis: Hypothesis) -> list[WordConfidence]:
+def confidences(lattice: BareLattice, hypothesis: Hypothesis) -> list[WordConfidence]:
     _, slots = _Aligner(lattice).align([word.text for word in hypothesis.words])
     return [
         WordConfidence(
@@ -57,11 +55,11 @@ def confidences(lattice: "Lattice", hypothesis: Hypothesis) -> list[WordConfiden
     ]
 
 
-def confusion_network(lattice: "Lattice") -> list[Slot]:
+def confusion_network(lattice: BareLattice) -> list[Slot]:
     return [slot for slot in _settle(lattice)[1] if any(text for text, _ in slot.choices)]
 
 
-def consensus(lattice: "Lattice") -> Consensus:
+def consensus(lattice: BareLattice) -> Consensus:
     expected_errors, slots = _settle(lattice)
     return Consensus(tuple(_likeliest_words(slots)), expected_errors)
 
@@ -70,10 +68,10 @@ def _likeliest_words(slots: list[Slot]) -> list[Word]:
     return [Word(slot.choices[0][0], slot.start, slot.end) for slot in slots if slot.choices[0][0]]
 
 
-def _settle(lattice: "Lattice") -> tuple[float, list[Slot]]:
+def _settle(lattice: BareLattice) -> tuple[float, list[Slot]]:
     """Replace the pivot by each slot's likeliest word until that changes nothing."""
     aligner = _Aligner(lattice)
-    pivot = [word.text for word in lattice.best().words]
+    pivot = [word.text for word in hypothesis_of(lattice, best_path(lattice)).words]
     for _ in range(_MAX_PASSES):
         expected_errors, slots = aligner.align(pivot)
         previous, pivot = pivot, [word.text for word in _likeliest_words(slots)]
@@ -83,7 +81,7 @@ def _settle(lattice: "Lattice") -> tuple[float, list[Slot]]:
 
 
 class _Aligner:
-    def __init__(self, whole: "Lattice"):
+    def __init__(self, whole: BareLattice):
         self.lattice = lattice = pruned(whole, _BEAM / scale_of(whole))
         scores = lattice.totals() * scale_of(lattice)
         reached = _graph.forward(lattice.source, lattice.target, scores, lattice.node_count, 0, summed=True)

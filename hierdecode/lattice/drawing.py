@@ -1,23 +1,19 @@
 """A lattice as a Graphviz picture."""
 
-from typing import TYPE_CHECKING
-
 import graphviz
 import numpy as np
 
 from hierdecode.io.diagram import Diagram, literal
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.paths import best_path
-from hierdecode.lattice.posteriors import arc_shortfalls, with_arcs
-
-if TYPE_CHECKING:
-    from hierdecode.lattice.lattice import Lattice
+from hierdecode.lattice.posteriors import arc_posteriors, arc_shortfalls, with_arcs
 
 MAX_PATH_ARCS = 500
 _BEST = {"color": "#c2410c", "fontcolor": "#c2410c", "penwidth": "2.5", "weight": "10"}
 
 
-def draw(whole: "Lattice", max_arcs: int) -> Diagram:
+def draw(whole: BareLattice, max_arcs: int) -> Diagram:
     """Arcs show their word and their posterior among the arcs that are drawn; nodes show their time."""
     shortfalls = arc_shortfalls(whole)
     kept = np.zeros(whole.arc_count, bool)
@@ -40,7 +36,7 @@ def draw(whole: "Lattice", max_arcs: int) -> Diagram:
     for node in range(last_node + 1):
         time = "" if lattice.times is None else f"{round(lattice.times[node], 2):g}"
         graph.node(str(node), time, shape="doublecircle" if node == lattice.end else None)
-    posteriors, on_best = lattice.posteriors(), set(best.tolist())
+    posteriors, on_best = arc_posteriors(lattice), set(best.tolist())
     for arc in arcs:
         style = dict(_BEST) if arc in on_best else {}
         if lattice.word[arc] == NO_WORD:

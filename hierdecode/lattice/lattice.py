@@ -1,21 +1,18 @@
 """A word lattice: the sentences that a recogniser weighed, as an acyclic graph."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import confusion_network, paths, posteriors
-from hierdecode.lattice.canonical import NO_WORD, canonical_fields
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.config import Config
 from hierdecode.lattice.confusion_network import Consensus, Slot
 from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
-from hierdecode.lattice.weights import MAX_WEIGHT, Weights
 
 if TYPE_CHECKING:
     from hierdecode.io.diagram import Diagram
@@ -23,132 +20,9 @@ if TYPE_CHECKING:
     from hierdecode.lattice.oracle import Oracle
     from hierdecode.lattice.rescorers import Rescorer
 
-TIME_UNITS = ("seconds", "symbols", "frames")
-_UNWEIGHTED = Weights()
 
-
-@dataclass(frozen=True, init=False, eq=False, repr=False)
-class Lattice:
-    """An immutable value. Scores are natural logs, higher is better, and are kept apart and unweighted.
-
-    The constructor takes nodes and arcs in any order, and drops what lies on no complete path. Afterwards nodes are
-    numbered so that arcs lead upwards, from `start` (0) to `end`, and arcs are sorted by source.
-    """
-
-    words: tuple[str, ...]
-    source: np.ndarray
-    target: np.ndarray
-    word: np.ndarray  # an index into `words`, or -1 for no word
-    acoustic: np.ndarray
-    language: np.ndarray
-    pronunciation: np.ndarray
-    times: np.ndarray | None  # per node
-    start: int
-    end: int
-    weights: Weights
-    id: str | None
-    time_unit: str
-    posterior_scale: float | None  # multiplies totals before they become probabilities; None means 1 / lm_weight
-    rescoring_weights: Weights | None  # for a lattice without language scores: what suits it once it has some
-
-    def __init__(
-        self,
-        words: Sequence[str],
-        source: ArrayLike,
-        target: ArrayLike,
-        word: ArrayLike,
-        acoustic: ArrayLike,
-        language: ArrayLike | None = None,
-        pronunciation: ArrayLike | None = None,
-        times: ArrayLike | None = None,
-        start: int = 0,
-        end: int | None = None,
-        weights: Weights = _UNWEIGHTED,
-        id: str | None = None,
-        time_unit: str = "seconds",
-        posterior_scale: float | None = None,
-        rescoring_weights: Weights | None = None,
-    ):
-        if time_unit not in TIME_UNITS:
-            raise HierdecodeError(f"'{time_unit}' is not a unit of time; use one of {', '.join(TIME_UNITS)}")
-        if posterior_scale is not None and not 0 < posterior_scale <= MAX_WEIGHT:
-            raise HierdecodeError(f"the posterior scale is {posterior_scale}; give a positive number, usually up to 1")
-        scores = {"acoustic": acoustic, "language": language, "pronunciation": pronunciation}
-        self.__setstate__(
-            canonical_fields(words, source, target, word, scores, times, start, end)
-            | {"weights": weights, "id": id, "time_unit": time_unit}
-            | {"posterior_scale": posterior_scale, "rescoring_weights": rescoring_weights}
-        )
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        for value in state.values():
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
-        vars(self).update(state)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Lattice):
-            return NotImplemented
-        pairs = ((getattr(self, field.name), getattr(other, field.name)) for field in fields(self))
-        return all(np.array_equal(ours, theirs) for ours, theirs in pairs)
-
-    def __hash__(self) -> int:
-        return hash((self.id, self.words, self.arc_count))
-
-    def __repr__(self) -> str:
-        return f"<Lattice {self.id!r}: {self.node_count} nodes, {self.arc_count} arcs, {len(self.words)} words>"
-
-    @property
-    def node_count(self) -> int:
-        return self.end + 1
-
-    @property
-    def arc_count(self) -> int:
-        return len(self.word)
-
-    def named(self, id: str | None) -> "Lattice":
-        """The same lattice with another id."""
-        return self._unchecked(id=id)
-
-    def _unchecked(self, **changes: Any) -> "Lattice":
-        """For changes that are known to keep the constructor's form."""
-        twin = object.__new__(Lattice)
-        twin.__setstate__(vars(self) | changes)
-        return twin
-
-    @staticmethod
-    def concatenate(lattices: Sequence["Lattice"]) -> "Lattice":
-        """One after another, each ending at the node where the next begins. Times stay as they are.
-
-        Arcs keep their order. The weights and the id are the first lattice's, the posterior scale the largest's.
-        """
-        first, last = lattices[0], lattices[-1]
-        words = sorted({text for lattice in lattices for text in lattice.words})
-        number = {text: index for index, text in enumerate(words)}
-        columns: dict[str, list[np.ndarray]] = {name: [] for name in posteriors.ARC_COLUMNS}
-        end = 0
-        for lattice in lattices:
-            word = np.array([*map(number.get, lattice.words), NO_WORD], np.int32)[lattice.word]
-            moved = vars(lattice) | {"source": lattice.source + end, "target": lattice.target + end, "word": word}
-            for name, column in columns.items():
-                column.append(moved[name])
-            end += lattice.end
-        times = [lattice.times[:-1] for lattice in lattices if lattice.times is not None]
-        is_timed = last.times is not None and len(times) == len(lattices)
-        return first._unchecked(
-            **{name: np.concatenate(column) for name, column in columns.items()},
-            words=tuple(words),
-            times=np.concatenate([*times, np.asarray(last.times)[-1:]]) if is_timed else None,
-            end=end,
-            posterior_scale=max(lattices, key=lambda lattice: lattice.arc_count).posterior_scale,
-        )
-
-    def totals(self) -> np.ndarray:
-        """Each arc's weighted score."""
-        totals = self.acoustic - self.weights.word_penalty * (self.word != NO_WORD)
-        if self.weights.lm_weight:  # zero times minus infinity is NaN
-            totals += self.weights.lm_weight * (self.language + self.pronunciation)
-        return totals
+class Lattice(BareLattice):
+    """An immutable graph of rival sentences, with each tier's scores kept apart as natural logs."""
 
     @staticmethod
     def read(path: Path | str, words: Path | str | None = None, frame_seconds: float | None = None) -> "Lattice":
@@ -163,8 +37,6 @@ class Lattice:
         path: Path | str, words: Path | str | None = None, frame_seconds: float | None = None
     ) -> Iterator["Lattice"]:
         """The lattices of a file or a folder, one at a time."""
-        from hierdecode.lattice.formats.reading import read_lattices
-
         for lattice in read_lattices([Path(path)], words, frame_seconds):
             if isinstance(lattice, HierdecodeError):
                 raise lattice
@@ -172,9 +44,14 @@ class Lattice:
 
     def write(self, path: Path | str, words: Path | str | None = None) -> None:
         """The name gives the format: .slf, .lat or .ark (Kaldi), .json, .tsv (n-best) or .fst.txt, plus .gz."""
+        Lattice.write_all([self], path, words)
+
+    @staticmethod
+    def write_all(lattices: Iterable["Lattice"], path: Path | str, words: Path | str | None = None) -> None:
+        """Many lattices to one archive, named as for `write`; or to a folder that exists, as an SLF file each."""
         from hierdecode.lattice.formats.writing import write_lattices
 
-        write_lattices([self], path, words)
+        write_lattices(lattices, path, words)
 
     def best(self) -> Hypothesis:
         return paths.hypothesis_of(self, paths.best_path(self))
@@ -190,27 +67,31 @@ class Lattice:
 
     def rescore(
         self,
-        model: "Rescorer",
+        model: "Rescorer | None" = None,
         lm_weight: float | None = None,
         word_penalty: float | None = None,
         *,
         interpolation: float | None = None,
-        old_model: "LanguageModel | None" = None,
+        old_model: "LanguageModel | str | Path | None" = None,
         beam: float | None = None,
         max_arcs: int | None = None,
         sentences: int | None = None,
     ) -> "Lattice":
-        """A lattice with `model`'s language scores.
+        """A lattice with `model`'s language scores; with no model, the same lattice with other weights.
 
         `interpolation` is the new model's share of them: 1 replaces the old ones. `old_model` is taken out of
         scores that hold more than a language model, as Kaldi's do. A model that goes word by word is applied
         exactly, unless `beam` drops histories that far behind the best at their node. A function of whole sentences
         is applied to the best `sentences`, and the new lattice holds only those.
         """
-        from hierdecode.lattice.rescoring import expand
+        from hierdecode.lattice.second_pass import SecondPass
 
         config = Config(lm_weight, word_penalty, interpolation)
-        return expand(self, model, config, old_model, beam, max_arcs, sentences).lattice()
+        if model is not None:
+            return SecondPass(model, config, old_model, beam, sentences, max_arcs)([self])[0]
+        if any(option is not None for option in (interpolation, old_model, beam, max_arcs, sentences)):
+            raise HierdecodeError("without a model only lm_weight and word_penalty apply; name a model")
+        return self._unchecked(weights=self.weights.overridden(lm_weight, word_penalty))
 
     def posteriors(self) -> np.ndarray:
         """For each arc, the probability that the right path goes through it."""
@@ -246,3 +127,13 @@ class Lattice:
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
         return self.draw()._repr_mimebundle_()
+
+
+def read_lattices(
+    paths: Iterable[Path], words: Path | str | None = None, frame_seconds: float | None = None
+) -> Iterator[Lattice | HierdecodeError]:
+    """Every lattice in order, with an error in the place of each lattice or file that cannot be read."""
+    from hierdecode.lattice.formats.reading import read_bare_lattices
+
+    for item in read_bare_lattices(paths, words, frame_seconds):
+        yield item if isinstance(item, HierdecodeError) else Lattice._of(vars(item))

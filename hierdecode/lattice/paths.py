@@ -4,35 +4,33 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import _graph
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.hypothesis import Hypothesis, Word
-
-if TYPE_CHECKING:
-    from hierdecode.lattice.lattice import Lattice
 
 _FINISH = -2
 # For each node that a word sequence can lead to: its best score there, and the arcs behind it as a linked list.
 Frontier = dict[int, tuple[float, Any]]
 
 
-def impossible(lattice: "Lattice") -> HierdecodeError:
+def impossible(lattice: BareLattice) -> HierdecodeError:
     return HierdecodeError("every path has a score of -inf; rescore with a model that allows one", place=lattice.id)
 
 
-def best_path(lattice: "Lattice") -> np.ndarray:
+def best_path(lattice: BareLattice) -> np.ndarray:
     path = _graph.best_path(lattice.source, lattice.target, lattice.totals(), lattice.node_count)
     if path is None:
         raise impossible(lattice)
     return path
 
 
-def hypothesis_of(lattice: "Lattice", path: np.ndarray | Sequence[int]) -> Hypothesis:
+def hypothesis_of(lattice: BareLattice, path: np.ndarray | Sequence[int]) -> Hypothesis:
     arcs = np.asarray(path)
     spoken = arcs[lattice.word[arcs] != NO_WORD]
     texts = [lattice.words[index] for index in lattice.word[spoken].tolist()]
@@ -59,7 +57,7 @@ def parallel_paths(lengths: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
     return source, target
 
 
-def distinct_paths(lattice: "Lattice") -> Iterator[np.ndarray]:
+def distinct_paths(lattice: BareLattice) -> Iterator[np.ndarray]:
     """The best path of each word sequence, best first. The first is `best_path`, even among ties."""
 
     def spoken(path: np.ndarray) -> bytes:
@@ -72,7 +70,7 @@ def distinct_paths(lattice: "Lattice") -> Iterator[np.ndarray]:
     yield from (path for path in _PrefixSearch(lattice, lattice.totals()).paths() if spoken(path) != best_words)
 
 
-def realigned(lattice: "Lattice", paths: Sequence[np.ndarray], totals: np.ndarray) -> list[np.ndarray]:
+def realigned(lattice: BareLattice, paths: Sequence[np.ndarray], totals: np.ndarray) -> list[np.ndarray]:
     """For each path, the one with the same words that is best by other arc scores."""
     return list(map(_PrefixSearch(lattice, totals).best_like, paths))
 
@@ -84,7 +82,7 @@ class _PrefixSearch:
     a sentence, however many scores tie.
     """
 
-    def __init__(self, lattice: "Lattice", totals: np.ndarray):
+    def __init__(self, lattice: BareLattice, totals: np.ndarray):
         self.end = lattice.end
         self.rest = _graph.backward(lattice.source, lattice.target, totals, lattice.node_count, lattice.end).tolist()
         self.first = _graph.group_by(lattice.source, lattice.node_count)[1].tolist()

@@ -1,17 +1,15 @@
 """A sentence with its scores, confidences and rivals, ready for JSON."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hierdecode.lattice.hypothesis import Hypothesis
-
-if TYPE_CHECKING:
-    from hierdecode.lattice.lattice import Lattice
+from hierdecode.lattice.lattice import Lattice
 
 _ALTERNATIVES = 5
 _DECIMALS = 4
 
 
-def lattice_record(lattice: "Lattice", best: Hypothesis, nbest: int | None) -> dict[str, Any]:
+def lattice_record(lattice: Lattice, best: Hypothesis, nbest: int | None) -> dict[str, Any]:
     words = [
         {
             "text": each.word.text,

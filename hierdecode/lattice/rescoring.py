@@ -1,38 +1,33 @@
 """Giving a lattice the scores of another language model."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Generic
 
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice import _graph, _split
-from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD
+from hierdecode.lattice.bare import AnyLattice, BareLattice
+from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.config import Config
 from hierdecode.lattice.paths import distinct_paths, hypothesis_of, parallel_paths, realigned
-from hierdecode.lattice.rescorers import Rescorer, SentenceScorer, WordModel, load_rescorer
-from hierdecode.lattice.steppers import checked_score, ngram_stepper, plugin_stepper, spelt_words
+from hierdecode.lattice.rescorers import WordModel
+from hierdecode.lattice.steppers import checked_score, ngram_stepper, plugin_stepper
 from hierdecode.lattice.weights import Weights
-
-if TYPE_CHECKING:
-    from hierdecode.lattice.lattice import Lattice
-
-DEFAULT_MAX_ARCS = 10_000_000
-DEFAULT_SENTENCES = 30
 
 
 @dataclass(frozen=True)
-class Expansion:
+class Expansion(Generic[AnyLattice]):
     """A graph in which each arc copies an arc of `base` and has one score from the new model.
 
     The model's work is done once; tuning then tries many interpolations on it.
     """
 
-    base: "Lattice"
+    base: AnyLattice
     weights: Weights
     interpolation: float
     source: np.ndarray
@@ -41,16 +36,16 @@ class Expansion:
     original_node: np.ndarray
     score: np.ndarray
 
-    def lattice(self, interpolation: float | None = None) -> "Lattice":
+    def lattice(self, interpolation: float | None = None) -> AnyLattice:
         share = self.interpolation if interpolation is None else interpolation
         return self._copy(language=_part(share, self.score) + _part(1 - share, self.base.language[self.original_arc]))
 
-    def with_rest_kept(self) -> "Lattice":
+    def with_rest_kept(self) -> AnyLattice:
         """The model's scores as the language scores; what else those held moves to the pronunciation scores."""
         rest = (self.base.pronunciation + self.base.language)[self.original_arc] - self.score
         return self._copy(language=self.score, pronunciation=rest)
 
-    def _copy(self, **columns: Any) -> "Lattice":
+    def _copy(self, **columns: Any) -> AnyLattice:
         base, end = self.base, len(self.original_node) - 1
         source, target = self.source.astype(np.int32), self.target.astype(np.int32)
         order, first = _graph.group_by(source, end)
@@ -64,45 +59,7 @@ class Expansion:
         return base._unchecked(**fields) if is_whole else replace(base, **fields)
 
 
-def expand(
-    lattice: "Lattice",
-    model: Rescorer,
-    config: Config,
-    old_model: LanguageModel | None = None,
-    beam: float | None = None,
-    max_arcs: int | None = None,
-    sentences: int | None = None,
-) -> Expansion:
-    """See `Lattice.rescore`."""
-    if beam is not None and not beam >= 0:
-        raise HierdecodeError(f"the beam is {beam}; give a number from 0 up")
-    if any(limit is not None and limit < 1 for limit in (max_arcs, sentences)):
-        raise HierdecodeError("a limit on arcs or sentences is below 1; raise it")
-    max_arcs = min(max_arcs or DEFAULT_MAX_ARCS, MAX_ARCS)
-    if isinstance(model, str | Path):
-        model = load_rescorer(model)
-    if (selector := getattr(model, "selector", None)) and lattice.rescoring_weights and lattice.times is not None:
-        lattice = lattice.rescore(selector, beam=beam, max_arcs=max_arcs)
-    weights, spelt = _weights(lattice, config), spelt_words(lattice)
-    if old_model is not None:
-        stepper = ngram_stepper(lattice, old_model, spelt)
-        lattice = _split_nodes(lattice, stepper, lattice.weights, 0, None, max_arcs).with_rest_kept()
-    share = config.interpolation
-    if share is None:
-        share = getattr(model, "interpolation", 1.0) if lattice.language.any() else 1.0
-    if isinstance(model, LanguageModel):
-        return _split_nodes(lattice, ngram_stepper(lattice, model, spelt), weights, share, beam, max_arcs)
-    if isinstance(model, WordModel):
-        return _split_nodes(lattice, plugin_stepper(lattice, model), weights, share, beam, max_arcs)
-    if not callable(model):
-        raise HierdecodeError(
-            f"a {type(model).__name__} cannot rescore; give a LanguageModel, an object with start, step and finish, "
-            "or a function that scores a list of sentences"
-        )
-    return _score_sentences(lattice, model, weights, share, sentences or DEFAULT_SENTENCES, max_arcs)
-
-
-def _weights(lattice: "Lattice", config: Config) -> Weights:
+def weights_for(lattice: BareLattice, config: Config) -> Weights:
     weights = lattice.rescoring_weights or lattice.weights
     if lattice.rescoring_weights and weights.lm_weight and config.lm_weight is not None:
         # This default penalty belongs with the model's cost per word, so it follows the model's weight.
@@ -114,18 +71,28 @@ def _part(share: float, scores: np.ndarray) -> np.ndarray:
     return share * scores if share else np.zeros(len(scores))  # zero times minus infinity is NaN
 
 
-def _totals_without_model(lattice: "Lattice", weights: Weights, share: float) -> np.ndarray:
+def _totals_without_model(lattice: BareLattice, weights: Weights, share: float) -> np.ndarray:
     kept = _part(weights.lm_weight, lattice.pronunciation + _part(1 - share, lattice.language))
     return lattice.acoustic + kept - weights.word_penalty * (lattice.word != NO_WORD)
 
 
-def _too_large(lattice: "Lattice", max_arcs: int, remedy: str) -> HierdecodeError:
+def _too_large(lattice: BareLattice, max_arcs: int, remedy: str) -> HierdecodeError:
     return HierdecodeError(f"rescoring needs over {max_arcs:,} arcs; {remedy}", place=lattice.id)
 
 
-def _split_nodes(
-    lattice: "Lattice", stepper: _split.Stepper, weights: Weights, share: float, beam: float | None, max_arcs: int
-) -> Expansion:
+def split_nodes(
+    lattice: AnyLattice,
+    model: LanguageModel | WordModel,
+    weights: Weights,
+    share: float,
+    beam: float | None,
+    max_arcs: int,
+    spelt: set[str],
+) -> Expansion[AnyLattice]:
+    """A copy of each node for each of the model's states in which it is reached."""
+    stepper = (
+        ngram_stepper(lattice, model, spelt) if isinstance(model, LanguageModel) else plugin_stepper(lattice, model)
+    )
     entering, first_entering = _graph.group_by(lattice.target, lattice.node_count)
     split = _split.split_nodes(
         lattice.source,
@@ -147,15 +114,21 @@ def _split_nodes(
     return Expansion(lattice, weights, share, arcs["source"], arcs["target"], arcs["original"], nodes, arcs["score"])
 
 
-def _score_sentences(
-    lattice: "Lattice", scorer: SentenceScorer, weights: Weights, share: float, count: int, max_arcs: int
-) -> Expansion:
+def best_sentences(lattice: BareLattice, count: int, max_arcs: int) -> tuple[list[np.ndarray], list[str]]:
+    """Their paths and their texts."""
     paths, size = [], 0
     for path in islice(distinct_paths(lattice), count):
         paths.append(path)
         if (size := size + len(path)) > max_arcs:
             raise _too_large(lattice, max_arcs, "rescore fewer sentences")
-    scores = [checked_score(score) for score in scorer([hypothesis_of(lattice, path).text for path in paths])]
+    return paths, [hypothesis_of(lattice, path).text for path in paths]
+
+
+def with_sentence_scores(
+    lattice: AnyLattice, paths: list[np.ndarray], scores: Iterable[float], weights: Weights, share: float
+) -> Expansion[AnyLattice]:
+    """Only these paths, side by side."""
+    scores = list(map(checked_score, scores))
     if len(scores) != len(paths):
         raise HierdecodeError(f"the model gave {len(scores)} scores for {len(paths)} sentences; give one for each")
     paths = realigned(lattice, paths, _totals_without_model(lattice, weights, share))

@@ -4,18 +4,14 @@ import math
 from collections.abc import Hashable
 from functools import cache
 from itertools import accumulate, chain, compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice._split import AutomatonStepper, FunctionStepper, Stepper, find_words
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.rescorers import WordModel
-
-if TYPE_CHECKING:
-    from hierdecode.lattice.lattice import Lattice
-
 
 # Costs in natural logs. An unknown word is taken to be a little rarer than the rarest word that the model knows.
 _BEYOND_RAREST = 2.0
@@ -25,14 +21,14 @@ _SAMPLED_WORDS = 5000
 _LEAST_SPELLING_COST = 5.0  # more than a pronunciation variant costs
 
 
-def spelt_words(lattice: "Lattice") -> set[str]:
+def spelt_words(lattice: BareLattice) -> set[str]:
     """Words whose spelling the decoder guessed, and charged to their pronunciation score."""
     is_spelt = np.ones(len(lattice.words) + 1, bool)  # the last place serves arcs without a word
     is_spelt[lattice.word[lattice.pronunciation > -_LEAST_SPELLING_COST]] = False
     return set(compress(lattice.words, is_spelt.tolist()))
 
 
-def ngram_stepper(lattice: "Lattice", model: LanguageModel, spelt: set[str]) -> Stepper:
+def ngram_stepper(lattice: BareLattice, model: LanguageModel, spelt: set[str]) -> Stepper:
     if len(lattice.words) > 2 and all(word.isdecimal() and word not in model.vocabulary for word in lattice.words):
         raise HierdecodeError("the words are integer labels; give their table with --words", place=lattice.id)
     unknown = [model.unknown_word]
@@ -70,7 +66,7 @@ def _spoken_ids(word: str, model: LanguageModel) -> list[int]:
     return [model.unknown_word] if model.unknown_word in spoken else spoken
 
 
-def plugin_stepper(lattice: "Lattice", model: WordModel) -> Stepper:
+def plugin_stepper(lattice: BareLattice, model: WordModel) -> Stepper:
     states = [model.start()]
     numbers: dict[Hashable, int] = {}
 

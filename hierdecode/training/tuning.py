@@ -1,23 +1,31 @@
-"""Finding the weights that give the fewest word errors on a set of lattices."""
+"""Finding the weights that give the fewest word errors on utterances whose words are known."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise, product
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from hierdecode.batch.mapping import try_each
+from hierdecode.decoder import Decoder
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import Report, good_items
 from hierdecode.io.progress import with_progress
-from hierdecode.io.transcripts import comparable_words
+from hierdecode.io.transcripts import read_transcripts, sentences_for
 from hierdecode.lattice import _graph
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.config import Config
-from hierdecode.lattice.lattice import Lattice
+from hierdecode.lattice.formats.reading import is_lattice_file
+from hierdecode.lattice.lattice import Lattice, read_lattices
 from hierdecode.lattice.rescorers import Rescorer
-from hierdecode.lattice.rescoring import Expansion, expand
+from hierdecode.lattice.second_pass import SecondPass
 from hierdecode.lattice.weights import MAX_WEIGHT, Weights
+from hierdecode.text.word_errors import comparable_words
 
 _MAX_DECODINGS = 3
 _INTERPOLATIONS = (1.0, 0.8, 0.6, 0.4, 0.2)
@@ -31,14 +39,104 @@ _NEIGHBOURS = list(product(range(-2, 3), repeat=2))
 class Tuned:
     config: Config
     errors: int
-    errors_before: int  # with the weights that the lattices carry
+    errors_before: int  # with the weights at the start
     words: int
+    left_out: int = 0  # utterances that have no reference
 
 
-def tune(lattices: Sequence[Lattice], references: Sequence[str]) -> Tuned:
+def tune(
+    inputs: Iterable[Any] | Path,
+    references: Mapping[str, str] | Sequence[str] | Path,
+    *,
+    decoder: Decoder | None = None,
+    rescore: SecondPass | Rescorer | None = None,
+    jobs: int = 1,
+    report: Report | None = None,
+) -> Tuned:
+    """The weights for `config=`. `inputs` are evidence for `decoder`, or lattices for the model `rescore`.
+
+    References pair by id, or in order where one side has no ids. Bad inputs go to `report`; without it, they raise.
+    """
+    if isinstance(inputs, Path):
+        inputs = read_lattices([inputs]) if is_lattice_file(inputs) else (decoder or Decoder()).read([inputs])
+    items = list(inputs)
+    good = list(good_items(items, report))
+    pairs = _with_references(items, references)
+    utterances, texts = map(list, zip(*pairs, strict=True))
+    are_lattices = isinstance(utterances[0], Lattice)
+    if (decoder if are_lattices else rescore) is not None:
+        raise HierdecodeError("give lattices with rescore=, or evidence with decoder=Decoder(rescore=...)")
+    if not are_lattices:
+        tuned = _tune_decoding(decoder or Decoder(), utterances, texts, jobs, report)
+    elif rescore is None:
+        tuned = _tune_weights(utterances, texts)
+    else:
+        second_pass = rescore if isinstance(rescore, SecondPass) else SecondPass(rescore)
+        tuned = _tune_rescoring(second_pass, utterances, texts, report)[0]
+    return replace(tuned, left_out=len(good) - len(pairs))
+
+
+def _with_references(items: list[Any], references: Mapping[str, str] | Sequence[str] | Path) -> list[tuple[Any, str]]:
+    ids, source = [getattr(item, "id", None) for item in items], None
+    if isinstance(references, Path | str):
+        source, references = references, read_transcripts(references, set(filter(None, ids)))
+    elif not isinstance(references, Mapping):
+        references = {str(number): text for number, text in enumerate(references, 1)}
+        ids = [None] * len(items)
+    matched = zip(items, sentences_for(ids, references), strict=True)
+    pairs = [(item, text) for item, text in matched if text is not None and not isinstance(item, HierdecodeError)]
+    if not pairs:
+        problem = f"the {len(references)} references match none of the {len(items)} utterances"
+        raise HierdecodeError(f"{problem}; use the same ids, or as many of each", source)
+    return pairs
+
+
+def _successes(outcomes: Iterable[Any], report: Report | None, *columns: list[Any]) -> list[list[Any]]:
+    """The outcomes that are no errors, and what goes with them in each column."""
+    rows = (row[0] if isinstance(row[0], HierdecodeError) else row for row in zip(outcomes, *columns, strict=True))
+    return [list(column) for column in zip(*good_items(rows, report), strict=True)]
+
+
+def _tune_decoding(decoder: Decoder, evidence: list[Any], texts: list[str], jobs: int, report: Report | None) -> Tuned:
+    """Weights change the search too, so each proposal is decoded."""
+    decoder, second_pass = copy(decoder), copy(decoder.second_pass)
+
+    def lattice_of(item: Any) -> Lattice:
+        return decoder.first_pass(decoder.prepare(item), lattice=True).lattice
+
+    measured: list[Tuned] = []
+    for _ in range(_MAX_DECODINGS):
+        outcomes = with_progress(try_each(lattice_of, evidence, jobs), "Decoding", len(evidence))
+        lattices, evidence, texts = _successes(outcomes, report, evidence, texts)
+        if second_pass:
+            second_pass.config = decoder.config
+            proposal, used = _tune_rescoring(second_pass, lattices, texts, report)
+        else:
+            proposal, used = _tune_weights(lattices, texts), Config(**vars(lattices[0].weights))
+        measured.append(replace(proposal, config=used, errors=proposal.errors_before))
+        if proposal.errors == proposal.errors_before:
+            break
+        decoder.config = proposal.config
+    return replace(min(measured, key=lambda tuned: tuned.errors), errors_before=measured[0].errors)
+
+
+def _tune_rescoring(
+    second_pass: SecondPass, lattices: list[Lattice], texts: list[str], report: Report | None
+) -> tuple[Tuned, Config]:
+    """Also gives the weights at the start. The model's share is searched too, if there are old scores."""
+    outcomes = with_progress(second_pass.expansions(lattices), "Rescoring", len(lattices))
+    expansions, texts = _successes(outcomes, report, texts)
+    start = Config(**vars(expansions[0].weights), interpolation=expansions[0].interpolation)
+    has_old_scores = any(expansion.base.language.any() for expansion in expansions)
+    shares = dict.fromkeys([start.interpolation, *(_INTERPOLATIONS if has_old_scores else ())])
+    results = {share: _tune_weights([expansion.lattice(share) for expansion in expansions], texts) for share in shares}
+    share = min(results, key=lambda share: results[share].errors)
+    best, before = results[share], results[start.interpolation].errors_before
+    return Tuned(best.config.overridden(interpolation=share), best.errors, before, best.words), start
+
+
+def _tune_weights(lattices: Sequence[Lattice], references: Sequence[str]) -> Tuned:
     """The best language weight and word penalty. Those of the first lattice stay unless others do better."""
-    if not lattices or len(lattices) != len(references):
-        raise HierdecodeError(f"{len(lattices)} lattices and {len(references)} references; give one of each, or more")
     chain, start = _Chain(lattices, references), lattices[0].weights
     errors_at = cache(chain.errors)
     unit = start.lm_weight or 1.0
@@ -54,39 +152,6 @@ def tune(lattices: Sequence[Lattice], references: Sequence[str]) -> Tuned:
         point = _best_point(grid, point, lambda point: errors_at(weights_at(*point)))
     best = min(start, weights_at(*point), key=errors_at)
     return Tuned(Config(best.lm_weight, best.word_penalty), errors_at(best), errors_at(start), chain.words)
-
-
-def tune_rescoring(expansions: Sequence[Expansion], references: Sequence[str]) -> Tuned:
-    """`tune` for a second model, whose share of the language score is searched too if there are old scores."""
-    default = expansions[0].interpolation if expansions else 1.0
-    has_old_scores = any(expansion.base.language.any() for expansion in expansions)
-    shares = dict.fromkeys([default, *_INTERPOLATIONS] if has_old_scores else [default])
-    results = {share: tune([expansion.lattice(share) for expansion in expansions], references) for share in shares}
-    share = min(results, key=lambda share: results[share].errors)
-    best = results[share]
-    return Tuned(best.config.overridden(interpolation=share), best.errors, results[default].errors_before, best.words)
-
-
-def tune_decoding(
-    decode: Callable[[Config], Sequence[tuple[Lattice, str]]], start: Config, second_pass: Rescorer | None = None
-) -> Tuned:
-    """`decode` gives lattices and their references. Weights change the search too, so each proposal is decoded."""
-    measured: list[Tuned] = []
-    config = start
-    for _ in range(_MAX_DECODINGS):
-        lattices, references = zip(*decode(config), strict=True)
-        config = config.overridden(lattices[0].weights.lm_weight, lattices[0].weights.word_penalty)
-        if second_pass is None:
-            proposal = tune(lattices, references)
-        else:
-            expansions = [expand(lattice, second_pass, config) for lattice in with_progress(lattices, "Rescoring")]
-            config = config.overridden(interpolation=expansions[0].interpolation)
-            proposal = tune_rescoring(expansions, references)
-        measured.append(replace(proposal, config=config, errors=proposal.errors_before))
-        if proposal.errors == proposal.errors_before:
-            break
-        config = proposal.config
-    return replace(min(measured, key=lambda tuned: tuned.errors), errors_before=measured[0].errors)
 
 
 def _best_point(

@@ -55,7 +55,7 @@ def test_decoding_phonemes_imports_nothing_heavy(program):
     )
     imported = set(re.findall(r"\| +(\w+)", done.stderr.decode()))
     assert "numpy" in imported
-    assert imported.isdisjoint({"scipy", "hmmlearn", "pronouncing", "soundfile", "torch", "jiwer", "graphviz"})
+    assert imported.isdisjoint({"scipy", "hmmlearn", "pronouncing", "soundfile", "torch", "rapidfuzz", "graphviz"})
 
 
 def test_a_killed_run_keeps_the_old_file_and_resumes(run, program, tmp_path):

@@ -7,7 +7,8 @@ import pytest
 from posteriors import LETTER_LABELS, spelt
 
 from hierdecode import Audio, Decoder, HierdecodeError, LanguageModel, Lexicon
-from hierdecode.io.transcripts import read_transcripts, word_errors
+from hierdecode.io.transcripts import read_transcripts
+from hierdecode.text.word_errors import wer
 
 NOISY = "AY W UH D L AY K AH K AH P AH V K AA V IY P L IY S"
 SPEECH = Path(__file__).parents[2] / "examples" / "data" / "speech.wav"
@@ -241,7 +242,7 @@ def test_real_recognisers(shared, name, labels, limit):
     folder = shared / "recognisers"
     results = Decoder(labels=labels and folder / labels).decode_many(folder / name, lattice=True)
     references = list(read_transcripts(shared / "speech" / "dev.ref.txt").values())
-    assert word_errors(references, [result.text for result in results]).rate < limit
+    assert wer(references, [result.text for result in results]).rate < limit
     for result in results:
         assert result.lattice.best().total == pytest.approx(result.total, abs=0.02)
 

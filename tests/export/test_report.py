@@ -11,7 +11,7 @@ import pytest
 from hierdecode import Audio, Decoder, LanguageModel
 from hierdecode.export.page import document, parts
 from hierdecode.export.report import describe_alignment, describe_decoding, write_report
-from hierdecode.io.transcripts import word_errors
+from hierdecode.text.word_errors import wer
 
 SPEECH = Path(__file__).parents[2] / "examples/data/speech.wav"
 WAY = "AY D OW N T N OW DH AH W EY T UW G OW"
@@ -108,7 +108,7 @@ def test_errors_are_counted_as_wer_counts_them(decoder, tmp_path):
     references = {"a": "Well, I don’t know the day to go.", "b": "hello"}
     write_report(tmp_path / "r.html", [described(decoder, value, name) for name, value in heard.items()], references)
     index = data_of(tmp_path / "r.html")["index"]
-    expected = word_errors(references, {name: decoder.decode(value).text for name, value in heard.items()})
+    expected = wer(references, {name: decoder.decode(value).text for name, value in heard.items()})
     assert sum(count for *_, count in index["confusions"]) == expected.errors == 3
     assert index["unreferenced"] == 1
 

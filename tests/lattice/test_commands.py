@@ -68,3 +68,12 @@ def test_the_example(tmp_path):
         "they left their cart outside",
     ]
     assert (tmp_path / "parking.dot").read_text().startswith("digraph")
+
+
+def test_wer_compares_two_outputs(run, tmp_path):
+    for name, text in {"ref": "go on", "one": "go in", "two": "go on"}.items():
+        (tmp_path / name).write_text(f"{text}\n" * 20)
+    last = run("wer", "ref", "one", "--compare", "two").stdout.splitlines()[-1]
+    assert last.startswith("The second differs by -50.00 points") and last.endswith(": significant")
+    record = json.loads(run("wer", "ref", "one", "--compare", "one", "--format", "json").stdout)
+    assert (record["comparison"]["significant"], record["by_utterance"]["20"]["substitutions"]) == (False, 1)

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from lattice_oracle import random_lattice, sausage, totals_in
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.formats.reading import is_lattice_file, read_lattices
+from hierdecode.lattice.formats.reading import is_lattice_file
 from hierdecode.lattice.formats.writing import LatticeFolder, write_lattices
-from hierdecode.lattice.lattice import Lattice
+from hierdecode.lattice.lattice import Lattice, read_lattices
 from hierdecode.lattice.weights import Weights
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -65,14 +65,14 @@ def test_slf_and_json_give_back_what_was_written(tmp_path, name):
     lattices[0] = dataclasses.replace(lattices[0], id='an "odd" id', time_unit="symbols", posterior_scale=0.3)
     lattices[1] = dataclasses.replace(lattices[1], times=None, rescoring_weights=Weights(3, 1), weights=Weights(0))
     lattices[2] = dataclasses.replace(sausage({"a": 0.5, "b": 0.5}, id="x"), language=[-math.inf, 0])
-    write_lattices(lattices, tmp_path / name)
+    Lattice.write_all(lattices, tmp_path / name)
     assert list(Lattice.read_all(tmp_path / name)) == lattices
 
 
 @pytest.mark.parametrize("name", ["a.lat", "a.ark.txt.gz"])
 def test_kaldi_keeps_times_language_scores_and_the_ranking(tmp_path, name):
     lattices = [random_lattice(seed, AWKWARD_WORDS) for seed in range(20)]
-    write_lattices(lattices, tmp_path / name)
+    Lattice.write_all(lattices, tmp_path / name)
     for ours, read in zip(lattices, Lattice.read_all(tmp_path / name, frame_seconds=0.01), strict=True):
         assert (read.id, read.best().words, read.best().language) == (ours.id, ours.best().words, ours.best().language)
         assert totals_in(read) == pytest.approx({t: s / ours.weights.lm_weight for t, s in totals_in(ours).items()})
@@ -269,3 +269,19 @@ def test_mutated_files_raise_only_our_error(tmp_path_factory, text, edits):
     with contextlib.suppress(HierdecodeError):
         for lattice in Lattice.read_all(path):
             assert not math.isnan(lattice.nbest(3)[-1].total)
+
+
+@pytest.mark.parametrize(
+    ("header", "scores", "total"),
+    [
+        ("lmscale=10 ngscale=5", "a=-1 n=-2", -11),
+        ("lmscale=10", "a=-1 ngram=-2", -21),
+        ("lmscale=10 ngscale=5", "a=-1 l=-3 n=-2", -41),
+        ("lmscale=0 ngscale=5", "a=-1 l=-3 n=-2", -11),
+        ("lmscale=10 ngscale=0", "a=-1 l=-3 n=-2", -31),
+        ("base=0 wdpenalty=0", "a=0.5 l=0.5", math.log(0.25)),
+        ("base=0 wdpenalty=0.5", "a=0.5 l=0.5", math.log(0.125)),
+    ],
+)
+def test_slf_scores_are_weighed_as_the_header_says(read, header, scores, total):
+    assert read(f"{header}\nN=2 L=1\nI=0\nI=1\nJ=0 S=0 E=1 W=go {scores}\n").best().total == pytest.approx(total)

@@ -143,3 +143,9 @@ def test_lattices_joined_end_to_end_keep_their_best_paths():
     assert dataclasses.replace(whole) == whole
     assert whole.best().text.split() == [word.text for part in parts for word in part.best().words]
     assert whole.best().total == pytest.approx(sum(part.best().total for part in parts))
+
+
+def test_the_oracle_counts_words_as_wer_does():
+    lattice = sausage({"42": 0.4, "forty": 0.6}, {"worn-out": 0.4, "worn": 0.6}, {"shoes": 1})
+    oracle = lattice.oracle("forty two worn out shoes")
+    assert (oracle.errors, oracle.text) == (0, "42 worn-out shoes")

@@ -4,10 +4,11 @@ import re
 
 import pytest
 
-from hierdecode.io.transcripts import read_transcripts, word_errors
+from hierdecode.io.transcripts import read_transcripts
 from hierdecode.lattice.formats.reading import is_lattice_file
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.weights import Weights
+from hierdecode.text.word_errors import wer
 
 
 def test_best_paths_and_costs_equal_kaldis(shared):
@@ -50,7 +51,7 @@ def test_pocketsphinxs_lattices_hold_its_answers_and_rescore_as_well(shared):
     lattices = list(Lattice.read_all(folder))
     assert [lattice.oracle(answer).errors for lattice, answer in zip(lattices, answers, strict=True)] == [0] * 5
     rescored = [lattice.rescore("trigram").best() for lattice in lattices]
-    assert word_errors(references, [best.text for best in rescored]).rate <= word_errors(references, answers).rate
+    assert wer(references, [best.text for best in rescored]).rate <= wer(references, answers).rate
     first = rescored[1].words[0]  # it follows a pause, at whose end the file puts the node "he"
     assert (first.text, first.start, first.end) == ("he", 0.2, 0.34)
 
@@ -59,7 +60,7 @@ def test_espnets_lists(shared):
     lattices = list(Lattice.read_all(shared / "formats/nbest/dev-clean.nbest.tsv.bz2"))
     references = read_transcripts(shared / "speech/dev-clean-all.ref.txt")
     assert len(lattices) == 2703
-    rate = word_errors(references, {lattice.id: lattice.best().text for lattice in lattices}).rate
+    rate = wer(references, {lattice.id: lattice.best().text for lattice in lattices}).rate
     assert rate == pytest.approx(0.0612, abs=5e-5)
 
 

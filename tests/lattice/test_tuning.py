@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lattice_oracle import random_lattice, sausage
 
+from hierdecode import Decoder
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.transcripts import word_errors
 from hierdecode.lattice.config import Config, read_config, write_config
-from hierdecode.lattice.rescoring import expand
 from hierdecode.lattice.weights import Weights
-from hierdecode.training.tuning import tune, tune_rescoring
+from hierdecode.text.word_errors import wer
+from hierdecode.training.tuning import tune
 
 
 def answers(lattices, weights):
@@ -24,8 +24,8 @@ def test_hidden_weights_are_found_and_the_counts_are_true():
     references = answers(lattices, Weights(0.2, -1.5))
     tuned = tune(lattices, references)
     found = Weights(tuned.config.lm_weight, tuned.config.word_penalty)
-    assert tuned.errors_before == word_errors(references, answers(lattices, Weights())).errors
-    assert tuned.errors == word_errors(references, answers(lattices, found)).errors < tuned.errors_before / 10
+    assert tuned.errors_before == wer(references, answers(lattices, Weights())).errors
+    assert tuned.errors == wer(references, answers(lattices, found)).errors < tuned.errors_before / 10
 
 
 def test_weights_that_cannot_be_bettered_stay():
@@ -35,9 +35,18 @@ def test_weights_that_cannot_be_bettered_stay():
 
 def test_a_misleading_second_model_gets_a_small_share():
     lattice = dataclasses.replace(sausage({"a": 0.5, "b": 0.5}), language=[-1, -2])
-    expansion = expand(lattice, lambda texts: [-3 if text == "a" else -1 for text in texts], Config())
-    tuned = tune_rescoring([expansion], ["a"])
+    tuned = tune([lattice], ["a"], rescore=lambda texts: [-3 if text == "a" else -1 for text in texts])
     assert (tuned.errors_before, tuned.errors, tuned.config.interpolation) == (1, 0, 0.2)
+
+
+def test_a_decoder_is_tuned_on_evidence_and_left_as_it_was():
+    evidence, references = ["AY W AA N T T UW G OW HH OW N", "QQ"], ["i want to go home", "lost"]
+    decoder, errors = Decoder(lm_weight=0.1), []
+    tuned = tune(evidence, references, decoder=decoder, report=errors.append)
+    assert (tuned.errors_before > 0, tuned.errors, tuned.words, len(errors)) == (True, 0, 5, 1)
+    assert Decoder(config=tuned.config).decode(evidence[0]).text == references[0] != decoder.decode(evidence[0]).text
+    with pytest.raises(HierdecodeError, match="QQ"):
+        tune(evidence, references)
 
 
 def test_weights_files(tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Levenshtein
 
 from hierdecode.export.page.parts import Record
-from hierdecode.io.transcripts import comparable_words
+from hierdecode.text.word_errors import comparable_words
 
 
 def mark_errors(records: Sequence[Record], reference: str) -> list[tuple[str, str]]:

@@ -8,9 +8,9 @@ from typing import IO, Any
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import MAX_WHOLE_FILE_CHARACTERS
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import ArcError
 from hierdecode.lattice.formats.parsing import Line, attempt, index_words
-from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.weights import Weights
 
 FORMAT = "hierdecode lattices"
@@ -18,7 +18,7 @@ _VERSION = 1
 _SCORES = ("acoustic", "language", "pronunciation")
 
 
-def read(lines: Iterable[Line]) -> Iterator[Lattice | HierdecodeError]:
+def read(lines: Iterable[Line]) -> Iterator[BareLattice | HierdecodeError]:
     texts, size = [], 0
     for _, text in lines:
         texts.append(text)
@@ -44,7 +44,7 @@ def read(lines: Iterable[Line]) -> Iterator[Lattice | HierdecodeError]:
         yield attempt(_parse, record, index, layout[index] if len(layout) == len(document["lattices"]) else [])
 
 
-def _parse(record: Any, index: int, lines: list[int]) -> Lattice:
+def _parse(record: Any, index: int, lines: list[int]) -> BareLattice:
     place = lines[0] if lines else f"lattice {index + 1}"
     try:
         return _lattice_of(record)
@@ -57,7 +57,7 @@ def _parse(record: Any, index: int, lines: list[int]) -> Lattice:
         raise HierdecodeError("a field is missing or of the wrong type; write the file again", place=place) from None
 
 
-def _lattice_of(record: Any) -> Lattice:
+def _lattice_of(record: Any) -> BareLattice:
     source, target, labels, *scores = zip(*record["arcs"], strict=True)
     if not isinstance(record["id"], str | None) or not isinstance(record["end"], int):
         raise TypeError
@@ -67,7 +67,7 @@ def _lattice_of(record: Any) -> Lattice:
         for name, column in zip(_SCORES, scores, strict=True)
     }
     rescoring = record["rescoring_weights"]
-    return Lattice(
+    return BareLattice(
         words,
         source,
         target,
@@ -79,7 +79,7 @@ def _lattice_of(record: Any) -> Lattice:
     )
 
 
-def write(lattices: Iterable[Lattice], stream: IO[str]) -> None:
+def write(lattices: Iterable[BareLattice], stream: IO[str]) -> None:
     stream.write(f'{{"format": "{FORMAT}", "version": {_VERSION}, "lattices": [')
     for number, lattice in enumerate(lattices):
         head = {

@@ -10,6 +10,7 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_lines
 from hierdecode.lattice import _graph
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import (
     Line,
@@ -21,7 +22,6 @@ from hierdecode.lattice.formats.parsing import (
     numbers,
     spoken,
 )
-from hierdecode.lattice.lattice import Lattice
 
 MAX_WRITTEN_FRAMES = 200_000_000
 _WRITTEN_FRAME_SECONDS = 0.01
@@ -45,7 +45,7 @@ def read_symbols(path: Path) -> Symbols:
 
 def read(
     lines: Iterable[Line], symbols: Symbols | None, frame_seconds: float | None
-) -> Iterator[Lattice | HierdecodeError]:
+) -> Iterator[BareLattice | HierdecodeError]:
     key: Line | None = None
     rows: list[tuple[int, list[str]]] = []
     after_blank = True
@@ -81,7 +81,7 @@ def _arc(line: int, fields: list[str]) -> tuple[str, str, str, str, str, int]:
 
 def _parse(
     key: Line, rows: list[tuple[int, list[str]]], symbols: Symbols | None, frame_seconds: float | None
-) -> Lattice:
+) -> BareLattice:
     if not rows:
         raise HierdecodeError(f"the lattice '{key[1][:80]}' is empty, so it has no path; decode again", place=key[0])
     arcs, lines = [_arc(*row) for row in rows], [line for line, _ in rows]
@@ -150,7 +150,7 @@ def _node_frames(
     return np.maximum(_graph.forward(source[arcs], target[arcs], frames[arcs], count, start), 0)
 
 
-def write(lattices: Iterable[Lattice], stream: IO[str], symbols: Symbols | None) -> None:
+def write(lattices: Iterable[BareLattice], stream: IO[str], symbols: Symbols | None) -> None:
     """The format has no weights, so all but the language score go into the acoustic cost, in units of that score."""
     label_of = symbols and {word: label for label, word in symbols.items()}
     for number, lattice in enumerate(lattices, 1):
@@ -167,7 +167,7 @@ def write(lattices: Iterable[Lattice], stream: IO[str], symbols: Symbols | None)
         stream.write(f"{lattice.end}\n\n")
 
 
-def write_fst(lattices: Iterable[Lattice], stream: IO[str], symbols: Symbols | None) -> None:
+def write_fst(lattices: Iterable[BareLattice], stream: IO[str], symbols: Symbols | None) -> None:
     """A transducer with equal labels on both sides, whose costs are minus the weighted totals."""
     for number, lattice in enumerate(lattices):
         if number:
@@ -181,7 +181,7 @@ def write_fst(lattices: Iterable[Lattice], stream: IO[str], symbols: Symbols | N
         stream.write(f"{lattice.end}\n")
 
 
-def _labels(lattice: Lattice, label_of: Mapping[str, str] | None) -> list[str]:
+def _labels(lattice: BareLattice, label_of: Mapping[str, str] | None) -> list[str]:
     """One for each word, and last the one for no word."""
     with located(None, lattice.id):
         if label_of:
@@ -195,7 +195,7 @@ def _labels(lattice: Lattice, label_of: Mapping[str, str] | None) -> list[str]:
         return [*lattice.words, "0" if are_numbers and "0" not in lattice.words else "<eps>"]
 
 
-def _arc_frames(lattice: Lattice) -> np.ndarray:
+def _arc_frames(lattice: BareLattice) -> np.ndarray:
     """Kaldi counts time in transition ids, so each frame gets a placeholder."""
     if lattice.times is None:
         return np.zeros(lattice.arc_count, int)

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import IO
 
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.transcripts import TEXT_COLUMNS, id_column_of, is_filled, split_cells
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import Line, attempt, build, index_words, numbers
 from hierdecode.lattice.hypothesis import Hypothesis
-from hierdecode.lattice.lattice import Lattice
-from hierdecode.lattice.paths import parallel_paths
+from hierdecode.lattice.paths import distinct_paths, hypothesis_of, parallel_paths
 from hierdecode.lattice.weights import Weights
 
 WRITTEN_SENTENCES = 100
@@ -63,7 +63,7 @@ class _Row:
     text: str
 
 
-def read(lines: Iterable[Line], layout: Layout) -> Iterator[Lattice | HierdecodeError]:
+def read(lines: Iterable[Line], layout: Layout) -> Iterator[BareLattice | HierdecodeError]:
     lists: dict[str, list[_Row]] = {}
     filled = (line for line in lines if is_filled(line[1]) and not line[1].startswith("# "))
     if layout.header_width:
@@ -96,7 +96,7 @@ def _holds_costs(lists: Iterable[list[_Row]]) -> bool:
     return rises
 
 
-def _parse(name: str, rows: list[_Row]) -> Lattice:
+def _parse(name: str, rows: list[_Row]) -> BareLattice:
     lines = [row.line for row in rows]
     if not name:
         raise HierdecodeError("the id is missing; start each row with one", place=lines[0])
@@ -128,6 +128,7 @@ def nbest_rows(name: str, hypotheses: Sequence[Hypothesis]) -> Iterator[str]:
         yield f"{' '.join(name.split())}\t{rank}\t{hypothesis.total:.4f}\t{' '.join(hypothesis.text.split())}"
 
 
-def write(lattices: Iterable[Lattice], stream: IO[str]) -> None:
+def write(lattices: Iterable[BareLattice], stream: IO[str]) -> None:
     for number, lattice in enumerate(lattices, 1):
-        stream.writelines(f"{row}\n" for row in nbest_rows(lattice.id or str(number), lattice.nbest(WRITTEN_SENTENCES)))
+        best = [hypothesis_of(lattice, path) for path in islice(distinct_paths(lattice), WRITTEN_SENTENCES)]
+        stream.writelines(f"{row}\n" for row in nbest_rows(lattice.id or str(number), best))

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD, ArcError
-from hierdecode.lattice.lattice import Lattice
 
 Line = tuple[int, str]  # its number and its text
 
@@ -52,11 +52,11 @@ def check_size(line_count: int, line: int) -> None:
         raise HierdecodeError(f"a lattice of over {MAX_ARCS:,} lines; prune it or split the utterance", place=line)
 
 
-def build(first_line: int, arc_lines: Sequence[int], **fields: Any) -> Lattice:
+def build(first_line: int, arc_lines: Sequence[int], **fields: Any) -> BareLattice:
     """A lattice whose faults are reported by line."""
     with located(None, first_line):
         try:
-            return Lattice(**fields)
+            return BareLattice(**fields)
         except ArcError as error:
             raise HierdecodeError(error.problem, place=int(arc_lines[error.arc])) from None
 
@@ -74,7 +74,7 @@ def dangling_node(source: np.ndarray, target: np.ndarray, count: int, start: int
     return None
 
 
-def attempt(parse: Callable[..., Lattice], *arguments: Any) -> Lattice | HierdecodeError:
+def attempt(parse: Callable[..., BareLattice], *arguments: Any) -> BareLattice | HierdecodeError:
     """One bad lattice must not end an archive."""
     try:
         return parse(*arguments)

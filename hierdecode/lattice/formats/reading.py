@@ -8,9 +8,9 @@ from pathlib import Path
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
 from hierdecode.io.transcripts import is_filled
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
 from hierdecode.lattice.formats.parsing import Line
-from hierdecode.lattice.lattice import Lattice
 
 _LATTICE_SUFFIXES = (".slf", ".lat")
 _OPENING_LINES = 200
@@ -36,9 +36,9 @@ def is_lattice_file(path: Path) -> bool:
     return any(json_lattices.FORMAT in text for text in opening) if kind == "json" else kind is not None
 
 
-def read_lattices(
+def read_bare_lattices(
     paths: Iterable[Path], words: Path | str | None = None, frame_seconds: float | None = None
-) -> Iterator[Lattice | HierdecodeError]:
+) -> Iterator[BareLattice | HierdecodeError]:
     """Every lattice in order, with an error in the place of each lattice or file that cannot be read."""
     symbols = None if words is None else kaldi.read_symbols(Path(words))
     for path in paths:
@@ -65,7 +65,7 @@ def _members(folder: Path) -> list[Path]:
 
 def _read_file(
     path: Path, symbols: kaldi.Symbols | None, frame_seconds: float | None
-) -> Iterator[Lattice | HierdecodeError]:
+) -> Iterator[BareLattice | HierdecodeError]:
     rest = enumerate(read_lines(path), 1)
     opening = list(islice(rest, _OPENING_LINES))
     content, lines = _content(opening), chain(opening, rest)

@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import (
     Line,
@@ -20,7 +21,6 @@ from hierdecode.lattice.formats.parsing import (
     spoken,
 )
 from hierdecode.lattice.formats.slf_fields import columns_of, fields_of, quote, unquote
-from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.weights import Weights
 
 # What SLF has no field for goes into a comment, which other programs skip.
@@ -41,7 +41,7 @@ class _Section:
     says_sphinx: bool = False
 
 
-def read(lines: Iterable[Line], default_id: str | None) -> Iterator[Lattice | HierdecodeError]:
+def read(lines: Iterable[Line], default_id: str | None) -> Iterator[BareLattice | HierdecodeError]:
     section, says_sphinx = _Section(), False
     for number, raw in lines:
         text = raw.strip()
@@ -79,12 +79,12 @@ class _Header:
         return number
 
 
-def _parse(section: _Section, default_id: str | None) -> Lattice:
+def _parse(section: _Section, default_id: str | None) -> BareLattice:
     first_line = min(part[0][0] for part in (section.header, section.nodes, section.links) if part)
     with located(None, first_line), np.errstate(all="ignore"):
         header = _Header(section.header)
         node_lines, link_lines = ([number for number, _ in part] for part in (section.nodes, section.links))
-        nodes, links = columns_of(section.nodes, "ItWL"), columns_of(section.links, "SEWalr")
+        nodes, links = columns_of(section.nodes, "ItWL"), columns_of(section.links, "SEWalnr")
         if "SUBLAT" in header.fields or "L" in nodes:
             raise HierdecodeError("sub-lattices are not read; expand them first")
         if header.number("format", _OUR_VERSION, int) > _OUR_VERSION:
@@ -165,8 +165,16 @@ def _scores(header: _Header, links: dict[str, list[str]], lines: list[int]) -> d
             return np.zeros(len(lines))
         return scale * logs(numbers([text or neutral for text in links[name]], lines, f"the score {name}="))
 
-    weights = Weights(header.number("lmscale", 1.0), 0 - float(logs(header.number("wdpenalty", float(neutral)))))
-    acoustic, language = column("a", header.number("acscale", 1)), column("l")
+    # l= is any language score and n= an n-gram's. Each has its scale; a Lattice has one weight for their sum.
+    lm_scale = header.number("lmscale", 1.0)
+    ngram_scale = header.number("ngscale", 1.0 if "l" in links else lm_scale)
+    penalty = header.number("wdpenalty", 0.0)
+    weights = Weights(
+        ngram_scale if "n" in links and not ("l" in links and lm_scale) else lm_scale,
+        0 - (float(logs(penalty)) if base or penalty > 0 else penalty),  # 0 is no penalty, even among probabilities
+    )
+    shares = [scale / weights.lm_weight if weights.lm_weight else 1 for scale in (lm_scale, ngram_scale)]
+    acoustic, language = column("a", header.number("acscale", 1)), column("l", shares[0]) + column("n", shares[1])
     # SLF weighs pronunciations by prscale, and a Lattice by its language weight.
     pronunciation = column("r", header.number("prscale", 1) / (weights.lm_weight or 1))
     if not weights.lm_weight and "format" not in header.fields:
@@ -176,7 +184,7 @@ def _scores(header: _Header, links: dict[str, list[str]], lines: list[int]) -> d
     if "rescoring_lm_weight" in header.fields:
         stated = header.number("rescoring_lm_weight"), header.number("rescoring_word_penalty", 0.0)
         fields["rescoring_weights"] = Weights(*stated)
-    elif "l" not in links and "lmscale" not in header.fields:
+    elif links.keys().isdisjoint("ln") and "lmscale" not in header.fields:
         fields |= {"rescoring_weights": _SPHINX_WEIGHTS, "posterior_scale": _SPHINX_POSTERIOR_SCALE}
     return fields
 
@@ -205,12 +213,12 @@ def _add_outer_word(fields: dict[str, Any], text: str, new_node: int, at_end: bo
     fields |= {side: new_node, "words": [*fields["words"], text]}
 
 
-def write(lattices: Iterable[Lattice], stream: IO[str]) -> None:
+def write(lattices: Iterable[BareLattice], stream: IO[str]) -> None:
     for lattice in lattices:
         stream.writelines(f"{line}\n" for line in _lines(lattice))
 
 
-def _lines(lattice: Lattice) -> Iterator[str]:
+def _lines(lattice: BareLattice) -> Iterator[str]:
     yield "VERSION=1.0"
     if lattice.id:
         yield f"UTTERANCE={quote(lattice.id)}"

@@ -9,7 +9,7 @@ from hierdecode.lattice.formats.parsing import Line
 _LINES_AT_ONCE = 2000
 _SHORT_NAMES = {
     "utterance": "U", "sublat": "SUBLAT", "nodes": "N", "links": "L", "node": "I", "link": "J", "time": "t",
-    "word": "W", "start": "S", "end": "E", "acoustic": "a", "language": "l", "version": "V",
+    "word": "W", "start": "S", "end": "E", "acoustic": "a", "language": "l", "ngram": "n", "version": "V",
 }  # fmt: skip
 # An apostrophe opens a quotation only if another closes it within the field: W='em is a word.
 _FIELD = re.compile(r"""\s*([^\s=]+)\s*=(?: (?![^\s=]+=))?("(?:[^"\\]|\\.)*"(?!\S)|'[^'=]*'(?!\S)|(?:\\.|\S)*)""")

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import STANDARD_STREAM, FileNames, format_suffix, write_text
+from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
-from hierdecode.lattice.lattice import Lattice
 
 _PLAIN_WRITERS = {".slf": slf.write, ".json": json_lattices.write, ".tsv": nbest_table.write}
 _LABEL_WRITERS = {".lat": kaldi.write, ".ark": kaldi.write, ".kaldi": kaldi.write, ".fst": kaldi.write_fst}
 
 
-def write_lattices(lattices: Iterable[Lattice], path: Path | str, words: Path | str | None = None) -> None:
+def write_lattices(lattices: Iterable[BareLattice], path: Path | str, words: Path | str | None = None) -> None:
     """With the symbol table `words`, Kaldi's and OpenFst's labels are integers. No lattices leave the file alone."""
     path, lattices = Path(path), iter(lattices)
     if path.is_dir():
@@ -43,6 +43,6 @@ class LatticeFolder:
     def __init__(self, folder: Path | str):
         self._names, self._count = FileNames(Path(folder)), 0
 
-    def write(self, lattice: Lattice) -> None:
+    def write(self, lattice: BareLattice) -> None:
         self._count += 1
         write_lattices([lattice], self._names.path_for(lattice.id or str(self._count), ".slf"))

@@ -1,0 +1,159 @@
+"""Word error rates, how far they can be trusted, and whether two differ."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.transcripts import NO_MATCH, read_pair, read_transcripts
+
+MAX_WORDS = 200_000  # in one utterance; aligning takes quadratic time
+_RESAMPLES = 2000
+_SIGNIFICANCE = 0.05
+
+Sentences: TypeAlias = Mapping[str, str] | Sequence[str] | Path
+
+
+@dataclass(frozen=True)
+class ErrorCounts:
+    words: int  # of the reference
+    substitutions: int
+    deletions: int
+    insertions: int
+
+    @property
+    def errors(self) -> int:
+        return self.substitutions + self.deletions + self.insertions
+
+    @property
+    def rate(self) -> float:
+        """Errors per reference word: 0.05 is 5%."""
+        return self.errors / max(self.words, 1)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    difference: float  # the other rate minus this one
+    interval: tuple[float, float]  # of the difference, at 95%
+    p_value: float  # of so large a difference either way, if neither is better
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value < _SIGNIFICANCE
+
+
+@dataclass(frozen=True)
+class WordErrors(ErrorCounts):
+    by_utterance: Mapping[str, ErrorCounts] = field(repr=False)
+    missing: int  # utterances with no hypothesis, whose words all count as deleted
+    extra: int  # hypotheses with no reference, which are left out
+
+    @property
+    def utterances(self) -> int:
+        return len(self.by_utterance)
+
+    def interval(self) -> tuple[float, float]:
+        """The rate's 95% confidence interval, by a bootstrap over utterances."""
+        return _bootstrap(*self._columns())
+
+    def compare(self, other: "WordErrors") -> Comparison:
+        """Against other hypotheses for the same references. The p-value is that of a paired permutation test."""
+        (errors, words), (other_errors, other_words) = self._columns(), other._columns()
+        if not np.array_equal(words, other_words):
+            raise HierdecodeError("the two were measured on different references; give both the same utterances")
+        gains, rng = other_errors - errors, np.random.default_rng(0)
+        as_large = sum(abs(gains @ rng.choice((-1, 1), len(gains))) >= abs(gains.sum()) for _ in range(_RESAMPLES))
+        return Comparison(other.rate - self.rate, _bootstrap(gains, words), float(as_large + 1) / (_RESAMPLES + 1))
+
+    def _columns(self) -> np.ndarray:
+        return np.array([(counts.errors, counts.words) for counts in self.by_utterance.values()]).T
+
+
+def _bootstrap(errors: np.ndarray, words: np.ndarray) -> tuple[float, float]:
+    rng = np.random.default_rng(0)
+    samples = (rng.integers(len(words), size=len(words)) for _ in range(_RESAMPLES))
+    rates = [errors[sample].sum() / max(words[sample].sum(), 1) for sample in samples]
+    low, high = np.quantile(rates, [_SIGNIFICANCE / 2, 1 - _SIGNIFICANCE / 2]).tolist()
+    return low, high
+
+
+def wer(references: Sentences, hypotheses: Sentences, *, language: str = "en") -> WordErrors:
+    """Compare sentences by id, or in order where one side has no ids. A `Path` is a file of transcripts.
+
+    Case and punctuation do not count. In English, numbers are compared as they are spoken.
+    """
+    right, found = _paired(references, hypotheses)
+    if not right:
+        raise HierdecodeError("there are no reference sentences; give at least one")
+    counts = {
+        name: _count(comparable_words(text, language), comparable_words(found.get(name, ""), language))
+        for name, text in right.items()
+    }
+    words, substitutions, deletions, insertions = map(
+        sum, zip(*(vars(each).values() for each in counts.values()), strict=True)
+    )
+    missing, extra = len(right.keys() - found.keys()), len(found.keys() - right.keys())
+    return WordErrors(words, substitutions, deletions, insertions, counts, missing, extra)
+
+
+def comparable_words(text: str, language: str = "en") -> list[str]:
+    """Words without case or punctuation. Hyphens part words; apostrophes stay unless they are quotation marks."""
+    text = text.removeprefix(NO_MATCH)
+    if re.search("[0-9]", text) and re.match(r"(?i)eng?(?![a-z])", language):
+        text = _with_numbers_spoken(text)
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("‘", "'")
+    text = re.sub(r"(?<![\w'])'(\w(?:[^']|(?<=\w)'(?=\w)){0,500})'(?!\w)", r"\1", text)
+    text = re.sub(r"[^\w\s']", lambda mark: " " if unicodedata.category(mark[0])[0] in "PC" else mark[0], text)
+    return [word for word in text.split() if word.strip("'")]
+
+
+def _with_numbers_spoken(text: str) -> str:
+    from hierdecode.text.normalise import Token, spoken_tokens
+
+    return " ".join(
+        # In "$5 million" the currency is said after the next word.
+        " ".join(token.spoken)
+        if re.search("[0-9]", token.written) or (re.match(r"[$£€]\d", before.written) and len(token.spoken) > 1)
+        else token.written
+        for before, token in pairwise([Token("", ()), *spoken_tokens(text)])
+    )
+
+
+def _count(right: list[str], found: list[str]) -> ErrorCounts:
+    from rapidfuzz.distance import Levenshtein
+
+    if max(len(right), len(found)) > MAX_WORDS:
+        raise HierdecodeError(f"an utterance has over {MAX_WORDS:,} words; split it")
+    edits = Counter(edit.tag for edit in Levenshtein.editops(right, found))
+    return ErrorCounts(len(right), edits["replace"], edits["delete"], edits["insert"])
+
+
+def _paired(references: Sentences, hypotheses: Sentences) -> tuple[Mapping[str, str], Mapping[str, str]]:
+    if isinstance(references, Path) and isinstance(hypotheses, Path):
+        return read_pair(references, hypotheses)
+    right, found = (
+        read_transcripts(side) if isinstance(side, Path) else [side] if isinstance(side, str) else side
+        for side in (references, hypotheses)
+    )
+    if isinstance(right, Mapping) and isinstance(found, Mapping):
+        if right and found and right.keys().isdisjoint(found):
+            raise HierdecodeError(
+                f"no hypothesis has a reference's id, such as '{next(iter(right))}'; use the same ids"
+            )
+        return right, found
+    if len(right) != len(found):
+        raise HierdecodeError(f"{len(right)} references and {len(found)} hypotheses; give as many of each, or ids")
+    with_ids = [side for side in (right, found) if isinstance(side, Mapping)]
+    names = list(with_ids[0]) if with_ids else [str(number) for number in range(1, len(right) + 1)]
+
+    def named(side: Mapping[str, str] | Sequence[str]) -> Mapping[str, str]:
+        return side if isinstance(side, Mapping) else dict(zip(names, side, strict=True))
+
+    return named(right), named(found)
