@@ -9,34 +9,75 @@ if TYPE_CHECKING:
     from hierdecode.io.errors import HierdecodeError
     from hierdecode.language.grammar.model import Grammar
     from hierdecode.language.ngram.model import LanguageModel
+    from hierdecode.lattice.config import Config
+    from hierdecode.lattice.confusion_network import Consensus, Slot
+    from hierdecode.lattice.hypothesis import Hypothesis, Word, WordConfidence
     from hierdecode.lattice.lattice import Lattice
+    from hierdecode.lattice.oracle import Oracle
+    from hierdecode.lattice.rescorers import WordModel
+    from hierdecode.lattice.second_pass import SecondPass
+    from hierdecode.lattice.weights import Weights
     from hierdecode.lexicon.lexicon import Lexicon
     from hierdecode.markov.chain import MarkovChain
     from hierdecode.markov.tagger import Tagger
+    from hierdecode.text.word_errors import Comparison, ErrorCounts, WordErrors, wer
+    from hierdecode.training.tuning import Tuned, tune
 
 __all__ = [
     "Audio",
+    "Comparison",
+    "Config",
+    "Consensus",
     "Decoder",
+    "ErrorCounts",
     "Grammar",
     "HierdecodeError",
+    "Hypothesis",
     "LanguageModel",
     "Lattice",
     "Lexicon",
     "MarkovChain",
+    "Oracle",
+    "SecondPass",
+    "Slot",
     "Tagger",
+    "Tuned",
+    "Weights",
+    "Word",
+    "WordConfidence",
+    "WordErrors",
+    "WordModel",
+    "tune",
+    "wer",
 ]
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
     "Audio": "evidence.audio.sound",
+    "Comparison": "text.word_errors",
+    "Config": "lattice.config",
+    "Consensus": "lattice.confusion_network",
     "Decoder": "decoder",
+    "ErrorCounts": "text.word_errors",
     "Grammar": "language.grammar.model",
     "HierdecodeError": "io.errors",
+    "Hypothesis": "lattice.hypothesis",
     "LanguageModel": "language.ngram.model",
     "Lattice": "lattice.lattice",
     "Lexicon": "lexicon.lexicon",
     "MarkovChain": "markov.chain",
+    "Oracle": "lattice.oracle",
+    "SecondPass": "lattice.second_pass",
+    "Slot": "lattice.confusion_network",
     "Tagger": "markov.tagger",
+    "Tuned": "training.tuning",
+    "Weights": "lattice.weights",
+    "Word": "lattice.hypothesis",
+    "WordConfidence": "lattice.hypothesis",
+    "WordErrors": "text.word_errors",
+    "WordModel": "lattice.rescorers",
+    "tune": "training.tuning",
+    "wer": "text.word_errors",
 }
 
 

@@ -39,9 +39,7 @@ def command(inputs: tuple[Path, ...], reference: Path, output: Path, **options: 
 
     column, jobs, old_lm, sentences, words = map(options.pop, ("column", "jobs", "old_lm", "sentences", "words"))
     if any(map(is_lattice_file, inputs)):
-        _refuse(
-            {name: options[name] for name in _ONLY_FOR_DECODING}, "decoding; name a lattice's model with --lm"
-        )
+        _refuse({name: options[name] for name in _ONLY_FOR_DECODING}, "decoding; name a lattice's model with --lm")
         start = read_config(options["config"]).overridden(options["lm_weight"], options["word_penalty"])
         second_pass = SecondPass(load_rescorer(*options["lm"]), start, old_lm, options["beam"], sentences)
         tuned = tune(read_lattices(inputs, words), reference, rescore=second_pass, report=report_error)
