@@ -49,7 +49,7 @@ def command(
         results = _sentences(corpus, unit, order, sampling)
     else:
         chain = chain_of(corpus, unit, order, split) if corpus else MarkovChain.from_lexicon(str(unit), order)
-        results = samples(chain.walker, sampling)
+        results = samples(chain.sampler, sampling)
         if isinstance(chain.unit, Phones):
             results = spelt(results, sampling.novel and not corpus)
         elif chain.unit is None:
@@ -70,10 +70,10 @@ def _names_language_model(corpus: tuple[Path, ...], unit: str | None) -> bool:
 def _sentences(corpus: tuple[Path, ...], unit: str | None, order: int | None, sampling: Any) -> Iterator[str]:
     from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.markov.generation import samples
-    from hierdecode.markov.walkers import LanguageWalker
+    from hierdecode.markov.samplers import LanguageSampler
 
     model = LanguageModel.load(corpus[0] if corpus else "bigram" if order == 1 else "trigram")
     if unit not in (None, "word") or order not in (None, model.order - 1):
         problem = f"this language model has {model.order - 1} words of context"
         raise HierdecodeError(f"{problem}; for another order or unit, name a corpus of text")
-    return samples(LanguageWalker(model), sampling)
+    return samples(LanguageSampler(model), sampling)

@@ -22,7 +22,7 @@ def command(
 
     CORPUS is prose, one item a line, or a saved chain.
     """
-    from hierdecode.markov.table import write_table
+    from hierdecode.markov.table_writing import write_table
 
     chain = chain_of(corpus, unit, order, split)
     with write_text(output) as stream:

@@ -13,13 +13,13 @@ import numpy as np
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_line_batches, source_name
-from hierdecode.markov import given
 from hierdecode.markov.generation import Sampling, samples
+from hierdecode.markov.ngram_table import FORMAT, NgramTable
+from hierdecode.markov.probabilities import Rows, rows_of_matrix, table_of
+from hierdecode.markov.samplers import ChainSampler
 from hierdecode.markov.sequences import BOUNDARIES, END, END_ID, START, Sequences
 from hierdecode.markov.states import FINISHED, StateGraph
-from hierdecode.markov.tally import FORMAT, Tally
 from hierdecode.markov.units import Unit, unit_named
-from hierdecode.markov.walkers import ChainWalker
 
 if TYPE_CHECKING:
     from hierdecode.io.diagram import Diagram
@@ -45,22 +45,22 @@ class MarkovChain:
     A context or path is a list or tuple of symbols; in a chain made from text, it may be text.
     """
 
-    def __init__(self, tally: Tally, unit: Unit | None = None):
-        self.tally = tally
+    def __init__(self, table: NgramTable, unit: Unit | None = None):
+        self.table = table
         self.unit = unit
-        self.graph = StateGraph(tally)
+        self.graph = StateGraph(table)
 
     @classmethod
     def from_sequences(cls, sequences: Iterable[Iterable[Hashable]], order: int = 1) -> "MarkovChain":
         if isinstance(sequences, str):
             raise HierdecodeError("this is text, not a list of sequences; use MarkovChain.from_text")
-        return cls(Tally.count(Sequences.of(sequences), order))
+        return cls(NgramTable.count(Sequences.of(sequences), order))
 
     @classmethod
     def from_text(cls, text: str, unit: str = "word", order: int | None = None, split: str = "auto") -> "MarkovChain":
         """`unit` is word, char or phoneme, for which the default orders are 1, 3 and 2."""
         kind = unit_named(unit)
-        return cls(Tally.count(kind.read([text.splitlines()], split), kind.order_or_default(order)), kind)
+        return cls(NgramTable.count(kind.read([text.splitlines()], split), kind.order_or_default(order)), kind)
 
     @classmethod
     def from_files(
@@ -73,20 +73,20 @@ class MarkovChain:
                 return kind.read(read_line_batches(path), split)
 
         with located(", ".join(map(source_name, files))):
-            return cls(Tally.count(Sequences.joined(list(map(read, files))), kind.order_or_default(order)), kind)
+            return cls(NgramTable.count(Sequences.joined(list(map(read, files))), kind.order_or_default(order)), kind)
 
     @classmethod
     def from_lexicon(cls, unit: str = "char", order: int | None = None) -> "MarkovChain":
         """The letters or phonemes of common English words. Any word of the lexicon counts as a copy."""
-        from hierdecode.markov.english import word_tally
+        from hierdecode.markov.english import word_table
 
         kind = unit_named(unit)
-        return cls(word_tally(unit, kind.order_or_default(order)), kind)
+        return cls(word_table(unit, kind.order_or_default(order)), kind)
 
     @classmethod
     def from_probabilities(
         cls,
-        rows: given.Rows | Sequence[Sequence[float]] | np.ndarray,
+        rows: Rows | Sequence[Sequence[float]] | np.ndarray,
         states: Sequence[Hashable] | None = None,
         start: Mapping[Any, float] | None = None,
         order: int = 1,
@@ -95,81 +95,79 @@ class MarkovChain:
 
         A row may lead to END. Without `start`, every state is as likely to come first.
         """
-        return cls(
-            given.tally_of(rows if isinstance(rows, Mapping) else given.rows_of_matrix(rows, states), start, order)
-        )
+        return cls(table_of(rows if isinstance(rows, Mapping) else rows_of_matrix(rows, states), start, order))
 
     @classmethod
     def load(cls, path: Path | str) -> "MarkovChain":
         with storage.load(Path(path), FORMAT) as stored:
-            tally, unit = Tally.from_stored(stored), stored.metadata["unit"]
-            if unit and not all(isinstance(symbol, str) and symbol for symbol in tally.symbols[len(BOUNDARIES) :]):
+            table, unit = NgramTable.from_stored(stored), stored.metadata["unit"]
+            if unit and not all(isinstance(symbol, str) and symbol for symbol in table.symbols[len(BOUNDARIES) :]):
                 raise ValueError("a chain of text holds other symbols")
-            return cls(tally, unit_named(unit) if unit else None)
+            return cls(table, unit_named(unit) if unit else None)
 
     def save(self, path: Path | str) -> None:
-        self.tally.save(Path(path), self.unit.name if self.unit else None)
+        self.table.save(Path(path), self.unit.name if self.unit else None)
 
     def merged(self, other: "MarkovChain") -> "MarkovChain":
         """The chain of both corpora."""
         if type(self.unit) is not type(other.unit):
             raise HierdecodeError("the chains have different units; merge words with words, characters with characters")
-        return MarkovChain(self.tally.merged(other.tally), self.unit)
+        return MarkovChain(self.table.merged(other.table), self.unit)
 
     def updated(self, more: str | Iterable[Iterable[Hashable]]) -> "MarkovChain":
         """The chain that has also seen this text, or these sequences."""
         if isinstance(more, str):
             sequences = self._text_unit().read([more.splitlines()], "auto")
         else:
-            sequences = Sequences.of(map(self.walker.as_symbols, more))
-        return MarkovChain(self.tally.merged(Tally.count(sequences, self.order)), self.unit)
+            sequences = Sequences.of(map(self.sampler.as_symbols, more))
+        return MarkovChain(self.table.merged(NgramTable.count(sequences, self.order)), self.unit)
 
     @property
     def order(self) -> int:
-        return self.tally.order
+        return self.table.order
 
     @property
     def symbols(self) -> list[Any]:
-        return self.tally.symbols[len(BOUNDARIES) :]
+        return self.table.symbols[len(BOUNDARIES) :]
 
     def __repr__(self) -> str:
         return f"<MarkovChain of order {self.order} over {len(self.symbols):,} symbols>"
 
     def counts(self, context: Any = (START,)) -> dict[Any, int]:
         """What followed the context, commonest first. An unseen context backs off to its longest seen ending."""
-        if not self.tally.is_counted:
+        if not self.table.is_counted:
             raise HierdecodeError("a chain of given probabilities has no counts; ask for its probabilities")
         return self._weights(self._state(context))
 
     def probabilities(self, context: Any = (START,)) -> dict[Any, float]:
         """Of the next symbol, likeliest first, backing off as `counts` does."""
         state = self._state(context)
-        return {symbol: weight / self.tally.totals[state].item() for symbol, weight in self._weights(state).items()}
+        return {symbol: weight / self.table.totals[state].item() for symbol, weight in self._weights(state).items()}
 
     def probability(self, path: Iterable[Hashable], finished: bool = True) -> float:
         """That a walk starts with this path, and then finishes if `finished` and the chain has an END."""
         return math.exp(self.log_probability(path, finished))
 
     def log_probability(self, path: Iterable[Hashable], finished: bool = True) -> float:
-        tally, symbols = self.tally, [symbol for symbol in self.walker.as_symbols(path) if symbol is not START]
-        if finished and tally.weights[END_ID] and symbols[-1:] != [END]:
+        table, symbols = self.table, [symbol for symbol in self.sampler.as_symbols(path) if symbol is not START]
+        if finished and table.weights[END_ID] and symbols[-1:] != [END]:
             symbols.append(END)
-        state, total = tally.automaton.start, 0.0
+        state, total = table.automaton.start, 0.0
         for symbol in symbols:
-            arcs, number = tally.arcs(state), tally.ids.get(symbol, -1)
-            arc = arcs.start + int(np.searchsorted(tally.ngrams.symbol[arcs], np.int32(number)))
-            if arc == arcs.stop or tally.ngrams.symbol[arc] != number or not tally.weights[arc]:
+            arcs, number = table.arcs(state), table.ids.get(symbol, -1)
+            arc = arcs.start + int(np.searchsorted(table.ngrams.symbol[arcs], np.int32(number)))
+            if arc == arcs.stop or table.ngrams.symbol[arc] != number or not table.weights[arc]:
                 return -math.inf
-            total += math.log(tally.weights[arc] / tally.totals[state])
-            state = tally.automaton.start if symbol is END else int(tally.arc_next[arc])
+            total += math.log(table.weights[arc] / table.totals[state])
+            state = table.automaton.start if symbol is END else int(table.arc_next[arc])
         return total
 
     def transitions(self) -> Iterator[Transition]:
         """The whole table, context by context. Near the start, a context is shorter and begins with START."""
         for state in self.graph.states[self.graph.states != FINISHED].tolist():
-            context, total = self.graph.context(state), self.tally.totals[state].item()
+            context, total = self.graph.context(state), self.table.totals[state].item()
             for symbol, weight in self._weights(state).items():
-                yield Transition(context, symbol, weight if self.tally.is_counted else None, weight / total)
+                yield Transition(context, symbol, weight if self.table.is_counted else None, weight / total)
 
     def transition_matrix(self) -> TransitionMatrix:
         """A chain that can finish has the states START and END, and END leads back to START."""
@@ -183,11 +181,11 @@ class MarkovChain:
 
     def generate(self, count: int = 1, **options: Any) -> list[Any]:
         """Texts, or lists of symbols if the chain was not made from text. The options are those of `Sampling`."""
-        return list(islice(samples(self.walker, Sampling(**options)), count))
+        return list(islice(samples(self.sampler, Sampling(**options)), count))
 
     @cached_property
-    def walker(self) -> ChainWalker:
-        return ChainWalker(self.tally, self.unit)
+    def sampler(self) -> ChainSampler:
+        return ChainSampler(self.table, self.unit)
 
     def draw(self, max_arcs: int = 60) -> "Diagram":
         from hierdecode.markov.drawing import draw_chain
@@ -203,10 +201,10 @@ class MarkovChain:
         return self.unit
 
     def _state(self, context: Any) -> int:
-        return self.tally.state_after(self.walker.as_symbols(context))
+        return self.table.state_after(self.sampler.as_symbols(context))
 
     def _weights(self, state: int) -> dict[Any, Any]:
-        arcs = self.tally.arcs(state)
-        pairs = zip(self.tally.weights[arcs].tolist(), self.tally.ngrams.symbol[arcs].tolist(), strict=True)
+        arcs = self.table.arcs(state)
+        pairs = zip(self.table.weights[arcs].tolist(), self.table.ngrams.symbol[arcs].tolist(), strict=True)
         heaviest_first = sorted(pairs, key=itemgetter(0), reverse=True)
-        return {self.tally.symbols[symbol]: weight for weight, symbol in heaviest_first if weight}
+        return {self.table.symbols[symbol]: weight for weight, symbol in heaviest_first if weight}

@@ -34,10 +34,10 @@ def draw_chain(chain: StateGraph, unit: Unit | None, max_arcs: int) -> Diagram:
             graph.node(str(state), context[0].name.lower(), shape="ellipse", fillcolor="gray90")
         else:
             graph.node(str(state), literal(shown(context, unit)))
-    tally = chain.tally
+    table = chain.table
     for arc, source, target, probability in arcs:
         # With no context, the target does not show the symbol.
-        symbol = "" if tally.order else shown([tally.symbols[tally.ngrams.symbol[arc]]], unit) + " "
+        symbol = "" if table.order else shown([table.symbols[table.ngrams.symbol[arc]]], unit) + " "
         graph.edge(
             str(source), str(target), literal(f"{symbol}{probability:.2g}"), penwidth=f"{0.6 + 2 * probability:.1f}"
         )
@@ -49,21 +49,21 @@ def _busiest(chain: StateGraph, max_arcs: int) -> tuple[list[Arc], int]:
 
     Arcs are ranked by count times probability: by count alone, the picture is a fan of first words.
     """
-    tally, states = chain.tally, chain.states[chain.states != FINISHED]
+    table, states = chain.table, chain.states[chain.states != FINISHED]
     columns = chain.arcs_from(states)
     total = len(columns[0])
     if total <= max_arcs:
         return list(zip(*(column.tolist() for column in columns), strict=True)), total
     chosen: list[Arc] = []
     frontier: list[tuple[float, Arc]] = []
-    state, reached = tally.automaton.start, {FINISHED}
+    state, reached = table.automaton.start, {FINISHED}
     while len(chosen) < max_arcs:
         if state not in reached:
             reached.add(state)
             columns = chain.arcs_from(np.array([state]))
             best = np.argsort(-columns[3], kind="stable")[:max_arcs]
             for arc in zip(*(column[best].tolist() for column in columns), strict=True):
-                heapq.heappush(frontier, (-float(tally.weights[arc[0]]) * arc[3], arc))
+                heapq.heappush(frontier, (-float(table.weights[arc[0]]) * arc[3], arc))
         if not frontier:
             break
         chosen.append(heapq.heappop(frontier)[1])

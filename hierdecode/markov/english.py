@@ -9,8 +9,8 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.markov.fingerprints import fingerprints_of
+from hierdecode.markov.ngram_table import NgramTable
 from hierdecode.markov.sequences import BOUNDARIES, END_ID, Sequences
-from hierdecode.markov.tally import Tally
 from hierdecode.phones.inventory import PHONE_IDS, PHONES
 
 _COMMON_WORDS = 20_000  # most of the lexicon's other words are names, from many languages
@@ -36,7 +36,7 @@ def pronunciations(words: Iterable[str], lexicon: Lexicon | None = None) -> Sequ
     return Sequences.of(map(PHONES.__getitem__, units[offsets[row] : offsets[row + 1]]) for row in rows)
 
 
-def word_tally(unit: str, order: int) -> Tally:
+def word_table(unit: str, order: int) -> NgramTable:
     lexicon = Lexicon.load()
     if unit == "char":
         common, every = Sequences.of(common_words(lexicon)), Sequences.of(lexicon.words)
@@ -46,7 +46,7 @@ def word_tally(unit: str, order: int) -> Tally:
         every = Sequences([*BOUNDARIES, *PHONES], ids)
     else:
         raise HierdecodeError("the lexicon holds single words; choose the unit char or phoneme")
-    return replace(Tally.count(common, order), fingerprints=fingerprints_of(every))
+    return replace(NgramTable.count(common, order), fingerprints=fingerprints_of(every))
 
 
 def spelt(results: Iterable[str], novel: bool) -> Iterator[str]:

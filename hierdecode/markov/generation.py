@@ -9,7 +9,7 @@ from typing import Any
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.markov.walkers import GREEDY, UNIFORM, LanguageWalker, Step, Walker
+from hierdecode.markov.samplers import GREEDY, UNIFORM, LanguageSampler, Sampler, Step
 
 STRATEGIES = ("weighted", "greedy", "uniform")
 LONGEST = 1_000_000  # symbols in one item
@@ -51,31 +51,31 @@ class Sampling:
 
 def generate(model: LanguageModel, count: int = 1, **options: Any) -> list[str]:
     """Sentences from a language model. The options are those of `Sampling`."""
-    return list(islice(samples(LanguageWalker(model), Sampling(**options)), count))
+    return list(islice(samples(LanguageSampler(model), Sampling(**options)), count))
 
 
-def samples(walker: Walker, sampling: Sampling) -> Iterator[Any]:
+def samples(sampler: Sampler, sampling: Sampling) -> Iterator[Any]:
     """Without end."""
     greedy = sampling.effective_temperature == GREEDY
-    if not (walker.can_end or greedy or sampling.max_length is not None):
+    if not (sampler.can_end or greedy or sampling.max_length is not None):
         raise HierdecodeError("this chain never finishes; give a maximum length")
-    step = walker.stepper(sampling.effective_temperature, Random(sampling.seed))
-    state, length = walker.begin(sampling.prompt)
+    step = sampler.stepper(sampling.effective_temperature, Random(sampling.seed))
+    state, length = sampler.begin(sampling.prompt)
     if length > sampling.longest:
         raise HierdecodeError(f"the prompt alone has the length {length}; allow a greater maximum length")
     # An item that ends by itself reads better than one that is cut off, so that is tried for first.
-    patience = _TRIES_TO_END_IN_TIME if walker.can_end and sampling.max_length is not None and not greedy else 0
+    patience = _TRIES_TO_END_IN_TIME if sampler.can_end and sampling.max_length is not None and not greedy else 0
     if sampling.max_length is None and sampling.effective_temperature not in (GREEDY, 1):
         # Once reweighed, a walk may all but never end.
-        allowed = max(length, sampling.min_length) + (_USUAL_SYMBOLS if walker.space is None else _USUAL_CHARACTERS)
+        allowed = max(length, sampling.min_length) + (_USUAL_SYMBOLS if sampler.space is None else _USUAL_CHARACTERS)
         sampling = replace(sampling, max_length=min(allowed, LONGEST))
     while True:
         fit, problem = None, ""
         for attempt in range(1 if greedy else _TRIES):
-            ids, reached, ended = _walk(walker, step, state, length, sampling, greedy)
+            ids, reached, ended = _walk(sampler, step, state, length, sampling, greedy)
             if reached < sampling.min_length:
                 problem = f"no result reached the length {sampling.min_length}; lower it, or the order"
-            elif sampling.novel and walker.is_copy(sampling.prompt, ids):
+            elif sampling.novel and sampler.is_copy(sampling.prompt, ids):
                 problem = "every result was a copy from the corpus; use a lower order, more text or weighted sampling"
             else:
                 fit = ids
@@ -85,15 +85,15 @@ def samples(walker: Walker, sampling: Sampling) -> Iterator[Any]:
                 break
         if fit is None:
             raise HierdecodeError(problem)
-        yield walker.result(sampling.prompt, fit)
+        yield sampler.result(sampling.prompt, fit)
 
 
 def _walk(
-    walker: Walker, step: Step, state: int, length: int, sampling: Sampling, greedy: bool
+    sampler: Sampler, step: Step, state: int, length: int, sampling: Sampling, greedy: bool
 ) -> tuple[list[int], int, bool]:
     """The symbols, the length reached, and whether the walk came to the end by itself."""
     ids: list[int] = []
-    end, lengths, shortest, longest = walker.end, walker.lengths, sampling.min_length, sampling.longest
+    end, lengths, shortest, longest = sampler.end, sampler.lengths, sampling.min_length, sampling.longest
     visited = {state}
     for _ in range(2 * LONGEST):  # punctuation has no length, and may loop too
         symbol, state = step(state, length >= shortest)
@@ -103,8 +103,8 @@ def _walk(
             break
         if greedy:
             if state in visited and length >= shortest:  # from here it would only repeat itself
-                if symbol != walker.space and walker.space in ids[len(ids) - (length - shortest) :]:
-                    del ids[len(ids) - 1 - ids[::-1].index(walker.space) :]  # half a word
+                if symbol != sampler.space and sampler.space in ids[len(ids) - (length - shortest) :]:
+                    del ids[len(ids) - 1 - ids[::-1].index(sampler.space) :]  # half a word
                 break
             visited.add(state)
         length += lengths[symbol]

@@ -9,8 +9,8 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.linking import Histories
 from hierdecode.language.ragged import spans
+from hierdecode.markov.ngram_table import NgramTable
 from hierdecode.markov.sequences import END, END_ID, START, START_ID
-from hierdecode.markov.tally import Tally
 
 MAX_MATRIX_STATES = 10_000
 FINISHED = -1  # the state after END
@@ -20,19 +20,19 @@ FINISHED = -1  # the state after END
 class StateGraph:
     """The states of the automaton that a walk can visit, and the arcs between them."""
 
-    tally: Tally
+    table: NgramTable
 
     @cached_property
     def states(self) -> np.ndarray:
         """The start first, and FINISHED last if the chain can finish."""
-        automaton, tally = self.tally.automaton, self.tally
-        if tally.is_counted:
-            is_whole = tally.ngrams.along_paths((tally.ngrams.symbol == START_ID).astype(np.int8)) > 0
-            is_whole[tally.ngrams.span(tally.order + 1)] = True
-            found = 1 + np.flatnonzero(is_whole[automaton.first_arc[1:-1]]) if tally.order else [0]
+        automaton, table = self.table.automaton, self.table
+        if table.is_counted:
+            is_whole = table.ngrams.along_paths((table.ngrams.symbol == START_ID).astype(np.int8)) > 0
+            is_whole[table.ngrams.span(table.order + 1)] = True
+            found = 1 + np.flatnonzero(is_whole[automaton.first_arc[1:-1]]) if table.order else [0]
             return np.append(found, FINISHED)
-        weighted = np.flatnonzero(tally.totals)
-        longest = weighted[automaton.first_arc[weighted] >= tally.ngrams.span(tally.order + 1).start]
+        weighted = np.flatnonzero(table.totals)
+        longest = weighted[automaton.first_arc[weighted] >= table.ngrams.span(table.order + 1).start]
         reached = {automaton.start, *longest.tolist()}
         frontier = reached
         while frontier := set(self.arcs_from(np.array([*frontier - {FINISHED}], int))[2].tolist()) - reached:
@@ -44,21 +44,21 @@ class StateGraph:
         if state == FINISHED:
             return END
         context = self.context(state)
-        return context[0] if context == (START,) or self.tally.order == 1 else context
+        return context[0] if context == (START,) or self.table.order == 1 else context
 
     def context(self, state: int) -> tuple[Any, ...]:
-        return tuple(self.tally.symbols[symbol] for symbol in self._histories[state])
+        return tuple(self.table.symbols[symbol] for symbol in self._histories[state])
 
     def arcs_from(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Each possible step out of these states: its arc, its source, its target and its probability."""
-        tally, automaton = self.tally, self.tally.automaton
+        table, automaton = self.table, self.table.automaton
         first = automaton.first_arc[states]
         lengths = automaton.first_arc[states + 1] - first
         arcs, sources = spans(first, lengths), np.repeat(states, lengths)
-        possible = tally.weights[arcs] > 0
+        possible = table.weights[arcs] > 0
         arcs, sources = arcs[possible], sources[possible]
-        targets = np.where(automaton.arc_word[arcs] == END_ID, FINISHED, tally.arc_next[arcs])
-        return arcs, sources, targets, tally.weights[arcs] / tally.totals[sources]
+        targets = np.where(automaton.arc_word[arcs] == END_ID, FINISHED, table.arc_next[arcs])
+        return arcs, sources, targets, table.weights[arcs] / table.totals[sources]
 
     def matrix(self) -> tuple[np.ndarray, np.ndarray]:
         """The states and their transition matrix. END leads back to the start; with no END, there is no START."""
@@ -67,7 +67,7 @@ class StateGraph:
             raise HierdecodeError(f"{count:,} states are over the {MAX_MATRIX_STATES:,} of a matrix; use `transitions`")
         finishes = states[-1] == FINISHED
         _, sources, targets, probabilities = self.arcs_from(states[states != FINISHED])
-        place = np.zeros(self.tally.automaton.state_count + 1, int)
+        place = np.zeros(self.table.automaton.state_count + 1, int)
         place[states] = np.arange(count)
         matrix = np.zeros((count, count))
         np.add.at(matrix, (place[sources], place[targets]), probabilities)
@@ -79,8 +79,8 @@ class StateGraph:
 
     def stationary(self) -> tuple[np.ndarray, np.ndarray]:
         """The states and the share of the time that is spent in each."""
-        if self.tally.is_counted:  # the corpus is one closed walk, so its visits are already in balance
-            visits = np.append(self.tally.totals[self.states[:-1]], self.tally.weights[END_ID])
+        if self.table.is_counted:  # the corpus is one closed walk, so its visits are already in balance
+            visits = np.append(self.table.totals[self.states[:-1]], self.table.weights[END_ID])
             return self.states, visits / visits.sum()
         from scipy.sparse.csgraph import connected_components
 
@@ -104,4 +104,4 @@ class StateGraph:
 
     @cached_property
     def _histories(self) -> Histories:
-        return Histories(self.tally.automaton)
+        return Histories(self.table.automaton)

@@ -117,12 +117,12 @@ class Phones(Unit):
     name, default_order = "phoneme", 2
 
     def read(self, line_batches: Iterable[list[str]], split: str) -> Sequences:
-        from hierdecode.markov.spoken import phone_sequences  # other units need no lexicon
+        from hierdecode.markov.phoneme_corpus import phone_sequences  # other units need no lexicon
 
         return phone_sequences([*chain.from_iterable(line_batches)])
 
     def symbols(self, text: str) -> list[str]:
-        from hierdecode.markov.spoken import phone_names
+        from hierdecode.markov.phoneme_corpus import phone_names
         from hierdecode.phones.notation import parse_phonemes
 
         return phone_names(parse_phonemes(text))

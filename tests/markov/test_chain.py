@@ -143,15 +143,15 @@ def test_format_version_1_opens():
 
 
 def test_inconsistent_arrays_are_refused_or_harmless(tmp_path):
-    tally, rng, refused = MarkovChain.from_text(TURTLES, order=2).tally, random.Random(0), 0
+    table, rng, refused = MarkovChain.from_text(TURTLES, order=2).table, random.Random(0), 0
     for _ in range(150):
         context, symbol, weights = arrays = [
-            tally.ngrams.context.copy(),
-            tally.ngrams.symbol.copy(),
-            tally.weights.copy(),
+            table.ngrams.context.copy(),
+            table.ngrams.symbol.copy(),
+            table.weights.copy(),
         ]
         rng.choice(arrays)[rng.randrange(len(weights))] = rng.choice([-2, -1, 0, 1, 5, 20, 2**31 - 1])
-        replace(tally, ngrams=Ngrams(context, symbol), weights=weights).save(tmp_path / "chain.hdm", "word")
+        replace(table, ngrams=Ngrams(context, symbol), weights=weights).save(tmp_path / "chain.hdm", "word")
         try:
             chain = MarkovChain.load(tmp_path / "chain.hdm")
             assert all(0 < row.probability <= 1 for row in chain.transitions())

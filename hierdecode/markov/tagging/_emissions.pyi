@@ -1,14 +1,14 @@
 import numpy as np
 
-from hierdecode.markov.tagging.guesser import Form, Guesser
 from hierdecode.markov.tagging.word_table import WordTable
 
-def features(forms: list[Form]) -> np.ndarray: ...
+def features(forms: list[tuple[str, bool]]) -> np.ndarray: ...
 
 class Emissions:
     def __init__(
         self,
-        guesser: Guesser,
+        features: np.ndarray,
+        weights: np.ndarray,
         cased_counts: WordTable,
         folded_counts: WordTable,
         own_states: WordTable,

@@ -87,7 +87,7 @@ cdef class _Table:
 
     def __init__(self, table):
         self.rows = {word: row for row, word in enumerate(table.words)}
-        self.starts = np.append(0, np.cumsum(table.sizes)).astype(np.int32)
+        self.starts = np.insert(np.cumsum(table.sizes, dtype=np.int32), 0, 0)
         self.tags, self.values = table.tags, table.values
 
     cdef (int, int) entries(self, str word):
@@ -115,11 +115,11 @@ cdef class Emissions:
     cdef const float[:, ::1] weights
     cdef const float[::1] state_priors
 
-    def __init__(self, guesser, cased_counts, folded_counts, own_states, state_priors):
+    def __init__(self, features, weights, cased_counts, folded_counts, own_states, state_priors):
         self.cased_counts, self.folded_counts = _Table(cased_counts), _Table(folded_counts)
         self.own_states, self.state_priors = _Table(own_states), state_priors
-        self.feature_rows = {key: row for row, key in enumerate(guesser.features.tolist())}
-        self.weights = guesser.weights.astype(np.float32)
+        self.feature_rows = {key: row for row, key in enumerate(features.tolist())}
+        self.weights = weights.astype(np.float32)
 
     def choices(self, list sentences):
         """The last six arguments of `_trellis.decode`. Tokens of one form share a row of choices."""

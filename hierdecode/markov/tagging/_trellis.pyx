@@ -34,10 +34,24 @@ cdef class _Trellis:
     cdef vector[Arc] arcs
     cdef vector[int] first_node  # per layer; layer 0 is the start
 
-    cdef int start(self) except -1 nogil:
+    def __init__(self, state_model, tag_model, double tag_model_weight, double beam, double posterior_scale):
+        self.state_model, self.tag_model = view_of(state_model), view_of(tag_model)
+        self.tag_model_weight, self.beam, self.posterior_scale = tag_model_weight, beam, posterior_scale
+
+    cdef int fill(self, const int[::1] tokens, const int[::1] choice_count, const int[:, ::1] choice_state,
+                  const int[:, ::1] choice_tag, const float[:, ::1] choice_cost) except -1 nogil:
+        """The layers of one sentence, and of its end."""
+        cdef int earlier_count = 1, token, row
+        cdef float free = 0
         self.nodes.assign(1, Node(0, self.state_model.start, self.tag_model.start, -1, 0, 1, 0))
         self.arcs.clear()
         self.first_node.assign(1, 0)
+        for token in range(tokens.shape[0]):
+            row = tokens[token]
+            self.extend(
+                earlier_count, choice_count[row], &choice_state[row, 0], &choice_tag[row, 0], &choice_cost[row, 0])
+            earlier_count = choice_count[row]
+        self.extend(earlier_count, 1, &self.state_model.end_word, &self.tag_model.end_word, &free)
 
     cdef int extend(self, int earlier_count, int count, const int* states, const int* tags,
                     const float* costs) except -1 nogil:
@@ -97,27 +111,27 @@ def decode(state_model, tag_model, double tag_model_weight, double beam, double 
            const int[::1] choice_count, const int[:, ::1] choice_state, const int[:, ::1] choice_tag,
            const float[:, ::1] choice_cost, const int[::1] tokens, const int[::1] sentence_lengths):
     """Each token's best choice, and the posteriors of all its choices. A token is a row of the `choice_` arrays."""
-    cdef _Trellis trellis = _Trellis()
-    trellis.state_model, trellis.tag_model = view_of(state_model), view_of(tag_model)
-    trellis.tag_model_weight, trellis.beam, trellis.posterior_scale = tag_model_weight, beam, posterior_scale
-    cdef int width = choice_state.shape[1], first = 0, sentence, length, token, row, earlier_count
-    cdef float free = 0
+    cdef _Trellis trellis = _Trellis(state_model, tag_model, tag_model_weight, beam, posterior_scale)
+    cdef int width = choice_state.shape[1], first = 0, sentence, length
     best_array, posterior_array = np.zeros(len(tokens), np.int32), np.zeros((len(tokens), width), np.float32)
     cdef int[::1] best = best_array
     cdef float[:, ::1] posteriors = posterior_array
     with nogil:
         for sentence in range(sentence_lengths.shape[0]):
-            length, earlier_count = sentence_lengths[sentence], 1
-            trellis.start()
-            for token in range(first, first + length):
-                row = tokens[token]
-                trellis.extend(
-                    earlier_count, choice_count[row], &choice_state[row, 0], &choice_tag[row, 0], &choice_cost[row, 0])
-                earlier_count = choice_count[row]
-            trellis.extend(earlier_count, 1, &trellis.state_model.end_word, &trellis.tag_model.end_word, &free)
+            length = sentence_lengths[sentence]
+            trellis.fill(tokens[first : first + length], choice_count, choice_state, choice_tag, choice_cost)
             trellis.finish(length, &best[first], &posteriors[first, 0], width)
             first += length
     return best_array, posterior_array
+
+
+def trellis_of(state_model, tag_model, double tag_model_weight, double beam, double posterior_scale,
+               const int[::1] choice_count, const int[:, ::1] choice_state, const int[:, ::1] choice_tag,
+               const float[:, ::1] choice_cost, const int[::1] tokens):
+    """One sentence's nodes and arcs, as dicts, and each layer's first node. The last layer is the sentence end."""
+    cdef _Trellis trellis = _Trellis(state_model, tag_model, tag_model_weight, beam, posterior_scale)
+    trellis.fill(tokens, choice_count, choice_state, choice_tag, choice_cost)
+    return trellis.nodes, trellis.arcs, trellis.first_node
 
 
 def records(type record, list sentences, list names, const int[:, ::1] choice_tag, const int[::1] tokens,

@@ -84,4 +84,5 @@ class TagModel:
         tag_of[own.values] = own.tags
         # The tag model scores a state's tag, so its part of the prior is the tag's.
         priors = shares ** (1 - TAG_MODEL_WEIGHT) * np.bincount(tag_of, shares)[tag_of] ** TAG_MODEL_WEIGHT
-        return Emissions(self.guesser, self.cased_counts, self.folded_counts, own, np.log(priors).astype(np.float32))
+        tables = self.cased_counts, self.folded_counts, own
+        return Emissions(self.guesser.features, self.guesser.weights, *tables, np.log(priors).astype(np.float32))

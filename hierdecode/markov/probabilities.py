@@ -10,8 +10,8 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.ngrams import Ngrams
+from hierdecode.markov.ngram_table import NgramTable, check_order
 from hierdecode.markov.sequences import END, START, new_numbering, numbered
-from hierdecode.markov.tally import Tally, check_order
 
 Rows = Mapping[Any, Mapping[Any, float]]
 _TOLERANCE = 1e-6
@@ -24,7 +24,7 @@ def rows_of_matrix(matrix: Any, states: Sequence[Hashable] | None) -> Rows:
     return {state: dict(zip(states, row, strict=True)) for state, row in zip(states, matrix, strict=True)}
 
 
-def tally_of(rows: Rows, start: Mapping[Any, float] | None, order: int) -> Tally:
+def table_of(rows: Rows, start: Mapping[Any, float] | None, order: int) -> NgramTable:
     check_order(order, least=1)
     if not rows:
         raise HierdecodeError("there are no probabilities; give a row for each state")
@@ -51,7 +51,7 @@ def tally_of(rows: Rows, start: Mapping[Any, float] | None, order: int) -> Tally
     ngrams, indices = Ngrams.from_rows(tables, len(numbering))
     values = np.zeros(len(ngrams))
     values[np.concatenate(indices)] = [weights[ngram] for group in groups for ngram in group]
-    return Tally(list(numbering), order, ngrams, values, np.empty(0, np.uint64))
+    return NgramTable(list(numbering), order, ngrams, values, np.empty(0, np.uint64))
 
 
 def _context(key: Any, order: int) -> tuple[Any, ...]:

@@ -12,8 +12,9 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.markov.fingerprints import is_among
+from hierdecode.markov.ngram_table import NgramTable
+from hierdecode.markov.prediction import state_after
 from hierdecode.markov.sequences import BOUNDARIES, END_ID, START
-from hierdecode.markov.tally import Tally
 from hierdecode.markov.units import Characters, Unit
 
 # From a state, and whether the item may end there, to a symbol's id and the next state.
@@ -25,7 +26,7 @@ _SUBJECTS = "i you he she it we they there that this"
 _QUESTION_WORDS = "what who where when why how which"
 
 
-class Walker(Protocol):
+class Sampler(Protocol):
     @property
     def end(self) -> int: ...
 
@@ -51,37 +52,37 @@ class Walker(Protocol):
     def is_copy(self, prompt: Any, ids: list[int]) -> bool: ...
 
 
-class ChainWalker:
+class ChainSampler:
     end = END_ID
 
-    def __init__(self, tally: Tally, unit: Unit | None):
-        self._tally, self._unit = tally, unit
-        self.space = tally.ids.get(" ") if isinstance(unit, Characters) else None
+    def __init__(self, table: NgramTable, unit: Unit | None):
+        self._table, self._unit = table, unit
+        self.space = table.ids.get(" ") if isinstance(unit, Characters) else None
         self._last_sums: tuple[float, np.ndarray] | None = None
 
     @property
     def can_end(self) -> bool:
-        return bool(self._tally.weights[END_ID])
+        return bool(self._table.weights[END_ID])
 
     @cached_property
     def lengths(self) -> Sequence[int]:
-        return bytes([0, 0, *map(self._length, self._tally.symbols[len(BOUNDARIES) :])])
+        return bytes([0, 0, *map(self._length, self._table.symbols[len(BOUNDARIES) :])])
 
     def as_symbols(self, value: Any) -> list[Any]:
         """From text, one symbol, or a sequence of symbols."""
         if self._unit and isinstance(value, str):
             return self._unit.symbols(value)
-        if isinstance(value, str | tuple) and value in self._tally.ids:
+        if isinstance(value, str | tuple) and value in self._table.ids:
             return [value]
         return list(value) if isinstance(value, Iterable) else [value]
 
     def begin(self, prompt: Any) -> tuple[int, int]:
         symbols = self._prompted(prompt)
-        return self._tally.state_after([START, *map(self._as_known, symbols)]), sum(map(self._length, symbols))
+        return self._table.state_after([START, *map(self._as_known, symbols)]), sum(map(self._length, symbols))
 
     def stepper(self, temperature: float, random: Random) -> Step:
-        tally, uniform = self._tally, random.random
-        first_arc, symbols, following = tally.automaton.first_arc.data, tally.ngrams.symbol.data, tally.arc_next.data
+        table, uniform = self._table, random.random
+        first_arc, symbols, following = table.automaton.first_arc.data, table.ngrams.symbol.data, table.arc_next.data
 
         def first_choice(state: int, may_end: bool) -> int:
             first = first_arc[state] + (state == 0)  # skips START; END then sorts first
@@ -89,7 +90,7 @@ class ChainWalker:
 
         def likeliest(state: int, may_end: bool) -> tuple[int, int]:
             arc = first_choice(state, may_end)
-            arc += int(tally.weights[arc : first_arc[state + 1]].argmax())
+            arc += int(table.weights[arc : first_arc[state + 1]].argmax())
             return symbols[arc], following[arc]
 
         if temperature == GREEDY:
@@ -114,10 +115,10 @@ class ChainWalker:
     def is_copy(self, prompt: Any, ids: list[int]) -> bool:
         walked = [*map(self._as_known, self._symbols(prompt, ids))]
         shown = self.as_symbols(self.result(prompt, ids))  # with its quotation marks balanced
-        return any(is_among(symbols, self._tally.fingerprints) for symbols in (walked, shown))
+        return any(is_among(symbols, self._table.fingerprints) for symbols in (walked, shown))
 
     def _symbols(self, prompt: Any, ids: list[int]) -> list[Any]:
-        return [*self._prompted(prompt), *map(self._tally.symbols.__getitem__, ids)]
+        return [*self._prompted(prompt), *map(self._table.symbols.__getitem__, ids)]
 
     def _prompted(self, prompt: Any) -> list[Any]:
         return [] if prompt is None else self.as_symbols(prompt)
@@ -131,12 +132,12 @@ class ChainWalker:
             return symbol
         spellings = (symbol, symbol.replace("'", "’"), symbol.replace("’", "'"))
         cased = (form for text in spellings for form in (text, text.lower(), text.capitalize(), text.upper()))
-        return next((form for form in cased if form in self._tally.ids), symbol)
+        return next((form for form in cased if form in self._table.ids), symbol)
 
     def _running_sums(self, temperature: float) -> np.ndarray:
         """Of the arcs' weights, from 0. The last is kept, for callers who generate one item at a time."""
         if (last := self._last_sums) is None or last[0] != temperature:
-            weights, first_arc = self._tally.weights, self._tally.automaton.first_arc
+            weights, first_arc = self._table.weights, self._table.automaton.first_arc
             if temperature != 1:
                 heaviest = np.repeat(np.maximum.reduceat(weights, first_arc[:-1]), np.diff(first_arc))
                 weights = _tempered(weights / np.where(heaviest > 0, heaviest, 1), temperature)
@@ -146,7 +147,7 @@ class ChainWalker:
         return last[1]
 
 
-class LanguageWalker:
+class LanguageSampler:
     can_end = True
     space = None
 
@@ -156,8 +157,6 @@ class LanguageWalker:
         self.lengths = bytes([1]) * len(model.vocabulary)
 
     def begin(self, prompt: str | None) -> tuple[int, int]:
-        from hierdecode.markov.prediction import state_after
-
         return state_after(self._model, prompt or ""), len((prompt or "").split())
 
     def stepper(self, temperature: float, random: Random) -> Step:

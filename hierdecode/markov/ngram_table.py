@@ -26,7 +26,7 @@ def check_order(order: int, least: int = 0) -> None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tally:
+class NgramTable:
     symbols: list[Any]  # START, END, then the rest
     order: int
     ngrams: Ngrams  # up to order + 1 symbols long
@@ -34,7 +34,7 @@ class Tally:
     fingerprints: np.ndarray  # of the sequences that were counted
 
     @classmethod
-    def count(cls, sequences: Sequences, order: int) -> "Tally":
+    def count(cls, sequences: Sequences, order: int) -> "NgramTable":
         check_order(order)
         symbols, ids = sequences.symbols, sequences.ids
         if (ids == END_ID).all():
@@ -89,18 +89,20 @@ class Tally:
     def arcs(self, state: int) -> slice:
         return slice(*self.automaton.first_arc[state : state + 2].tolist())
 
-    def merged(self, other: "Tally") -> "Tally":
+    def merged(self, other: "NgramTable") -> "NgramTable":
         if not (self.is_counted and other.is_counted):
             raise HierdecodeError("a chain of given probabilities has no counts to add to; build it from sequences")
         if self.order != other.order:
             raise HierdecodeError(f"the chains have the orders {self.order} and {other.order}; give them the same")
         numbering = new_numbering()
-        parts = [(tally.ngrams, numbered(tally.symbols, numbering)) for tally in (self, other)]
+        parts = [(table.ngrams, numbered(table.symbols, numbering)) for table in (self, other)]
         ngrams, (ours, theirs) = Ngrams.union(parts, len(numbering))
         weights = np.zeros(len(ngrams), np.int64)
         weights[ours] += self.weights
         weights[theirs] += other.weights
-        return Tally(list(numbering), self.order, ngrams, weights, np.union1d(self.fingerprints, other.fingerprints))
+        return NgramTable(
+            list(numbering), self.order, ngrams, weights, np.union1d(self.fingerprints, other.fingerprints)
+        )
 
     def save(self, path: Path, unit: str | None) -> None:
         arrays = {"context": self.ngrams.context, "symbol": self.ngrams.symbol, "weights": self.weights}
@@ -109,14 +111,14 @@ class Tally:
         storage.save(path, FORMAT, arrays | {"fingerprints": self.fingerprints}, metadata)
 
     @classmethod
-    def from_stored(cls, stored: storage.Stored) -> "Tally":
+    def from_stored(cls, stored: storage.Stored) -> "NgramTable":
         arrays, symbols = stored.arrays, [*BOUNDARIES, *map(_restored, stored.metadata["symbols"])]
         ngrams = Ngrams(arrays["context"], arrays["symbol"])
-        tally = cls(symbols, stored.metadata["order"], ngrams, arrays["weights"], arrays["fingerprints"])
-        check_order(tally.order)
-        if not tally._is_consistent():
+        table = cls(symbols, stored.metadata["order"], ngrams, arrays["weights"], arrays["fingerprints"])
+        check_order(table.order)
+        if not table._is_consistent():
             raise ValueError("the chain's arrays are inconsistent")
-        return tally
+        return table
 
     def _is_consistent(self) -> bool:
         context, symbol, weights, count = self.ngrams.context, self.ngrams.symbol, self.weights, len(self.symbols)
