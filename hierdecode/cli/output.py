@@ -113,8 +113,8 @@ def _journalled(path: Path, job: Any, resume: bool) -> Iterator[Output]:
             raise
         if output.delivered or not output.failed:  # a run that gave only errors leaves the old file alone
             results.seek(0)
-            with write_bytes(path) as stream:
-                stream.writelines(results)
+            with write_text(path) as stream:
+                stream.writelines(line.decode() for line in results)
         stack.callback(_remove, partial, progress)
 
 

@@ -28,7 +28,7 @@ def command(inputs: tuple[Path, ...], acoustic: Path | None, output: Path) -> No
     model = AcousticModel.load(acoustic)
 
     def line(item: Item) -> str:
-        phones = " ".join(read_phones(model, read_blocks(item.value)))
+        phones = " ".join(read_phones(model, read_blocks(item.value) if isinstance(item.value, Path) else [item.value]))
         return f"{item.id}\t{phones}\n" if item.id else f"{phones}\n"
 
     with open_output(output, "text", several=True) as results:

@@ -25,5 +25,5 @@ def command(
     from hierdecode.markov.table_writing import write_table
 
     chain = chain_of(corpus, unit, order, split)
-    with write_text(output) as stream:
+    with write_text(output, verbatim=output_format != "text") as stream:
         write_table(chain, stream, output_format)

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hierdecode.evidence.audio.sound import AUDIO_SUFFIXES, Audio, read_audio
+from hierdecode.evidence.audio.files.formats import RECORDING_START, RECORDING_SUFFIXES
+from hierdecode.evidence.audio.sound import Audio, read_audio, read_piped_audio
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.files import format_suffix, read_blocks, source_name
+from hierdecode.io.files import STANDARD_STREAM, format_suffix, peek, read_blocks, source_name
 from hierdecode.phones.phonemes import Phonemes
 
 MATRIX_SUFFIXES = frozenset({".npy", ".npz"})
-# Taken for audio too, so that they are refused by name rather than passed over.
-RECORDING_SUFFIXES = AUDIO_SUFFIXES | {".m4a", ".mp4", ".aac", ".wma", ".webm", ".amr"}
+_MATRIX_STARTS = {".npy": rb"\x93NUMPY", ".npz": rb"PK\x03\x04.{26}[^\0]+?\.npy", ".json": rb"\W*\[\s*\[[\s\[]*[-\d]"}
+_FILE_SUFFIXES = {".txt", *RECORDING_SUFFIXES, *MATRIX_SUFFIXES}
 _LATTICE_SUFFIXES = (".slf", ".lat")
 
 
@@ -24,10 +25,9 @@ class Item(NamedTuple):
     """One utterance. Audio is left in its file, which may be long."""
 
     id: str | None
-    value: Any  # Phonemes, a matrix, or an audio file's Path
+    value: Any  # Phonemes, a matrix, Audio, or an audio file's Path
     source: str
     place: int | None = None  # its line
-    more_at_hand: bool = False  # another line of its file can be read without waiting
 
     def name(self, number: int) -> str:
         """For outputs that need a name where there is no id; `number` is its place in the batch."""
@@ -63,7 +63,7 @@ def single_value(evidence: Any, notation: str | None) -> Any:
         return evidence
     from hierdecode.phones.notation import parse_phonemes
 
-    if isinstance(evidence, str) and Path(evidence[-20:]).suffix.lower() in {".txt", *AUDIO_SUFFIXES, *MATRIX_SUFFIXES}:
+    if isinstance(evidence, str) and Path(evidence[-20:]).suffix.lower() in _FILE_SUFFIXES:
         raise HierdecodeError(f"a string is read as phonemes; for a file, give Path({evidence!r})")
     return parse_phonemes(evidence, notation)
 
@@ -96,8 +96,9 @@ def read_inputs(
             if path.is_dir() or len(paths) > 1:
                 name = file.stem if stems[file.stem] == 1 else file.as_posix()
             try:
-                if audio_only or file.suffix.lower() in RECORDING_SUFFIXES:
-                    yield Item(name, file, source_name(file))
+                if audio_only or file.suffix.lower() in RECORDING_SUFFIXES or RECORDING_START.match(peek(file)):
+                    is_pipe = file == STANDARD_STREAM or (file.exists() and not file.is_file())
+                    yield Item(name, read_piped_audio(file) if is_pipe else file, source_name(file))
                 else:
                     yield from _read_file(file, name, notation, column)
             except HierdecodeError as error:
@@ -115,31 +116,42 @@ def recordings_in(folder: Path) -> list[Path]:
     )
 
 
-def _holds_numbers(path: Path) -> bool:
-    """JSON may also be a list of phonemes."""
-    return bool(re.match(rb"\W*\[\s*\[[\s\[]*[-\d]", next(read_blocks(path), b"")[:1000]))
-
-
 def _read_file(
     path: Path, name: str | None, notation: str | None, column: str | None
 ) -> Iterator[Item | HierdecodeError]:
-    source, suffix = source_name(path), path.suffix.lower()
     if format_suffix(path) in _LATTICE_SUFFIXES:
         raise HierdecodeError("this is a lattice, not evidence; use `hierdecode rescore`", path)
-    if suffix in MATRIX_SUFFIXES or (suffix == ".json" and _holds_numbers(path)):
-        from hierdecode.evidence.ctc.matrices import read_matrices
+    head, source = peek(path)[:1000], source_name(path)
+    suffix = next((suffix for suffix, start in _MATRIX_STARTS.items() if re.match(start, head, re.DOTALL)), None)
+    if path.suffix.lower() in (*MATRIX_SUFFIXES, suffix):
+        yield from _read_matrices(path, name, source)
+    elif suffix:  # piped, compressed or misnamed
+        from tempfile import TemporaryDirectory
 
+        with TemporaryDirectory(prefix="hierdecode-", ignore_cleanup_errors=True) as folder:
+            with (copy := Path(folder, f"copy{suffix}")).open("wb") as stream:
+                stream.writelines(read_blocks(path))
+            yield from _read_matrices(copy, name, source)
+    else:
+        yield from _read_phonemes(path, notation, column)
+
+
+def _read_matrices(path: Path, name: str | None, source: str) -> Iterator[Item | HierdecodeError]:
+    from hierdecode.evidence.ctc.matrices import read_matrices
+
+    try:
         for key, matrix in read_matrices(path):
             where = source if key is None else f"{source}, key {key}"
             yield matrix.at(where) if isinstance(matrix, HierdecodeError) else Item(key or name, matrix, where)
-    else:
-        from hierdecode.phones.phoneme_files import read_phoneme_file
+    except HierdecodeError as error:
+        raise HierdecodeError(error.problem, source, error.place) from None
 
-        line, is_file = None, path.is_file()
-        for line in read_phoneme_file(path, notation, column):
-            if isinstance(line, HierdecodeError):
-                yield line
-            else:
-                yield Item(line.id, line.phonemes, source, line.line, is_file or line.more_at_hand)
-        if line is None:
-            raise HierdecodeError("holds no phonemes; give one utterance a line", source)
+
+def _read_phonemes(path: Path, notation: str | None, column: str | None) -> Iterator[Item | HierdecodeError]:
+    from hierdecode.phones.phoneme_files import read_phoneme_file
+
+    line, source = None, source_name(path)
+    for line in read_phoneme_file(path, notation, column):
+        yield line if isinstance(line, HierdecodeError) else Item(line.id, line.phonemes, source, line.line)
+    if line is None:
+        raise HierdecodeError("holds no phonemes; give one utterance a line", source)

@@ -8,8 +8,8 @@ import os
 import stat
 import sys
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
@@ -17,6 +17,7 @@ from urllib.parse import quote
 import webencodings
 
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.spreadsheet import SEPARATORS, RowWriter
 
 STANDARD_STREAM = Path("-")
 MAX_LINE_CHARACTERS = 16_000_000
@@ -61,6 +62,33 @@ def read_blocks(path: Path) -> Iterator[bytes]:
             if decompressor and stream.tell() > MAX_DECOMPRESSED_BYTES:
                 raise HierdecodeError(f"unpacks to over {MAX_DECOMPRESSED_BYTES >> 30} GiB; unpack it first", path)
             yield block
+
+
+def peek(path: Path) -> bytes:
+    """The first bytes of a file or of standard input, which can still be read. None of any other pipe."""
+    if path == STANDARD_STREAM:
+        return sys.stdin.buffer.peek()  # type: ignore[union-attr]
+    if not path.is_file():
+        return b""
+    with reading(path), _COMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
+        return stream.read(io.DEFAULT_BUFFER_SIZE)
+
+
+@contextmanager
+def spooled(blocks: Iterable[bytes]) -> Iterator[IO[bytes]]:
+    """The blocks as a temporary file without a name, which nothing can leave behind."""
+    from tempfile import TemporaryFile
+
+    with TemporaryFile() as stream:
+        stream.writelines(blocks)
+        stream.seek(0)
+        yield stream
+
+
+def open_seekable(path: Path) -> AbstractContextManager[IO[bytes]]:
+    """A file, or a copy of all that a pipe brings or a compressed file holds."""
+    is_plain = path != STANDARD_STREAM and path.is_file() and path.suffix.lower() not in _COMPRESSORS
+    return path.open("rb") if is_plain else spooled(read_blocks(path))
 
 
 def read_line_batches(path: Path) -> Iterator[list[str]]:
@@ -148,10 +176,12 @@ def write_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def write_text(path: Path) -> Iterator[IO[str]]:
-    """`write_bytes` for UTF-8 text."""
+def write_text(path: Path, verbatim: bool = False) -> Iterator[IO[str]]:
+    """`write_bytes` for UTF-8 text. In a .csv or .tsv file, unless `verbatim`, what stands between tabs is a cell."""
+    separator = None if verbatim else SEPARATORS.get(format_suffix(path))
+    options: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": "\n"}
     with write_bytes(path) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8", errors="backslashreplace", newline="\n")
+        text = RowWriter(stream, separator, **options) if separator else io.TextIOWrapper(stream, **options)
         try:
             yield text
         finally:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from hierdecode.evidence.audio.sound import AUDIO_SUFFIXES
+from hierdecode.evidence.audio.files.formats import RECORDING_SUFFIXES
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import read_lines, read_text
 from hierdecode.io.transcripts import TRANSCRIPT_SUFFIXES
@@ -62,7 +62,7 @@ def _audio_folder(files: list[Path]) -> Iterator[Found]:
         if path.name.lower().endswith(_CHAPTER_SUFFIX):
             chapters |= _keyed_lines(path)
     beside = {path.stem: path for path in files if path.suffix.lower() in TRANSCRIPT_SUFFIXES}
-    recordings = {path.stem: path for path in files if path.suffix.lower() in AUDIO_SUFFIXES}
+    recordings = {path.stem: path for path in files if path.suffix.lower() in RECORDING_SUFFIXES}
     for stem, audio in recordings.items():
         try:
             if stem not in chapters and stem not in beside:

@@ -1,0 +1,1 @@
+"""Recordings in files: their formats, and the libraries that decode them."""
