@@ -36,7 +36,7 @@ def printed(timed: Timed) -> dict[str, str]:
     return dict(line.partition("\t")[::2] for line in timed.stdout.splitlines())
 
 
-def rate(references: dict[str, str], hypotheses: dict[str, str]) -> str:
+def shown(references: dict[str, str], hypotheses: dict[str, str]) -> str:
     return f"{wer(references, hypotheses).rate:.1%}"
 
 
@@ -46,7 +46,7 @@ def dev() -> None:
     for name, command in (("hierdecode", (HIERDECODE, "decode", "--jobs", 1)), ("PocketSphinx", PEER)):
         timed = run_timed(*command, DEV)
         print(
-            f"{name}: WER {rate(REFERENCES, printed(timed))} ({rate(rest, printed(timed))} outside the tuning third), "
+            f"{name}: WER {shown(REFERENCES, printed(timed))} ({shown(rest, printed(timed))} outside the tuning third), "
             f"{timed.cpu_seconds:.0f} CPU s, {timed.cpu_seconds / seconds:.3f} of real time, "
             f"{timed.peak_megabytes:.0f} MB"
         )
@@ -60,7 +60,7 @@ def hour() -> None:
             for name in names:
                 sound.write(recording(name))
         minutes, timed = soundfile.info(path).duration / 60, run_timed(HIERDECODE, "decode", path)
-    rate = rate({"hour": " ".join(REFERENCES[name] for name in names)}, {"hour": timed.stdout})
+    rate = shown({"hour": " ".join(REFERENCES[name] for name in names)}, {"hour": timed.stdout})
     print(f"{minutes:.0f} minutes: WER {rate}, {timed.cpu_seconds:.0f} CPU s, {timed.peak_megabytes:.0f} MB")
 
 
@@ -81,9 +81,7 @@ def conditions() -> None:
         "telephone": lambda x: Audio(telephone(x), RATE // 2),
     }
     for condition, change in changes.items():
-        print(
-            f"{condition}: WER", rate(THIRD, {name: decoder.decode(change(recording(name))).text for name in THIRD})
-        )
+        print(f"{condition}: WER", shown(THIRD, {name: decoder.decode(change(recording(name))).text for name in THIRD}))
 
 
 def digits() -> None:
@@ -125,7 +123,7 @@ def streaming() -> None:
     results = {name: streamed(decoder, samples[name], RATE // 10) for name in THIRD}
     texts = {name: result[0] for name, result in results.items()}
     offline = {name: decoder.decode(Audio(samples[name], RATE)).text for name in THIRD}
-    print(f"WER {rate(THIRD, texts)} streaming, {rate(THIRD, offline)} offline")
+    print(f"WER {shown(THIRD, texts)} streaming, {shown(THIRD, offline)} offline")
     words = sum(len(text.split()) for text in texts.values())
     for event, place in (("shown", 1), ("settled", 2)):
         delays = [delay for result in results.values() for delay in result[place]]

@@ -77,4 +77,6 @@ def choose_second_pass(rescore: "SecondPass | Rescorer | None", config: Config) 
         return None
     from hierdecode.lattice.second_pass import SecondPass
 
-    return rescore if isinstance(rescore, SecondPass) else SecondPass(rescore, config)
+    if isinstance(rescore, SecondPass):
+        return rescore.configured(config.overridden(**vars(rescore.config)))
+    return SecondPass(rescore, config)

@@ -50,6 +50,12 @@ class SecondPass:
         model, old_model = self._named
         return SecondPass, (model, self.config, old_model, self.beam, self.sentences, self.max_arcs)
 
+    def configured(self, config: Config) -> "SecondPass":
+        """The same models, with other weights."""
+        other = object.__new__(SecondPass)
+        vars(other).update(vars(self), config=config)
+        return other
+
     @property
     def widening(self) -> float:
         """By how much the first pass should widen its beams, so that its lattices hold what this model would choose."""

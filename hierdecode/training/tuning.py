@@ -99,7 +99,7 @@ def _successes(outcomes: Iterable[Any], report: Report | None, *columns: list[An
 
 def _tune_decoding(decoder: Decoder, evidence: list[Any], texts: list[str], jobs: int, report: Report | None) -> Tuned:
     """Weights change the search too, so each proposal is decoded."""
-    decoder, second_pass = copy(decoder), copy(decoder.second_pass)
+    decoder, second_pass = copy(decoder), decoder.second_pass
 
     def lattice_of(item: Any) -> Lattice:
         return decoder.first_pass(decoder.prepare(item), lattice=True).lattice
@@ -109,14 +109,13 @@ def _tune_decoding(decoder: Decoder, evidence: list[Any], texts: list[str], jobs
         outcomes = with_progress(try_each(lattice_of, evidence, jobs), "Decoding", len(evidence))
         lattices, evidence, texts = _successes(outcomes, report, evidence, texts)
         if second_pass:
-            second_pass.config = decoder.config
             proposal, used = _tune_rescoring(second_pass, lattices, texts, report)
         else:
             proposal, used = _tune_weights(lattices, texts), Config(**vars(lattices[0].weights))
         measured.append(replace(proposal, config=used, errors=proposal.errors_before))
         if proposal.errors == proposal.errors_before:
             break
-        decoder.config = proposal.config
+        decoder.config, second_pass = proposal.config, second_pass and second_pass.configured(proposal.config)
     return replace(min(measured, key=lambda tuned: tuned.errors), errors_before=measured[0].errors)
 
 
