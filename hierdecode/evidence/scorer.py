@@ -1,8 +1,10 @@
 """What the decoder needs to know of tier 1, whatever the kind of evidence."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +19,21 @@ _BLOCK_STEPS = 400
 
 
 @dataclass(frozen=True)
+class AlignmentDefaults:
+    """Costs and the beam are in the language model's units. These values were tuned on phone posteriors."""
+
+    extra_cost: float = 5.0  # of a stretch of speech that the transcript lacks
+    skip_cost: float = 6.0  # of passing over a word in the first pass
+    unspoken_cost: float = 12.0  # of passing over it in the second, which then calls it not spoken
+    beam: float = 26.0
+    max_tokens: int = 400
+    least_pause: int = 1  # in steps, for a cut between pieces
+    long_gap: int = 150  # in steps: anchors further apart leave the search adrift
+    cost_scale: float = 1.0  # turns the scorer's costs into log goodness
+    poor_fit: float = 4.0  # the misfit from which a word is doubted: that of 2% of right words
+
+
+@dataclass(frozen=True)
 class Defaults:
     """Tuned for one kind of evidence. Costs are in the language model's units, so its weight scales them."""
 
@@ -25,6 +42,7 @@ class Defaults:
     guess_cost: float | None  # of a word outside the lexicon, beyond <unk>'s and its spelling's; None for no guesses
     mismatch_cost: float  # per unit: a grammar's best sentence that fits this much worse than free sounds is no match
     posterior_scale: float = 0.6  # below 1 it flattens posteriors, which would otherwise be too sure
+    alignment: AlignmentDefaults = AlignmentDefaults()
 
 
 class Segment(NamedTuple):
@@ -55,6 +73,17 @@ class Scorer(ABC):
     spells_letters = False  # the units are letters, so words are spelt and need no lexicon
     adapts = False
     state_names: tuple[str, ...] = ("state",)  # the kinds of column, for pictures
+    step_time = math.inf  # of one frame or symbol, in `time_unit`, if a step may stand for several of them
+    units_per_step = 1  # the most that a transcript may have for each frame or symbol
+    longest_steps: np.ndarray | None = None  # for each unit, if durations are known: more than this is suspect
+
+    @cached_property
+    def column_units(self) -> np.ndarray:
+        """The unit that each column stands for; `len(phone_set)` for a pause, a blank or an extra symbol."""
+        units, entries = np.full(self.topology.columns, len(self.phone_set)), self.topology.cheapest_entries
+        reading = entries[entries["column"] >= 0]
+        units[reading["column"]] = reading["target"]
+        return units
 
     @abstractmethod
     def evidence(self, value: Any) -> "Evidence":

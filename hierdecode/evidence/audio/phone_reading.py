@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.sound import Audio
-from hierdecode.phones.inventory import PHONES
 from hierdecode.search.forced import read_units
 
 _BIGRAM_WEIGHT = 5.0
@@ -15,5 +14,5 @@ def read_phones(model: AcousticModel, blocks: Iterable[Audio]) -> list[str]:
     phones: list[str] = []
     for _, features in model.segments(blocks):
         path = read_units(model.topology, model.costs(features), _BIGRAM_WEIGHT * model.phone_bigram_costs, _BEAM)
-        phones += (PHONES[unit] for unit in path.units["unit"])
+        phones += model.phone_set.names(path.units["unit"])
     return phones

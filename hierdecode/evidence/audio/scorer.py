@@ -7,12 +7,24 @@ import numpy as np
 
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.sound import Audio, read_blocks
-from hierdecode.evidence.scorer import Blocks, Defaults, Evidence, Feeder, Scorer, Segment
+from hierdecode.evidence.scorer import AlignmentDefaults, Blocks, Defaults, Evidence, Feeder, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.search import Pruning
 
 _MISMATCH_COST = 1.0
+_ALIGNMENT = AlignmentDefaults(
+    extra_cost=4.0,
+    skip_cost=5.0,
+    unspoken_cost=25.0,
+    beam=18.0,
+    max_tokens=2000,
+    least_pause=8,
+    long_gap=400,
+    cost_scale=0.25,  # Gaussians over overlapping frames are far too sure of themselves
+    poor_fit=0.9,
+)
+_LONGEST_PHONE = 4  # times its mean; in read speech, one phone in a thousand is longer
 _STREAM_STEPS = 10
 
 
@@ -24,7 +36,10 @@ class SpeechScorer(Scorer):
         self.model, self.phone_set, self.topology = model, model.phone_set, model.topology
         tuned = model.search_defaults
         pruning = Pruning(tuned["beam"], tuned["word_beam"], int(tuned["max_tokens"]))
-        self.defaults = Defaults(Weights(tuned["lm_weight"], tuned["word_penalty"]), pruning, None, _MISMATCH_COST)
+        weights = Weights(tuned["lm_weight"], tuned["word_penalty"])
+        self.defaults = Defaults(weights, pruning, None, _MISMATCH_COST, alignment=_ALIGNMENT)
+        self.column_units = model.column_phones
+        self.longest_steps = _LONGEST_PHONE * (1 / (1 - model.stays[: model.silence])).sum(axis=1)
 
     def evidence(self, recording: Audio | Path) -> Evidence:
         def segments() -> Iterator[Segment]:

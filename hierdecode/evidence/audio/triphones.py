@@ -25,7 +25,7 @@ def triphone_topology(tying: Tying, stays: np.ndarray, pauses: np.ndarray, pause
     graph.add_silence(tying.columns(silence, silence, silence, 0).tolist())
     for phone in range(silence):
         examples, classes = tying.left_classes(phone)
-        columns = tying.columns(phone, *np.ix_(examples, range(tying.models), range(POSITIONS)))
+        columns = tying.columns(phone, *np.ix_(examples, np.arange(tying.models), np.arange(POSITIONS)))
         for first_context, lefts, position in ((0, classes[:silence], 0), (silence, classes, WORD_INITIAL)):
             following = np.hstack([columns[:, :silence, position], columns[:, :, position | WORD_FINAL]])
             trees = {left: graph.add_phone(phone, following[left]) for left in dict.fromkeys(lefts.tolist())}

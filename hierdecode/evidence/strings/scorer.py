@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hierdecode.evidence.scorer import Defaults, Evidence, Feeder, Scorer, Segment
+from hierdecode.evidence.scorer import AlignmentDefaults, Defaults, Evidence, Feeder, Scorer, Segment
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.lattice.weights import Weights
 from hierdecode.phones.inventory import CMUDICT, PHONES, WORD_BREAK
@@ -26,13 +26,15 @@ _STUTTER_SCALE = 0.12  # of phone distances
 _FIRST_ERROR_COST = 1.0  # many inputs have no errors at all, and must not be "corrected" into likelier sentences
 _DOUBLED_COST = 2.5  # of a phone written once but said twice, as in "gas station"
 _SPLIT_WORD_COST = 4.0
-_DEFAULTS = Defaults(Weights(1.0, 0.2), Pruning(11.5, 7.5, 400), guess_cost=0.0, mismatch_cost=1.5)
+_ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, beam=22.0, max_tokens=300, least_pause=0, long_gap=50)
+_DEFAULTS = Defaults(Weights(1.0, 0.2), Pruning(11.5, 7.5, 400), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
 
 
 class EditModel(Scorer):
     kind = "phonemes"
     time_unit = "symbols"
     defaults = _DEFAULTS
+    units_per_step = 2  # a phone may have been dropped
 
     def __init__(self, confusions: Confusions, break_probability: float, notation: str | None = None):
         self.phone_set, self._notation = CMUDICT, notation
