@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from hierdecode.lattice.weights import Weights
     from hierdecode.lexicon.lexicon import Lexicon
     from hierdecode.markov.chain import MarkovChain
-    from hierdecode.markov.tagger import Tagger
+    from hierdecode.markov.hmm import HiddenMarkovModel, Sample
+    from hierdecode.markov.tagger import TaggedWord, Tagger
+    from hierdecode.markov.trellis import Trellis
     from hierdecode.text.word_errors import Comparison, ErrorCounts, WordErrors, wer
     from hierdecode.training.tuning import Tuned, tune
 
@@ -31,6 +33,7 @@ __all__ = [
     "Decoder",
     "ErrorCounts",
     "Grammar",
+    "HiddenMarkovModel",
     "HierdecodeError",
     "Hypothesis",
     "LanguageModel",
@@ -38,9 +41,12 @@ __all__ = [
     "Lexicon",
     "MarkovChain",
     "Oracle",
+    "Sample",
     "SecondPass",
     "Slot",
+    "TaggedWord",
     "Tagger",
+    "Trellis",
     "Tuned",
     "Weights",
     "Word",
@@ -60,6 +66,7 @@ _HOMES = {
     "Decoder": "decoder",
     "ErrorCounts": "text.word_errors",
     "Grammar": "language.grammar.model",
+    "HiddenMarkovModel": "markov.hmm",
     "HierdecodeError": "io.errors",
     "Hypothesis": "lattice.hypothesis",
     "LanguageModel": "language.ngram.model",
@@ -67,9 +74,12 @@ _HOMES = {
     "Lexicon": "lexicon.lexicon",
     "MarkovChain": "markov.chain",
     "Oracle": "lattice.oracle",
+    "Sample": "markov.hmm",
     "SecondPass": "lattice.second_pass",
     "Slot": "lattice.confusion_network",
+    "TaggedWord": "markov.tagger",
     "Tagger": "markov.tagger",
+    "Trellis": "markov.trellis",
     "Tuned": "training.tuning",
     "Weights": "lattice.weights",
     "Word": "lattice.hypothesis",

@@ -17,7 +17,7 @@ from hierdecode.io.guard import guard_outputs
 
 _COMMANDS = (
     "decode", "score", "align", "phones", "rescore", "tune", "wer", "pronounce", "perplexity", "convert",
-    "table", "generate", "predict", "tag", "draw", "info",
+    "table", "generate", "predict", "tag", "trellis", "draw", "info",
 )  # fmt: skip
 _TRAINED = ("lm", "acoustic", "confusions", "tagger", "chain", "lexicon", "pronouncer")
 

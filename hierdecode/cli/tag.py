@@ -10,6 +10,9 @@ from hierdecode.cli.chain_options import split_option
 from hierdecode.cli.options import format_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.cli.reporting import report_error
+from hierdecode.cli.trellis import write_trellises
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import attempt, good_items
 from hierdecode.io.files import write_text
 
 
@@ -23,15 +26,25 @@ from hierdecode.io.files import write_text
     help="Universal tags (default), or the treebank's XPOS: Penn tags for English.",
 )
 @split_option
+@click.option("--trellis", is_flag=True, help="Show the Viterbi table of each sentence; with -o FILE.svg, draw it.")
 @format_option("text", "conllu", "json")
 @output_option
-def command(file: Path, model: Path | None, tagset: str, split: str, output_format: str, output: Path) -> None:
+def command(
+    file: Path, model: Path | None, tagset: str, split: str, trellis: bool, output_format: str, output: Path
+) -> None:
     """Tag plain text or CoNLL-U with parts of speech, each with a confidence."""
     from hierdecode.io.progress import with_progress
     from hierdecode.markov.tagger import Tagger
     from hierdecode.markov.tagging.conllu import FORM, UPOS, XPOS, read_sentences
 
     tagger = Tagger.load(model)
+    if trellis:
+        if output_format != "text":
+            raise HierdecodeError(f"a trellis is a table or a picture; leave out --format {output_format}")
+        given = (each.error or each.column(FORM) for each in read_sentences(file, split) if each.error or each.rows)
+        found = (attempt(lambda words: tagger.trellis(words, tagset), each) for each in given)
+        write_trellises(good_items(found, report_error), output)
+        return
     sentences, again = tee(read_sentences(file, split))
     tagged = tagger.tag_many((sentence.column(FORM) for sentence in again), tagset)
     with write_text(output) as stream:

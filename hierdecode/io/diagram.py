@@ -25,6 +25,10 @@ def literal(text: str) -> str:
     return graphviz.nohtml(graphviz.escape(shown.replace("&", "&amp;")).replace("\n", r"\n"))
 
 
+def names_diagram(path: Path) -> bool:
+    return format_suffix(path) in _DOT_SUFFIXES + _PICTURE_SUFFIXES
+
+
 class Diagram:
     def __init__(self, graph: graphviz.Digraph):
         self.graph = graph

@@ -15,6 +15,7 @@ from hierdecode.markov.sequences import END, START, new_numbering, numbered
 
 Rows = Mapping[Any, Mapping[Any, float]]
 _TOLERANCE = 1e-6
+_LISTED = 12
 
 
 def rows_of_matrix(matrix: Any, states: Sequence[Hashable] | None) -> Rows:
@@ -28,14 +29,14 @@ def table_of(rows: Rows, start: Mapping[Any, float] | None, order: int) -> Ngram
     check_order(order, least=1)
     if not rows:
         raise HierdecodeError("there are no probabilities; give a row for each state")
-    following = {_context(key, order): _checked(row, f"after {key!r}") for key, row in rows.items()}
+    following = {_context(key, order): distribution(row, f"after {key!r}") for key, row in rows.items()}
     weights: dict[tuple[Any, ...], float] = defaultdict(float)
     for context, row in following.items():
         for symbol, probability in row.items():
             for dropped in range(len(context) + 1):  # a shorter context is the mean of the longer ones
                 weights[(*context[dropped:], symbol)] += probability
     start = dict.fromkeys(rows, 1 / len(rows)) if start is None else start
-    for key, probability in _checked(start, "at the start").items():
+    for key, probability in distribution(start, "at the start").items():
         if (context := _context(key, order)) not in following:
             raise HierdecodeError(f"the chain starts at {key!r}, which has no probabilities; give it a row")
         for length in range(1, order + 1):
@@ -63,12 +64,31 @@ def _context(key: Any, order: int) -> tuple[Any, ...]:
     return context
 
 
-def _checked(row: Mapping[Any, float], where: str) -> dict[Any, float]:
+def distribution(row: Mapping[Any, Any], where: str) -> dict[Any, float]:
+    """The probabilities above 0, checked. One may be text, such as "1/3" or "25%"."""
     if not isinstance(row, Mapping) or START in row:
-        raise HierdecodeError(f"the probabilities {where} are malformed; map each symbol, or END, to its probability")
-    for symbol, probability in row.items():
-        if not (isinstance(probability, Real) and 0 <= float(probability) <= 1 + _TOLERANCE):
-            raise HierdecodeError(f"{symbol!r} has the probability {probability!r} {where}; give a number from 0 to 1")
-    if abs((total := math.fsum(row.values())) - 1) > _TOLERANCE:
-        raise HierdecodeError(f"the probabilities {where} sum to {total:.7g}; make them sum to 1")
-    return {symbol: float(probability) / total for symbol, probability in row.items() if probability}
+        raise HierdecodeError(f"the probabilities {where} are malformed; map each name to its probability")
+    values = {symbol: number_in(given) for symbol, given in row.items()}
+    for symbol, value in values.items():
+        if not 0 <= value <= 1 + _TOLERANCE:
+            raise HierdecodeError(f"{symbol!r} has the probability {row[symbol]!r} {where}; give a number from 0 to 1")
+    if abs((total := math.fsum(values.values())) - 1) > _TOLERANCE:
+        hint = ', with a fraction such as "1/3" for what is rounded' * (abs(total - 1) < 0.02)
+        raise HierdecodeError(f"the probabilities {where} sum to {total:.7g}; make them sum to 1{hint}")
+    return {symbol: value / total for symbol, value in values.items() if value}
+
+
+def number_in(given: Any) -> float:
+    """NaN if it is no number."""
+    try:
+        if isinstance(given, str):
+            above, _, below = given.replace(",", ".").replace("%", "/100").partition("/")
+            return float(above) / float(below or 1)
+        return float(given) if isinstance(given, Real) else math.nan
+    except (ValueError, ArithmeticError):
+        return math.nan
+
+
+def listed(names: Sequence[Any]) -> str:
+    """For a message."""
+    return ", ".join(str(name)[:40] for name in names[:_LISTED]) + ", ..." * (len(names) > _LISTED)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.shipped import shipped_model
@@ -12,8 +12,12 @@ from hierdecode.markov.tagging.model import TagModel
 from hierdecode.markov.tagging.tokens import sentence_tokens
 from hierdecode.markov.tagging.training import read_treebank, train_model
 
+if TYPE_CHECKING:
+    from hierdecode.markov.trellis import Trellis
+
 TAGSETS = ("upos", "penn")
 LONGEST_SENTENCE = 10_000  # tokens; a longer one is tagged in pieces, which bounds the trellis
+LONGEST_TRELLIS = 200  # tokens
 _BATCH_TOKENS = 50_000
 
 
@@ -66,6 +70,17 @@ class Tagger:
                 yield from self._tag_batch(batch, names)
                 batch, tokens = [], 0
         yield from self._tag_batch(batch, names)
+
+    def trellis(self, sentence: str | Sequence[str], tagset: str = "upos") -> "Trellis":
+        """The Viterbi search that tags one sentence, given as text or as tokens."""
+        from hierdecode.markov.tagging.trellis import tag_trellis
+
+        words = [*(chain.from_iterable(sentence_tokens(sentence.split())) if isinstance(sentence, str) else sentence)]
+        if not 0 < len(words) <= LONGEST_TRELLIS:
+            raise HierdecodeError(
+                f"a trellis shows 1 to {LONGEST_TRELLIS} tokens, not {len(words):,}; give one sentence"
+            )
+        return tag_trellis(self.model, words, self._tag_names(tagset))
 
     def _tag_names(self, tagset: str) -> list[str]:
         if tagset not in TAGSETS:
