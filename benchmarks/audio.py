@@ -46,7 +46,7 @@ def dev() -> None:
     for name, command in (("hierdecode", (HIERDECODE, "decode", "--jobs", 1)), ("PocketSphinx", PEER)):
         timed = run_timed(*command, DEV)
         print(
-            f"{name}: WER {shown(REFERENCES, printed(timed))} ({shown(rest, printed(timed))} outside the tuning third), "
+            f"{name}: WER {shown(REFERENCES, printed(timed))} ({shown(rest, printed(timed))} beyond the tuning third), "
             f"{timed.cpu_seconds:.0f} CPU s, {timed.cpu_seconds / seconds:.3f} of real time, "
             f"{timed.peak_megabytes:.0f} MB"
         )
