@@ -36,7 +36,7 @@ def main():
     pronouncer = train_pronouncer(entry for entry in entries if not is_held_out(entry[0]))
     print(f"training: {time.process_time() - started:.1f} s")
     pronunciations, spellings = defaultdict(set), defaultdict(set)
-    for word, phones, _ in entries:
+    for word, phones, *_ in entries:
         if is_held_out(word):
             pronunciations[word].add(phones)
             spellings[phones].add(word)

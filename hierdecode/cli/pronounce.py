@@ -77,7 +77,9 @@ def _pronunciations(written: str, lexicon: "Lexicon", pronouncer: "Pronouncer", 
     for word in [written] if is_plain else spoken_words(written):
         found, guessed = pronunciations_for(word, lexicon, pronouncer, guesses=n or 1)
         if not found:
-            raise HierdecodeError(f"cannot pronounce '{word[:40]}'; give a word of at most 100 Latin letters")
+            raise HierdecodeError(
+                f"cannot pronounce '{word[:40]}'; give at most 100 letters that a --pronouncer for this lexicon knows"
+            )
         answers += [_answer(word, str(variant), variant.cost, guessed) for variant in found[:n]]
     return answers
 
@@ -85,12 +87,17 @@ def _pronunciations(written: str, lexicon: "Lexicon", pronouncer: "Pronouncer", 
 def _spellings(
     text: str, notation: str | None, lexicon: "Lexicon", pronouncer: "Pronouncer", n: int | None
 ) -> list[Answer]:
-    from hierdecode.lexicon.lexicon import Pronunciation
     from hierdecode.phones.notation import parse_phonemes
 
-    phones = parse_phonemes(text, notation).likeliest_phones()
-    shown, listed = str(Pronunciation(phones, 0)), lexicon.words_pronounced(phones)
-    guesses = pronouncer.spell(phones, n or 1) if n or not listed else []
+    phonemes = parse_phonemes(text, notation, phone_set=lexicon.phone_set)
+    phones = phonemes.likeliest_phones()
+    shown, listed = (
+        " ".join(phonemes.phone_set.names(phones)),
+        lexicon.in_units(phonemes.phone_set).words_pronounced(phones),
+    )
+    guesses = (
+        pronouncer.spell(phones, n or 1) if (n or not listed) and pronouncer.phone_set == phonemes.phone_set else []
+    )
     answers = [_answer(word, shown, 0, False) for word in listed]
     answers += [_answer(word, shown, cost - guesses[0].cost, True) for word, cost in guesses if word not in listed]
     if not answers:

@@ -14,6 +14,6 @@ def command(lexicon: Path | None, output: Path) -> None:
     from hierdecode.lexicon.building import source_entries
     from hierdecode.lexicon.pronouncer_training import train_pronouncer
 
-    pronouncer = train_pronouncer(source_entries(lexicon))
+    pronouncer = train_pronouncer(*source_entries(lexicon))
     pronouncer.save(output)
     click.echo(f"{output}: {len(pronouncer.letters):,} graphones", err=True)

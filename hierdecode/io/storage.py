@@ -37,6 +37,7 @@ class StoredFormat:
 class Stored:
     arrays: Mapping[str, np.ndarray]
     metadata: Mapping[str, Any]
+    version: int
 
 
 def save(path: Path, form: StoredFormat, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, Any]) -> None:
@@ -92,7 +93,7 @@ def load(path: Path, form: StoredFormat) -> Iterator[Stored]:
             position += -position % _ALIGNMENT
             arrays[name] = np.frombuffer(data, np.dtype(dtype), math.prod(shape), position).reshape(shape)
             position += arrays[name].nbytes
-        yield Stored(arrays, header["metadata"])
+        yield Stored(arrays, header["metadata"], header["version"])
 
 
 def _map(path: Path) -> tuple[mmap.mmap, dict[str, Any], int]:

@@ -4,16 +4,21 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_lines, source_name
 from hierdecode.lexicon.coverage import derivable_words, guessable_words
 from hierdecode.lexicon.derivation import Phones, derive
-from hierdecode.lexicon.lexicon import Entry, Lexicon, Pronunciation, headword
+from hierdecode.lexicon.entries import Entry, EntryLike, Pronunciation, headword
+from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.lexicon.pronouncer_training import train_pronouncer
+from hierdecode.phones.inventory import CMUDICT, PHONE_IDS
 from hierdecode.phones.notation import parse_phonemes
+from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phonemes import STRESS_DIGITS
 
 VariantCounts = Mapping[tuple[str, Phones], float]
 
@@ -27,24 +32,32 @@ _PRIOR_SIGHTINGS = 5
 
 
 def cmudict_entries() -> Iterator[Entry]:
-    """All of CMUdict in its own order, without stress and the variants that differ only in stress."""
+    """All of CMUdict in its own order, with the variants that differ only in stress merged."""
     import pronouncing  # slow, and brings in GPL code: only building needs it
 
     pronouncing.init_cmu()
     for word, variants in pronouncing.lookup.items():
-        symbols = (variant.partition("#")[0].split() for variant in variants)
-        distinct = dict.fromkeys(tuple(PHONE_IDS[symbol.rstrip("012")] for symbol in row) for row in symbols)
+        distinct: dict[Phones, list[int]] = {}
+        for variant in variants:
+            symbols = variant.partition("#")[0].split()
+            stress = distinct.setdefault(
+                tuple(PHONE_IDS[symbol.rstrip("012")] for symbol in symbols), [0] * len(symbols)
+            )
+            stress[:] = (mask | STRESS_DIGITS.get(symbol[-1], 0) for mask, symbol in zip(stress, symbols, strict=True))
         scale = _PUNCTUATED if "." in word or "-" in word else 1
-        for rank, phones in enumerate(distinct):
-            yield word, phones, scale * (_LATER_VARIANT if rank else 1)
+        for rank, (phones, stress) in enumerate(distinct.items()):
+            yield Entry(word, phones, scale * (_LATER_VARIANT if rank else 1), tuple(stress))
 
 
-def source_entries(path: Path | None) -> list[Entry]:
-    """A dictionary's entries, or CMUdict's own without what the shipped lexicon adds to them."""
-    return list(cmudict_entries() if path is None else Lexicon.load(path).entries())
+def source_entries(path: Path | None, english: bool = False) -> tuple[list[Entry], PhoneSet]:
+    """A dictionary's entries, in CMUdict's phones if `english`; or CMUdict's own, without the shipped additions."""
+    if path is None:
+        return list(cmudict_entries()), CMUDICT
+    lexicon = Lexicon.load(path).in_units(CMUDICT) if english else Lexicon.load(path)
+    return list(lexicon.entries()), lexicon.phone_set
 
 
-def read_variant_counts(path: Path) -> VariantCounts:
+def read_variant_counts(path: Path, phone_set: PhoneSet = CMUDICT) -> VariantCounts:
     """Lines of a word, its phones and a count."""
     counts: dict[tuple[str, Phones], float] = defaultdict(float)
     for number, line in enumerate(read_lines(path), 1):
@@ -54,25 +67,39 @@ def read_variant_counts(path: Path) -> VariantCounts:
         with located(source_name(path), number):
             if len(fields) < 3 or not re.fullmatch(r"[0-9]{1,15}(\.[0-9]*)?", fields[-1]):
                 raise HierdecodeError("not a word, its phones and a count; write lines like: the DH IY 120")
-            counts[headword(fields[0]), parse_phonemes(fields[1:-1]).likeliest_phones()] += float(fields[-1])
+            counts[headword(fields[0]), parse_phonemes(fields[1:-1], phone_set=phone_set).likeliest_phones()] += float(
+                fields[-1]
+            )
     return counts
 
 
-def build_lexicon(entries: Iterable[Entry], passages: Counter[str], variant_counts: VariantCounts) -> Lexicon:
-    """Reweigh the variants by how often each was said, and add words that occur in enough `passages` of text."""
+def build_lexicon(
+    entries: Iterable[EntryLike],
+    passages: Counter[str],
+    variant_counts: VariantCounts,
+    phone_set: PhoneSet = CMUDICT,
+    pronouncer: Pronouncer | None = None,
+) -> Lexicon:
+    """Reweigh the variants by how often each was said, and add words that occur in enough `passages` of text.
+
+    Without a `pronouncer`, English words are guessed by the shipped one, and others by one learnt from the entries.
+    """
+    rows = [Entry(*entry) for entry in entries]
     listed: dict[str, list[Pronunciation]] = defaultdict(list)
-    for word, phones, probability in entries:
-        listed[word].append(Pronunciation(tuple(phones), -math.log(probability)))
+    for word, phones, probability, stress in rows:
+        listed[word].append(Pronunciation(tuple(phones), -math.log(probability), tuple(stress)))
     known = {word: _reweighed(word, variants, variant_counts) for word, variants in listed.items()}
-    derived = {word: derive(word, lambda stem: known.get(stem, [])) for word in derivable_words(passages, known)}
-    known |= {word: variants for word, variants in derived.items() if variants}
-    if guessable := guessable_words(passages, known):
-        pronouncer = Pronouncer.load()
+    if is_english := phone_set == CMUDICT:
+        derived = {word: derive(word, lambda stem: known.get(stem, [])) for word in derivable_words(passages, known)}
+        known |= {word: variants for word, variants in derived.items() if variants}
+    if guessable := guessable_words(passages, known) if is_english else passages.keys() - known.keys():
+        pronouncer = pronouncer or (Pronouncer.load() if is_english else train_pronouncer(rows, phone_set))
+        if pronouncer.phone_set != phone_set:
+            raise HierdecodeError("the pronouncer has other phones than the lexicon; train it on that lexicon")
         for word in guessable:
             known[word] = [guess for guess in pronouncer.pronounce(word, _GUESSES) if guess.cost <= _WORST_GUESS]
-    return Lexicon.from_entries(
-        (word, phones, math.exp(-cost)) for word, variants in known.items() for phones, cost in variants
-    )
+    built = (Entry(word, way.phones, math.exp(-way.cost), way.stress) for word, ways in known.items() for way in ways)
+    return Lexicon.from_entries(built, phone_set)
 
 
 def _reweighed(word: str, variants: list[Pronunciation], variant_counts: VariantCounts) -> list[Pronunciation]:
@@ -85,6 +112,6 @@ def _reweighed(word: str, variants: list[Pronunciation], variant_counts: Variant
     # The likeliest variant keeps the word's best cost: a word is not made rarer by having many variants.
     lowest = min(cost for _, cost in variants)
     return [
-        Pronunciation(phones, lowest + math.log(max(weights) / weight))
-        for (phones, _), weight in zip(variants, weights, strict=True)
+        replace(variant, cost=lowest + math.log(max(weights) / weight))
+        for variant, weight in zip(variants, weights, strict=True)
     ]

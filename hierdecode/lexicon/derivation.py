@@ -1,9 +1,10 @@
-"""Pronunciations of regular forms (possessives, plurals, tenses and a few more endings) from those of their stems."""
+"""English regular forms (possessives, plurals, tenses and a few more endings), said like their stems."""
 
 from collections.abc import Callable, Iterator, Sequence
 
-from hierdecode.lexicon.lexicon import MAX_PHONES, Pronunciation
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation
+from hierdecode.phones.inventory import PHONE_IDS, VOWEL_IDS
+from hierdecode.phones.phonemes import UNSTRESSED
 
 Phones = tuple[int, ...]
 
@@ -13,7 +14,6 @@ def _ids(names: str) -> Phones:
 
 
 _SIBILANTS, _VOICELESS = _ids("S Z SH ZH CH JH"), _ids("P T K F TH S SH CH")
-_VOWELS = _ids("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW")
 _SHORTEST_STEM = 3  # shorter ones are mostly letters and abbreviations
 _NO_APOSTROPHE = ("s", "ed", "ing", "ly", "ness", "less", "ful", "er", "ers", "est", "eth")
 _FIXED_SOUNDS = {
@@ -28,7 +28,7 @@ def derive(word: str, listed: Callable[[str], Sequence[Pronunciation]]) -> list[
         # A possessive may stand on a plural that is itself derived.
         variants = listed(stem) or (derive(stem, listed) if "'" in ending and "'" not in stem else [])
         if variants:
-            derived = [Pronunciation(_joined(phones, ending), cost) for phones, cost in variants]
+            derived = [_with_ending(variant, ending) for variant in variants]
             return [pronunciation for pronunciation in derived if len(pronunciation.phones) <= MAX_PHONES]
     return []
 
@@ -68,6 +68,12 @@ def _stems(rest: str, ending: str) -> Iterator[str]:
         yield from (rest + "e", rest)
 
 
+def _with_ending(stem: Pronunciation, ending: str) -> Pronunciation:
+    phones = _joined(stem.phones, ending)
+    added = (UNSTRESSED * (phone in VOWEL_IDS) for phone in phones[len(stem.phones) :])
+    return Pronunciation(phones, stem.cost, (*stem.stress, *added) if any(stem.stress) else ())
+
+
 def _joined(stem: Phones, ending: str) -> Phones:
     last = stem[-1]
     if ending in ("s", "'s"):
@@ -75,7 +81,7 @@ def _joined(stem: Phones, ending: str) -> Phones:
     elif ending in ("ed", "'d"):
         sounds = "IH D" if last in _ids("T D") else "T" if last in _VOICELESS else "D"
     elif ending == "'ll":
-        sounds = "L" if last in _VOWELS else "AH L"
+        sounds = "L" if last in VOWEL_IDS else "AH L"
     elif ending == "ly":
         if last == PHONE_IDS["IY"]:
             return stem[:-1] + _ids("AH L IY")

@@ -1,87 +1,118 @@
-"""Pronunciation dictionaries as text: CMUdict's, Sphinx's, Kaldi's and the Montreal Forced Aligner's, or IPA."""
+"""Pronunciation dictionaries as text: CMUdict's, Sphinx's, Kaldi's and the Montreal Forced Aligner's, in any phones."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import source_name
-from hierdecode.lexicon.lexicon import MAX_PHONES, Entry
+from hierdecode.lexicon.entries import MAX_PHONES, Entry
 from hierdecode.lexicon.listings import Listing, read_listings
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.arpabet import symbol_table, symbols_in
+from hierdecode.phones.conversion import convert, word_readings
+from hierdecode.phones.inventory import CMUDICT, PHONE_IDS
 from hierdecode.phones.notation import is_phonemes, parse_phonemes, usual_notation
-from hierdecode.phones.phonemes import Phonemes
+from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phonemes import BREAK, Reading
+from hierdecode.phones.segments import OWN_LETTER, STRESS_MARKS, segments_of, without_stress
 
 _SAMPLE_ENTRIES = 200
-_MOST_READINGS, _LEAST_ODDS = 4, 0.4  # of ambiguous IPA, against the likeliest
-_CANDIDATE_READINGS = 12
-_R_SOUNDS = frozenset({PHONE_IDS["R"], PHONE_IDS["ER"]})
-
-Reading = tuple[tuple[int, ...], float]
+_NEARLY_ALL_PHONES = 35
+_BETWEEN_VARIANTS = r"(?<=/)\s*[,;]\s*(?=/)"  # /ˈiðɚ/, /ˈaɪðɚ/
 
 
-def read_dictionary(path: Path) -> Iterator[Entry]:
+def read_dictionary(path: Path) -> tuple[list[Entry], PhoneSet]:
     """The entries, apart from silence and noises. Any bad line is an error, since a lost word would go unnoticed."""
-    source, is_empty = source_name(path), True
     listings = read_listings(path)
-    usual = notation_of(listings)
-    for listing in listings:
-        with located(source, listing.line):
+    with located(source_name(path)):
+        for listing in listings:
             if not listing.pronunciation:
-                raise HierdecodeError(f"'{listing.word[:40]}' has no phones; add them, or use --add-words to guess")
-            found = readings(listing, usual)
-        for phones, odds in found:
-            is_empty = False
-            yield listing.word, phones, listing.probability * odds
-    if is_empty:
-        raise HierdecodeError("holds no words; give a word and its phones a line: tomato T AH M EY T OW", source)
+                problem = f"'{listing.word[:40]}' has no phones; add them, or use --add-words to guess"
+                raise HierdecodeError(problem, place=listing.line)
+        entries, phone_set = (list(_cmudict_entries(listings)), CMUDICT) if _is_cmudict(listings) else _own(listings)
+        if not entries:
+            raise HierdecodeError("holds no words; give a word and its phones a line: tomato T AH M EY T OW")
+    return entries, phone_set
+
+
+def _is_cmudict(listings: list[Listing]) -> bool:
+    """Whether CMUdict's phones tell all its symbols apart. Among nearly all of them, a lone stranger is a slip."""
+    tokens = Counter(token for listing in listings for token in listing.pronunciation.split())
+    symbols: Counter[str] = Counter()
+    for token, count in tokens.items():
+        for symbol in symbols_in(token) or [token]:
+            symbols[symbol] += count
+    table = symbol_table("arpabet")
+    phones = {symbol for symbol in symbols if symbol in table and symbol.rstrip("012") in PHONE_IDS}
+    strangers = [symbol for symbol in symbols.keys() - phones if table.get(symbol) not in ((), (BREAK,))]
+    strangers = [symbol for symbol in strangers if not re.fullmatch(r"[-.,;'\"]|\+.+\+", symbol)]
+    if len({symbol.rstrip("012") for symbol in phones}) >= _NEARLY_ALL_PHONES:
+        return all(symbols[symbol] == 1 and symbol not in table for symbol in strangers)
+    has_vowels = any(symbol[0] in "AEIOU" for symbol in phones)
+    return not strangers and (has_vowels or not any(token.swapcase() in tokens for token in tokens))
+
+
+def _cmudict_entries(listings: list[Listing]) -> Iterator[Entry]:
+    for listing in listings:
+        with located(None, listing.line):
+            found = readings(listing, "arpabet")
+        yield from (Entry(listing.word, phones, listing.probability * odds, stress) for phones, odds, stress in found)
+
+
+def _own(listings: list[Listing]) -> tuple[list[Entry], PhoneSet]:
+    """Symbols stand between spaces. IPA between slashes, or in a dictionary that has no spaces, is cut up."""
+    texts = [unicodedata.normalize("NFC", listing.pronunciation) for listing in listings]
+    is_ipa = re.search(rf"{OWN_LETTER}|[{STRESS_MARKS}]|(?m:^/[^A-Z@\d]+/$)", "\n".join(texts)) is not None
+    is_spaced = not is_ipa or 3 * sum(len(text.split()) > 1 for text in texts) > len(texts)
+    rows = []
+    for listing, text in zip(listings, texts, strict=True):
+        for variant in re.split(_BETWEEN_VARIANTS, text):
+            if is_ipa and (not is_spaced or re.fullmatch(r"/\S+/|\[\S+\]", variant)):
+                tokens = segments_of(variant.replace("'", "ˈ"))
+            else:
+                tokens = re.split(r"[,;]?\s+|[,;]+(?=\S)", re.sub(r"^/(.+)/$|^\[(.+)\]$", r"\1\2", variant).strip())
+            tokens = [token for token in tokens if token not in ("", "|", ".")]
+            symbols, stress = without_stress(tokens) if is_ipa else (tokens, [])
+            with located(None, listing.line):
+                _check(listing.word, len(symbols))
+            if not {"SIL", "SPN", "NSN"}.issuperset(map(str.upper, symbols)):
+                rows.append((listing, symbols, stress))
+    phone_set = PhoneSet(tuple(sorted({symbol for _, symbols, _ in rows for symbol in symbols})))
+    ids = phone_set.ids
+    entries = [
+        Entry(line.word, [ids[name] for name in names], line.probability, stress) for line, names, stress in rows
+    ]
+    return entries, phone_set
 
 
 def notation_of(listings: list[Listing]) -> str:
     return usual_notation(listing.pronunciation for listing in listings[:_SAMPLE_ENTRIES])
 
 
-def has_phonemes(text: str) -> bool:
+def has_phonemes(text: str, phone_set: PhoneSet = CMUDICT) -> bool:
     """Whether the text is meant as phonemes, though perhaps with a slip."""
-    return is_phonemes(text) or any(map(is_phonemes, text.replace(",", " ").split()[:MAX_PHONES]))
+    return any(is_phonemes(part, phone_set) for part in [text, *text.replace(",", " ").split()[:MAX_PHONES]])
 
 
-def readings(listing: Listing, usual: str) -> list[Reading]:
-    """The likely phone ids for a line, each with its odds against the first. None if it has only noises."""
-    if len(listing.word.split()) != 1:
-        raise HierdecodeError(f"'{listing.word[:40]}' is not one word; give each word a line of its own")
-    found: dict[tuple[int, ...], float] = {}
-    for variant in re.split(r"(?<=/)\s*[,;]\s*(?=/)", listing.pronunciation):  # /ˈiðɚ/, /ˈaɪðɚ/
-        phonemes = _parsed(listing.word, variant, usual)
-        if len(phonemes) > MAX_PHONES:
-            raise HierdecodeError(f"'{listing.word[:40]}' has over {MAX_PHONES} phones; give each word a line")
-        for phones, odds in _fitting(listing.word, phonemes.readings(_CANDIDATE_READINGS)):
-            found[phones] = max(odds, found.get(phones, 0))
-    return [(phones, odds) for phones, odds in found.items() if phones]
+def readings(listing: Listing, usual: str, phone_set: PhoneSet = CMUDICT) -> list[Reading]:
+    """The likely ways to say a line in a given set of phones. None if it has only noises."""
+    word, found = listing.word, []
+    for variant in re.split(_BETWEEN_VARIANTS, listing.pronunciation):
+        try:
+            phonemes = parse_phonemes(variant, usual=usual, phone_set=phone_set)
+        except HierdecodeError as error:
+            raise HierdecodeError(f"'{word[:40]}' cannot be read: {error.problem}") from None
+        _check(word, len(phonemes))
+        for reading in word_readings(word, phonemes):
+            for phones, odds, stress in convert(word, reading.phones, reading.stress, phonemes.phone_set, phone_set):
+                found.append(Reading(phones, odds * reading.odds, stress))
+    return found
 
 
-def _fitting(word: str, candidates: list[Reading]) -> list[Reading]:
-    """The spelling settles whether British IPA has dropped an R."""
-    if len(candidates) == 1:
-        return candidates
-    written, is_last = len(re.findall("r+", word.lower())), word.lower().endswith(("r", "re"))
-    fitting = [
-        (phones, odds)
-        for phones, odds in candidates
-        if sum(phone in _R_SOUNDS for phone in phones) == written and _R_SOUNDS.isdisjoint(phones[-1:]) != is_last
-    ] or candidates
-    best = fitting[0][1]
-    return [(phones, odds / best) for phones, odds in fitting[:_MOST_READINGS] if odds >= _LEAST_ODDS * best]
-
-
-def _parsed(word: str, text: str, usual: str) -> Phonemes:
-    try:
-        return parse_phonemes(text, usual=usual)
-    except HierdecodeError as error:
-        if re.search(r"[@\\`]|\{(?!.*\})", text[:1000]):
-            problem = "is in X-SAMPA; convert the dictionary to IPA or ARPAbet"
-        elif not has_phonemes(text):
-            problem = f"has phones of another set, or more words ('{text[:40]}'); give one word, then ARPAbet or IPA"
-        else:
-            problem = f"has an {error.problem}"
-        raise HierdecodeError(f"'{word[:40]}' {problem}") from None
+def _check(word: str, phones: int) -> None:
+    if len(word.split()) != 1:
+        raise HierdecodeError(f"'{word[:40]}' is not one word; give each word a line of its own")
+    if phones > MAX_PHONES:
+        raise HierdecodeError(f"'{word[:40]}' has over {MAX_PHONES} phones; give each word a line")

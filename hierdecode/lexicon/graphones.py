@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from hierdecode.io.progress import with_progress
-from hierdecode.phones.inventory import PHONES
 
 GRAPHONE_LETTERS, GRAPHONE_PHONES = 4, 2  # at most
 _SHAPES = ((1, 1), (2, 1), (3, 1), (4, 1), (1, 2))  # letters, phones
@@ -25,29 +24,21 @@ Graphone = tuple[str, tuple[int, ...]]
 
 @dataclass(frozen=True)
 class _Batch:
-    """Words with equally many letters and phones. A graphone's code is `stem * len(PHONES) + last phone`."""
+    """Words with equally many letters and phones."""
 
     pairs: list[Graphone]
-    phones: np.ndarray  # [phone position, word]
-    stems: list[np.ndarray]  # by shape: [first letter, word]
-
-    def steps(self) -> Iterator[tuple[int, int, np.ndarray]]:
-        """For each first phone and shape, the codes [first letter, word]."""
-        for phone in range(len(self.phones)):
-            for shape, (_, phone_count) in enumerate(_SHAPES):
-                if phone + phone_count <= len(self.phones) and len(self.stems[shape]):
-                    stems = self.stems[shape] + self.phones[phone] if phone_count == 2 else self.stems[shape]
-                    yield phone, shape, stems * len(PHONES) + self.phones[phone + phone_count - 1]
+    steps: list[tuple[int, int, np.ndarray]]  # for each first phone and shape, graphones' ids [first letter, word]
 
     def grid(self) -> np.ndarray:
         """Zeros, [phones read, letters read, word]."""
-        return np.zeros((len(self.phones) + 1, len(self.stems[0]) + 1, len(self.pairs)))
+        word, phones = self.pairs[0]
+        return np.zeros((len(phones) + 1, len(word) + 1, len(self.pairs)))
 
 
 def align_graphones(pairs: Sequence[Graphone]) -> list[list[Graphone]]:
     """The likeliest cut of each pair of a spelling and phones. Those that have none, such as "dr", are left out."""
-    batches, stem_count = _batches(pairs)
-    probabilities = np.full(stem_count * len(PHONES), 0.01)
+    batches, count = _batches(pairs)
+    probabilities = np.full(count, 0.01)
     for _ in with_progress(range(_EM_STEPS), "aligning"):
         counts = np.zeros_like(probabilities)
         for batch in batches:
@@ -61,25 +52,25 @@ def _batches(pairs: Sequence[Graphone]) -> tuple[list[_Batch], int]:
     for word, phones in pairs:
         if len(word) <= _LONGEST_WORD and len(phones) <= GRAPHONE_PHONES * len(word):
             by_size[len(word), len(phones)].append((word, phones))
-    # With two phones, a stem is a letter and the first phone; otherwise it is the letters.
-    alphabet = sorted({letter for word, _ in pairs for letter in word})
-    doubles = {letter: index * len(PHONES) for index, letter in enumerate(alphabet)}
-    singles: dict[str, int] = defaultdict(lambda: len(alphabet) * len(PHONES) + len(singles))
+    radix = 1 + max((max(phones) for _, phones in pairs), default=0)
+    spellings: dict[str, int] = defaultdict(lambda: len(spellings))
+    ids: dict[int, int] = defaultdict(lambda: len(ids))  # only graphones that occur: all would be too many to count
     batches = []
-    for (length, _), group in sorted(by_size.items()):
-        stems = []
-        for letters, phone_count in _SHAPES:
-            ids = doubles if phone_count == 2 else singles
-            rows = [[ids[word[at : at + letters]] for word, _ in group] for at in range(length - letters + 1)]
-            stems.append(np.array(rows, np.intp))
-        batches.append(_Batch(group, np.array([phones for _, phones in group], np.intp).T.copy(), stems))
-    return batches, len(alphabet) * len(PHONES) + len(singles)
+    for (length, size), group in sorted(by_size.items()):
+        said, steps = np.array([phones for _, phones in group], np.int64).T, []
+        for shape, (letters, phone_count) in enumerate(_SHAPES):
+            if letters <= length and phone_count <= size:
+                rows = [[spellings[word[at : at + letters]] for word, _ in group] for at in range(length - letters + 1)]
+                sounds = said if phone_count == 1 else (said[:-1] + 1) * radix + said[1:]
+                distinct, at = np.unique(sounds[:, None] + np.array(rows) * radix * (radix + 1), return_inverse=True)
+                codes = np.array([ids[code] for code in distinct.tolist()], np.int32)[at]
+                steps += [(phone, shape, codes[phone]) for phone in range(len(codes))]
+        batches.append(_Batch(group, sorted(steps, key=lambda step: step[:2])))
+    return batches, len(ids)
 
 
 def _add_expected_counts(batch: _Batch, probabilities: np.ndarray, counts: np.ndarray) -> None:
-    steps = [
-        (phone, shape, codes, probabilities[codes] * _SHAPE_WEIGHTS[shape]) for phone, shape, codes in batch.steps()
-    ]
+    steps = [(phone, shape, codes, probabilities[codes] * _SHAPE_WEIGHTS[shape]) for phone, shape, codes in batch.steps]
     forward, backward = batch.grid(), batch.grid()
     forward[0, 0] = 1
     for phone, shape, _, weights in steps:
@@ -96,7 +87,7 @@ def _add_expected_counts(batch: _Batch, probabilities: np.ndarray, counts: np.nd
 def _best_cuts(batch: _Batch, probabilities: np.ndarray) -> Iterator[list[Graphone]]:
     best, last_shape = batch.grid(), batch.grid().astype(np.int8)
     best[0, 0] = 1
-    for phone, shape, codes in batch.steps():
+    for phone, shape, codes in batch.steps:
         letters, phone_count = _SHAPES[shape]
         arriving = best[phone, :-letters] * probabilities[codes] * _SHAPE_WEIGHTS[shape]
         target = np.s_[phone + phone_count, letters:]

@@ -3,37 +3,28 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from hierdecode.io import storage
-from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.files import format_suffix
 from hierdecode.io.shipped import shipped_lexicon
 from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.phones.inventory import PHONES
+from hierdecode.lexicon.entries import MAX_PHONES, Entry, EntryLike, Pronunciation, headword
+from hierdecode.phones.conversion import convert
+from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phonemes import PRIMARY, SECONDARY, UNSTRESSED
 
-FORMAT = storage.StoredFormat("lexicon", 1)
-MAX_PHONES = 200
+FORMAT = storage.StoredFormat("lexicon", 2)
+_ROW_ARRAYS = ("units", "offsets", "word_ids", "costs", "stress")
 
-Entry = tuple[str, Sequence[int], float]  # a word, its phone ids, and this variant's probability
-
-
-class Pronunciation(NamedTuple):
-    phones: tuple[int, ...]
-    cost: float
-
-    def __str__(self) -> str:
-        return " ".join(PHONES[phone] for phone in self.phones)
-
-
-def headword(word: str) -> str:
-    """The spelling under which a lexicon lists a word."""
-    return word.lower().replace("’", "'")
+Row = tuple[tuple[int, ...], str, float, Sequence[int]]  # phones, word, cost, stress
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,10 +32,13 @@ class Lexicon:
     """One row per pronunciation: row `r` says word `word_ids[r]` as `units[offsets[r]:offsets[r + 1]]`."""
 
     words: Vocabulary
-    units: np.ndarray  # uint8
+    units: np.ndarray  # uint16
     offsets: np.ndarray  # int32
     word_ids: np.ndarray  # int32
     costs: np.ndarray  # float32: the variant's negative log probability
+    stress: np.ndarray  # uint8, beside `units`: variants that differ only in stress share a row and join their masks
+    phone_set: PhoneSet = CMUDICT
+    _converted: dict[PhoneSet, "Lexicon"] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         if not self._is_consistent():
@@ -57,31 +51,55 @@ class Lexicon:
         if format_suffix(path) != ".hdm" and not storage.is_stored(path):
             from hierdecode.lexicon.dictionaries import read_dictionary  # most runs never read one
 
-            return cls.from_entries(read_dictionary(path))
+            return cls.from_entries(*read_dictionary(path))
         with storage.load(path, FORMAT) as stored:
-            arrays = stored.arrays
-            words = Vocabulary.from_arrays(arrays, "words")
-            return cls(words, arrays["units"], arrays["offsets"], arrays["word_ids"], arrays["costs"])
+            arrays, phone_set = dict(stored.arrays), CMUDICT
+            if stored.version == 1:
+                units = arrays["units"].astype(np.uint8, casting="no")
+                arrays |= {"units": units.astype(np.uint16), "stress": np.zeros_like(units)}
+            else:
+                phone_set = PhoneSet(tuple(stored.metadata["phones"]))
+            units, offsets, word_ids, costs, stress = (arrays[name] for name in _ROW_ARRAYS)
+            return cls(Vocabulary.from_arrays(arrays, "words"), units, offsets, word_ids, costs, stress, phone_set)
 
     @classmethod
-    def from_entries(cls, entries: Iterable[Entry]) -> "Lexicon":
+    def from_entries(cls, entries: Iterable[EntryLike], phone_set: PhoneSet = CMUDICT) -> "Lexicon":
         """An entry given twice keeps its higher probability."""
-        rows = _sorted_rows(entries)
+        rows = _sorted_rows(entries, phone_set)
         if not rows:
             raise HierdecodeError("the lexicon has no words; give a word and its phones a line")
-        words = Vocabulary.from_words({word for _, word, _ in rows})
+        phones, spelt, costs, stress = zip(*rows, strict=True)
+        words = Vocabulary.from_words(spelt)
         ids = {word: index for index, word in enumerate(words)}
         return cls(
             words,
-            np.frombuffer(b"".join(phones for phones, _, _ in rows), np.uint8),
-            offsets_of([len(phones) for phones, _, _ in rows]),
-            np.array([ids[word] for _, word, _ in rows], np.int32),
-            np.array([cost for _, _, cost in rows], np.float32),
+            np.fromiter(chain.from_iterable(phones), np.uint16),
+            offsets_of(list(map(len, phones))),
+            np.array([ids[word] for word in spelt], np.int32),
+            np.array(costs, np.float32),
+            np.fromiter(chain.from_iterable(stress), np.uint8),
+            phone_set,
         )
 
     def save(self, path: Path | str) -> None:
-        rows = {"units": self.units, "offsets": self.offsets, "word_ids": self.word_ids, "costs": self.costs}
-        storage.save(Path(path), FORMAT, {**self.words.to_arrays("words"), **rows}, {})
+        arrays = self.words.to_arrays("words") | {name: getattr(self, name) for name in _ROW_ARRAYS}
+        storage.save(Path(path), FORMAT, arrays, {"phones": self.phone_set.symbols})
+
+    def in_units(self, phone_set: PhoneSet) -> "Lexicon":
+        """The same words in another set of phones, to meet evidence or a model that has that set."""
+        if phone_set == self.phone_set:
+            return self
+        if phone_set not in self._converted:
+            entries = (
+                Entry(word, reading.phones, probability * reading.odds, reading.stress)
+                for word, phones, probability, stress in self.entries()
+                for reading in convert(word, phones, stress, self.phone_set, phone_set)
+            )
+            try:
+                self._converted[phone_set] = Lexicon.from_entries(entries, phone_set)
+            except HierdecodeError as error:
+                raise SetupError(error.problem) from None
+        return self._converted[phone_set]
 
     def __repr__(self) -> str:
         return f"<Lexicon of {len(self.words):,} words and {len(self.costs):,} pronunciations>"
@@ -92,89 +110,106 @@ class Lexicon:
     def entries(self) -> Iterator[Entry]:
         words = list(self.words)
         for row, (word_id, cost) in enumerate(zip(self.word_ids.tolist(), self.costs.tolist(), strict=True)):
-            yield words[word_id], tuple(self._phones(row)), math.exp(-cost)
+            yield Entry(words[word_id], self._phones(row), math.exp(-cost), self._stress(row))
 
     def pronunciations(self, word: str) -> list[Pronunciation]:
         """The variants listed for a word, likeliest first."""
-        found = [Pronunciation(tuple(self._phones(row)), float(self.costs[row])) for row in self._rows(word)]
+        found = [
+            Pronunciation(self._phones(row), self.costs.item(row), self._stress(row), self.phone_set)
+            for row in self._rows(word)
+        ]
         return sorted(found, key=lambda pronunciation: pronunciation.cost)
 
     def words_pronounced(self, phones: Sequence[int]) -> list[str]:
         """The homophones that have exactly these phones."""
-        wanted, rows = bytes(map(int, phones)), range(len(self.costs))
+        wanted, rows = tuple(map(int, phones)), range(len(self.costs))
         first = last = bisect_right(rows, wanted, key=self._phones)
         while first and self._phones(first - 1) == wanted:
             first -= 1
         return [self.words[word_id] for word_id in self.word_ids[first:last].tolist()]
 
-    def with_entries(self, entries: Iterable[Entry]) -> "Lexicon":
+    def with_entries(self, entries: Iterable[EntryLike]) -> "Lexicon":
         """A lexicon with these entries too. One that is already listed keeps its higher probability."""
-        rows = _sorted_rows(entries)
+        rows = _sorted_rows(entries, self.phone_set)
         if not rows:
             return self
-        words, new_ids = _extended(self.words, {word for _, word, _ in rows})
-        word_ids, costs = new_ids[self.word_ids], self.costs.copy()
+        words, new_ids = _extended(self.words, {row[1] for row in rows})
+        word_ids, costs, stress = new_ids[self.word_ids], self.costs.copy(), self.stress.copy()
         places, added = [], []
-        for phones, word, cost in rows:
+        for phones, word, cost, masks in rows:
             place = bisect_right(range(len(costs)), phones, key=self._phones)
             word_id, row = words.id_of(word), place - 1
             while row >= 0 and self._phones(row) == phones:
                 if word_ids[row] == word_id:
                     costs[row] = min(costs[row], cost)
+                    stress[self.offsets[row] : self.offsets[row + 1]] |= np.fromiter(masks, np.uint8)
                     break
                 row -= 1
             else:
                 places.append(place)
-                added.append((phones, word_id, cost))
-        units, offsets = _inserted(self.units, self.offsets, places, [phones for phones, _, _ in added])
-        word_ids = np.insert(word_ids, places, [word_id for _, word_id, _ in added])
-        return Lexicon(words, units, offsets, word_ids, np.insert(costs, places, [cost for _, _, cost in added]))
+                added.append((phones, word_id, cost, masks))
+        new_phones, new_words, new_costs, new_stress = zip(*added, strict=True) if added else ((), (), (), ())
+        return Lexicon(
+            words,
+            *_inserted(self.units, self.offsets, places, new_phones),
+            np.insert(word_ids, places, new_words),
+            np.insert(costs, places, new_costs),
+            _inserted(stress, self.offsets, places, new_stress)[0],
+            self.phone_set,
+        )
 
     def _rows(self, word: str) -> list[int]:
         word_id = self.words.id_of(headword(word))
         return np.flatnonzero(self.word_ids == word_id).tolist() if word_id >= 0 else []
 
-    def _phones(self, row: int) -> bytes:
-        return self.units[self.offsets[row] : self.offsets[row + 1]].tobytes()
+    def _phones(self, row: int) -> tuple[int, ...]:
+        return tuple(self.units[self.offsets[row] : self.offsets[row + 1]].tolist())
+
+    def _stress(self, row: int) -> tuple[int, ...]:
+        return tuple(self.stress[self.offsets[row] : self.offsets[row + 1]].tolist())
 
     def _is_consistent(self) -> bool:
-        arrays = (self.units, self.offsets, self.word_ids, self.costs)
-        if [(array.dtype, array.ndim) for array in arrays] != [("u1", 1), ("i4", 1), ("i4", 1), ("f4", 1)]:
+        arrays = [getattr(self, name) for name in _ROW_ARRAYS]
+        if [array.dtype for array in arrays] != ["u2", "i4", "i4", "f4", "u1"] or any(a.ndim != 1 for a in arrays):
             return False
         if not 0 < len(self.costs) == len(self.word_ids) == len(self.offsets) - 1:
             return False
         lengths = np.diff(self.offsets)
         return bool(
             self.offsets[0] == self.offsets.min() == 0
-            and self.offsets[-1] == len(self.units)
+            and self.offsets[-1] == len(self.units) == len(self.stress)
             and 1 <= lengths.min() <= lengths.max() <= MAX_PHONES
-            and self.units.max() < len(PHONES)
+            and self.units.max() < len(self.phone_set)
+            and self.stress.max() <= UNSTRESSED | PRIMARY | SECONDARY
             and 0 <= self.word_ids.min() <= self.word_ids.max() < len(self.words)
             and 0 <= self.costs.min() <= self.costs.max() < math.inf
             and _is_sorted(self.units, self.offsets[:-1], lengths)
         )
 
 
-def _sorted_rows(entries: Iterable[Entry]) -> list[tuple[bytes, str, float]]:
-    best: dict[tuple[bytes, str], float] = {}
-    for word, phones, probability in entries:
+def _sorted_rows(entries: Iterable[EntryLike], phone_set: PhoneSet) -> list[Row]:
+    best: dict[tuple[tuple[int, ...], str], tuple[float, Sequence[int]]] = {}
+    for entry in entries:
+        word, phones, probability, stress = Entry(*entry)
         if word.split() != [word]:
             raise HierdecodeError(f"{word!r} is not one word; join its parts with a hyphen, or list them apart")
-        if not 0 < len(phones) <= MAX_PHONES or min(phones) < 0 or max(phones) >= len(PHONES):
-            raise HierdecodeError(f"'{word}' needs 1 to {MAX_PHONES} phone ids, each from 0 to {len(PHONES) - 1}")
+        if not 0 < len(phones) <= MAX_PHONES or min(phones) < 0 or max(phones) >= len(phone_set):
+            raise HierdecodeError(f"'{word}' needs 1 to {MAX_PHONES} phone ids, each from 0 to {len(phone_set) - 1}")
         if not 0 < probability <= 1:
             raise HierdecodeError(f"'{word}' has probability {probability}; give one above 0 and at most 1")
-        key = (bytes(map(int, phones)), headword(word))
-        best[key] = max(probability, best.get(key, 0))
-    return sorted((phones, word, abs(math.log(probability))) for (phones, word), probability in best.items())
+        key, stress = (tuple(map(int, phones)), headword(word)), stress or bytes(len(phones))
+        if key in best:
+            probability, stress = max(probability, best[key][0]), bytes(map(int.__or__, stress, best[key][1]))
+        best[key] = probability, stress
+    return [(*key, abs(math.log(best[key][0])), best[key][1]) for key in sorted(best)]
 
 
 def _inserted(
-    data: np.ndarray, offsets: np.ndarray, places: list[int], rows: list[bytes]
+    data: np.ndarray, offsets: np.ndarray, places: list[int], rows: Sequence[Sequence[int]]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Ragged rows with others put in before the rows numbered `places`."""
     lengths = np.array([len(row) for row in rows], np.int32)
-    merged = np.insert(data, np.repeat(offsets[places], lengths), np.frombuffer(b"".join(rows), np.uint8))
+    merged = np.insert(data, np.repeat(offsets[places], lengths), np.fromiter(chain.from_iterable(rows), data.dtype))
     return merged, offsets_of(np.insert(np.diff(offsets), places, lengths))
 
 
@@ -189,20 +224,23 @@ def _extended(vocabulary: Vocabulary, words: set[str]) -> tuple[Vocabulary, np.n
 
 
 def _is_sorted(units: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> bool:
-    """Compares neighbouring rows eight phones at a time, as big-endian integers."""
-    padded = np.concatenate([units + 1, np.zeros(MAX_PHONES + 8, np.uint8)])
-    windows = np.ndarray(len(padded) - 7, ">u8", padded, strides=(1,))
-    masks = np.array([(1 << 64) - (1 << 8 * (8 - kept)) for kept in range(9)], np.uint64)
+    """Compares neighbouring rows several phones at a time, as big-endian integers."""
+    size = 1 if units.max() < 255 else 2
+    step = 8 // size
+    padded = np.zeros(len(units) + MAX_PHONES + step, f">u{size}")
+    np.add(units, 1, out=padded[: len(units)], casting="unsafe")
+    windows = np.ndarray(len(padded) - step + 1, ">u8", padded, strides=(size,))
+    masks = np.array([(1 << 64) - (1 << 8 * size * (step - kept)) for kept in range(step + 1)], np.uint64)
 
     def keys(rows: np.ndarray | slice, depth: int) -> np.ndarray:
-        return windows[starts[rows] + depth] & masks[np.clip(lengths[rows] - depth, 0, 8)]
+        return windows[starts[rows] + depth] & masks[np.clip(lengths[rows] - depth, 0, step)]
 
     first = keys(slice(None), 0)
     left, right, rows, depth = first[:-1], first[1:], np.arange(len(first) - 1), 0
     while len(rows):
         if (left > right).any():
             return False
-        depth += 8
+        depth += step
         rows = rows[(left == right) & (lengths[rows] >= depth)]
         left, right = keys(rows, depth), keys(rows + 1, depth)
     return True

@@ -34,9 +34,11 @@ def read_listings(path: Path) -> list[Listing]:
     lines = ((number, text.strip()) for number, text in enumerate(texts, 1) if text.strip(_PADDING).strip())
     listings = []
     with located(source_name(path)):
-        for number, word, rest in _fields(lines):
+        fields = [(number, word, rest.strip(_PADDING).strip()) for number, word, rest in _fields(lines)]
+        has_numbers = _has_numbers([rest for *_, rest in fields])
+        for number, word, rest in fields:
             with located(None, number):
-                probability, pronunciation = _without_numbers(word, rest.strip(_PADDING).strip())
+                probability, pronunciation = _without_numbers(word, rest) if has_numbers else (1.0, rest)
             if not re.fullmatch(_NOT_A_WORD, word.lower()):
                 listings.append(Listing(number, re.sub(r"(?<=.)\(\d+\)$", "", word), probability, pronunciation))
     return listings
@@ -67,9 +69,17 @@ def _column(names: list[str], pattern: str) -> int | None:
     return next((index for index, name in enumerate(names) if re.fullmatch(pattern, name)), None)
 
 
+def _has_numbers(texts: list[str]) -> bool:
+    """SAMPA has digits for phones, so a whole number is a probability only among fractions, or on every line."""
+    first = [match[1] for text in texts if (match := re.match(_NUMBER, text))]
+    return not all(map(str.isdecimal, first)) or (len(first) == len(texts) and any(map(str.isalpha, "".join(texts))))
+
+
 def _without_numbers(word: str, text: str) -> tuple[float, str]:
     numbers: list[str] = []
     while len(numbers) <= _SILENCE_NUMBERS and (match := re.match(_NUMBER, text)):
+        if numbers and match[1].isdecimal() and len(numbers) == 1:  # a phone, as silence has a fraction
+            break
         numbers.append(match[1])
         text = text[match.end() :]
     probability = float(numbers[0].replace(",", ".")) if numbers else 1.0

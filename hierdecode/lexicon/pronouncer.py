@@ -13,10 +13,11 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.shipped import shipped_model
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.lexicon._transduction import transduce
-from hierdecode.lexicon.lexicon import MAX_PHONES, Pronunciation, headword
-from hierdecode.phones.inventory import PHONES
+from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation, headword
+from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
 
-FORMAT = storage.StoredFormat("pronouncer", 1)
+FORMAT = storage.StoredFormat("pronouncer", 2)
 NOTHING = -1  # pads a graphone's sides
 MAX_GUESSES = 1000
 MAX_WORD_LETTERS = MAX_PHONES // 2
@@ -35,12 +36,13 @@ class Pronouncer:
     letters: np.ndarray  # int32[graphones, 4]: code points, last first
     phones: np.ndarray  # int32[graphones, 2]: phone ids, last first
     automaton: WordAutomaton  # over the graphones, then a start and an end symbol
+    phone_set: PhoneSet = CMUDICT
 
     def __post_init__(self) -> None:
         graphones = self.automaton.word_count - 2
         if not (
             _is_side(self.letters, graphones, sys.maxunicode + 1)
-            and _is_side(self.phones, graphones, len(PHONES))
+            and _is_side(self.phones, graphones, len(self.phone_set))
             and not ((self.letters >= _SURROGATES.start) & (self.letters < _SURROGATES.stop)).any()
         ):
             raise HierdecodeError("the pronouncer's arrays contradict each other; train it again")
@@ -50,21 +52,27 @@ class Pronouncer:
         """The shipped model, or one from `hierdecode train pronouncer`."""
         with storage.load(shipped_model("pronouncer") if path is None else Path(path), FORMAT) as stored:
             automaton = WordAutomaton.from_stored(stored.arrays, stored.metadata)
-            return cls(stored.arrays["letters"], stored.arrays["phones"], automaton)
+            phone_set = CMUDICT if stored.version == 1 else PhoneSet(tuple(stored.metadata["phones"]))
+            return cls(stored.arrays["letters"], stored.arrays["phones"], automaton, phone_set)
 
     def save(self, path: Path | str) -> None:
         arrays, metadata = self.automaton.to_stored()
-        storage.save(Path(path), FORMAT, {"letters": self.letters, "phones": self.phones, **arrays}, metadata)
+        arrays = {"letters": self.letters, "phones": self.phones, **arrays}
+        storage.save(Path(path), FORMAT, arrays, {**metadata, "phones": self.phone_set.symbols})
 
     def __repr__(self) -> str:
         return f"<Pronouncer of {len(self.letters):,} graphones>"
+
+    def knows(self, word: str) -> bool:
+        """Whether it has seen each of the word's letters."""
+        return bool(np.isin([ord(letter) for letter in headword(word)], self.letters).all())
 
     def pronounce(self, word: str, n: int = 1) -> list[Pronunciation]:
         """Up to `n` guesses, the likeliest first and at no cost. None for a word with a letter it has never seen."""
         if len(word) > MAX_WORD_LETTERS:
             return []
         guesses = self._guesses([ord(letter) for letter in headword(word)], self.letters, self.phones, n)
-        return [Pronunciation(tuple(phones), cost - guesses[0][1]) for phones, cost in guesses]
+        return [Pronunciation(tuple(phones), cost - guesses[0][1], (), self.phone_set) for phones, cost in guesses]
 
     def spell(self, phone_ids: Sequence[int] | np.ndarray, n: int = 1) -> list[Spelling]:
         """Up to `n` spellings of one word's phones, the likeliest first."""

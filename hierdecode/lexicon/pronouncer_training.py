@@ -1,5 +1,6 @@
 """Training a pronouncer: an n-gram model over the graphones of a dictionary."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -9,30 +10,38 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.counting import count_ngrams, framed
 from hierdecode.language.ngram.estimation import kneser_ney
 from hierdecode.language.ngram.pruning import prune
+from hierdecode.lexicon.entries import EntryLike
 from hierdecode.lexicon.graphones import GRAPHONE_LETTERS, GRAPHONE_PHONES, align_graphones
-from hierdecode.lexicon.lexicon import Entry
 from hierdecode.lexicon.pronouncer import NOTHING, Pronouncer
+from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
 
 _ORDER = 6
 _MAX_BYTES = 4_900_000
 _WORDS_PER_SIGHTING = 40_000  # a graphone rarer than this comes from a misprint or an abbreviation
 
 
-def train_pronouncer(entries: Iterable[Entry]) -> Pronouncer:
+def train_pronouncer(entries: Iterable[EntryLike], phone_set: PhoneSet = CMUDICT) -> Pronouncer:
     """Learns from the words that are made of letters and apostrophes."""
-    pairs = [(word, tuple(phones)) for word, phones, _ in entries if word.replace("'", "").isalpha()]
+    pairs = [(entry[0], tuple(entry[1])) for entry in entries if _is_letters(entry[0])]
     cuts = align_graphones(pairs)
     sightings = Counter(graphone for cut in cuts for graphone in cut)
     graphones = sorted(graphone for graphone, count in sightings.items() if count * _WORDS_PER_SIGHTING >= len(cuts))
     if not graphones:
-        raise HierdecodeError("no word of letters to learn from; give a dictionary of ordinary words")
+        raise HierdecodeError("no word of letters to learn from; give ordinary words with at most two phones a letter")
     ids = {graphone: index for index, graphone in enumerate(graphones)}
     start, end = len(ids), len(ids) + 1
     kept = (cut for cut in cuts if all(graphone in ids for graphone in cut))
     symbols = framed(([ids[graphone] for graphone in reversed(cut)] for cut in kept), start, end)
     automaton = prune(kneser_ney(count_ngrams(symbols, _ORDER, end + 1, start, end)), start, _MAX_BYTES)
     letters = _padded([[ord(letter) for letter in letters] for letters, _ in graphones], GRAPHONE_LETTERS)
-    return Pronouncer(letters, _padded([phones for _, phones in graphones], GRAPHONE_PHONES), automaton)
+    return Pronouncer(letters, _padded([phones for _, phones in graphones], GRAPHONE_PHONES), automaton, phone_set)
+
+
+def _is_letters(word: str) -> bool:
+    """Many scripts write vowels as combining marks."""
+    letters = word.replace("'", "")
+    return letters.isalpha() or {unicodedata.category(letter)[0] for letter in letters} == {"L", "M"}
 
 
 def _padded(sides: Sequence[Sequence[int]], width: int) -> np.ndarray:

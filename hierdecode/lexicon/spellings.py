@@ -3,14 +3,19 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
+from hierdecode.lexicon.entries import unaccented
+from hierdecode.phones.phone_set import MAX_UNITS, PhoneSet
 
-LETTERS = "'0123456789abcdefghijklmnopqrstuvwxyz"  # in byte order, so a sorted vocabulary gives sorted rows
-_FOREIGN = 255
+LETTERS = "'0123456789abcdefghijklmnopqrstuvwxyz"
+ENGLISH_LETTERS = PhoneSet(tuple(LETTERS))
+# Rows are sorted as strings in which a character's code is its unit.
+_END, _FOREIGN = chr(MAX_UNITS), chr(MAX_UNITS + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,32 +25,39 @@ class Spellings:
     offsets: np.ndarray
     word_ids: np.ndarray
     costs: np.ndarray
+    phone_set: PhoneSet  # its units are single characters
 
     @classmethod
-    def of(cls, words: Vocabulary) -> "Spellings":
-        """A row for each word that LETTERS can spell."""
-        table = bytes(LETTERS.index(chr(code)) if chr(code) in LETTERS else _FOREIGN for code in range(256))
-        units = np.frombuffer(words.blob.tobytes().translate(table, b"\n"), np.uint8)
-        offsets = words.offsets - np.arange(len(words) + 1, dtype=np.int32)
-        lengths = np.diff(offsets)
-        spelt = lengths > 0
-        spelt[np.searchsorted(offsets, np.flatnonzero(units == _FOREIGN), side="right") - 1] = False
-        offsets = offsets_of(lengths[spelt])
-        word_ids = np.flatnonzero(spelt).astype(np.int32)
-        return cls(words, units[np.repeat(spelt, lengths)], offsets, word_ids, np.zeros(len(word_ids), np.float32))
+    def of(cls, words: Vocabulary, phone_set: PhoneSet = ENGLISH_LETTERS) -> "Spellings":
+        """A row for each word that the letters can spell, if need be in another case or without its accents."""
+        return cls._of(words, phone_set, _FOREIGN)
 
     @classmethod
-    def of_any(cls, words: Iterable[str]) -> "Spellings":
-        """A row for each of a few words, spelt as nearly as LETTERS allows."""
-        vocabulary = Vocabulary.from_words(words)
-        rows = sorted((units, word_id) for word_id, word in enumerate(vocabulary) if (units := letter_units(word)))
-        joined = np.array([unit for units, _ in rows for unit in units], np.uint8)
-        offsets = offsets_of([len(units) for units, _ in rows])
-        word_ids = np.array([word_id for _, word_id in rows], np.int32)
-        return cls(vocabulary, joined, offsets, word_ids, np.zeros(len(rows), np.float32))
+    def of_any(cls, words: Iterable[str], phone_set: PhoneSet = ENGLISH_LETTERS) -> "Spellings":
+        """The same, but a character that has no letter, such as a hyphen, is left out of its word."""
+        return cls._of(Vocabulary.from_words(words), phone_set, "")
+
+    @classmethod
+    def _of(cls, words: Vocabulary, letters: PhoneSet, lacking: str) -> "Spellings":
+        text = str(words.blob.data, "utf-8")
+        table = {ord(each): "".join(map(chr, _units(each, letters))) or lacking for each in set(text)}
+        rows = text.translate(table | {ord("\n"): _END}).split(_END)
+        ids = sorted((at for at, row in enumerate(rows) if row and _FOREIGN not in row), key=rows.__getitem__)
+        rows = [rows[at] for at in ids]
+        units, offsets = np.frombuffer("".join(rows).encode("utf-16-le"), "<u2"), offsets_of(list(map(len, rows)))
+        return cls(words, units, offsets, np.array(ids, np.int32), np.zeros(len(ids), np.float32), letters)
 
 
-def letter_units(word: str) -> tuple[int, ...]:
-    """Leaves out what LETTERS lacks, such as accents and hyphens."""
-    letters = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
-    return tuple(LETTERS.index(letter) for letter in letters if letter in LETTERS)
+def letter_units(word: str, phone_set: PhoneSet = ENGLISH_LETTERS) -> tuple[int, ...]:
+    """One word as `Spellings.of_any` spells it."""
+    return tuple(unit for character in unicodedata.normalize("NFC", word) for unit in _units(character, phone_set))
+
+
+@lru_cache(4096)
+def _units(character: str, letters: PhoneSet) -> tuple[int, ...]:
+    """A character stands for itself if it can. Only then do case, decomposition and accents give way."""
+    for form in (character, character.casefold(), unicodedata.normalize("NFD", character), unaccented(character)):
+        for cased in (form, form.lower(), form.upper()):
+            if all(map(letters.ids.__contains__, cased)):
+                return tuple(map(letters.ids.__getitem__, cased))
+    return ()

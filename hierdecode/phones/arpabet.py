@@ -8,7 +8,7 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.inventory import PHONE_IDS, PHONES, WORD_BREAK
-from hierdecode.phones.phonemes import BREAK, Phonemes, Sound, sound
+from hierdecode.phones.phonemes import BREAK, STRESS_DIGITS, Phonemes, Sound, sound
 
 # Symbols of the full ARPAbet that CMUdict does without, and BEEP's British vowels. "+" joins two rows.
 _EXTENDED = {
@@ -48,7 +48,8 @@ def symbol_table(notation: str) -> Mapping[str, tuple[Sound, ...]]:
     table: dict[str, tuple[Sound, ...]] = {}
     for symbol, meaning in meanings.items():
         for stress in ("", "0", "1", "2") if symbol[0] in "AEIOU" else ("",):
-            table[symbol + stress] = tuple(sound(symbol, part) for part in meaning.split("+"))
+            first, *rest = (sound(symbol, part) for part in meaning.split("+"))
+            table[symbol + stress] = (first._replace(stress=STRESS_DIGITS.get(stress, 0)), *rest)
     fillers = [*_FILLERS, *(form.format(name) for name in _BRACKETED_FILLERS for form in ("<{}>", "[{}]"))]
     return table | dict.fromkeys(_MARKS + _PAUSES, (BREAK,)) | dict.fromkeys(fillers, ())
 
@@ -69,7 +70,7 @@ def parse_plain_arpabet(text: str) -> Phonemes | None:
         return None
     weights = _ONE_HOT.take(np.frombuffer(ids, np.uint8), axis=0)
     breaks = _EVERY_WORD if WORD_BREAK in ids[1:-1] else 0.0
-    return Phonemes(symbols, weights, np.zeros(len(ids), np.float32), "arpabet", breaks)
+    return Phonemes(symbols, weights, np.zeros(len(ids), np.float32), np.zeros(len(ids), np.uint8), "arpabet", breaks)
 
 
 def parse_arpabet(text: str, notation: str) -> Phonemes:
@@ -84,7 +85,7 @@ def parse_arpabet(text: str, notation: str) -> Phonemes:
         following = [*symbols[1:], ""]
         symbols = [now for now, then in zip(symbols, following, strict=False) if then not in _CLOSURES.get(now, ())]
     sounds = [row for symbol in symbols for row in table[symbol]]
-    return Phonemes.from_sounds(sounds, notation, _break_probability(symbols))
+    return Phonemes.from_sounds(sounds, notation, break_probability_of(symbols))
 
 
 def _split_punctuated(text: str) -> list[str]:
@@ -113,7 +114,7 @@ def _without_position(symbol: str) -> str:
     return symbol[:-2] if symbol.endswith(("_B", "_I", "_E", "_S")) else symbol
 
 
-def _break_probability(symbols: list[str]) -> float:
+def break_probability_of(symbols: list[str]) -> float:
     """SIL follows every word in some recognisers' output, and stands only for pauses in others'."""
     inner = symbols[1:-1]
     if any(mark in inner for mark in _MARKS):

@@ -1,4 +1,4 @@
-"""CMUdict's 39 phones, without stress. Everywhere else a phone is its index here."""
+"""English: CMUdict's 39 phones."""
 
 from types import MappingProxyType
 
@@ -11,3 +11,8 @@ PHONES = (
 PHONE_IDS = MappingProxyType({phone: index for index, phone in enumerate(PHONES)})
 WORD_BREAK = len(PHONES)
 CMUDICT = PhoneSet(PHONES)
+VOWEL_IDS = frozenset(index for index, phone in enumerate(PHONES) if phone[0] in "AEIOU")
+IN_IPA = (
+    "ɑ", "æ", "ə", "ɔ", "aʊ", "aɪ", "b", "tʃ", "d", "ð", "ɛ", "ɚ", "eɪ", "f", "ɡ", "h", "ɪ", "i", "dʒ", "k",
+    "l", "m", "n", "ŋ", "oʊ", "ɔɪ", "p", "ɹ", "s", "ʃ", "t", "θ", "ʊ", "u", "v", "w", "j", "z", "ʒ",
+)  # fmt: skip

@@ -6,8 +6,10 @@ from functools import cache
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import english_error, symbol_table
-from hierdecode.phones.ipa_rules import IMPLIED_LABELS, NON_RHOTIC_RULES, RULES, VOWELS
+from hierdecode.phones.inventory import PHONE_IDS, VOWEL_IDS
+from hierdecode.phones.ipa_rules import IMPLIED_LABELS, NON_RHOTIC_RULES, RULES
 from hierdecode.phones.phonemes import BREAK, Phonemes, Sound, sound
+from hierdecode.phones.segments import STRESS_MARKS, VOWELS, stress_masks
 
 _SPACED_WORDS, _MARKED_WORDS = 0.9, 0.98  # espeak joins about one pair of words in ten
 _RESPELT = {
@@ -29,8 +31,10 @@ def parse_ipa(text: str, *, whole_words: bool = True) -> Phonemes:
     # espeak flags a change of language as (fr). Fillers and pauses in angle brackets are spelt as in ARPAbet.
     text = re.sub(r"\([a-z]{2}(?:-[a-z]+)?\)|\+\w+\+", "", text)
     text = re.sub(r"<[^<>\s]+>|\[[A-Z]{3,}\]|\b(?:SIL|sp|spn|SP|SPN)\b", _pause_or_filler, text)
-    tokens = _simplified(text).split()
-    units = sum(re.fullmatch(_ONE_UNIT, token) is not None or token == "sil" for token in tokens)
+    if not re.search(r"ˈ|'[,\]]", text):  # typed in place of the mark, unless it quotes
+        text = re.sub(r"'(?=\w)", "ˈ", text) if not text.isascii() or "/" in text else text
+    tokens = re.sub(rf"([{STRESS_MARKS}]) +", r"\1", _simplified(text)).split()
+    units = sum(re.fullmatch(_ONE_UNIT, token.strip(STRESS_MARKS)) is not None or token == "sil" for token in tokens)
     spaced_phones = len(tokens) > 1 and units >= 0.8 * len(tokens)
     if whole_words and not spaced_phones and text.isascii() and re.search(_ENGLISH_SPELLING, text) and "/" not in text:
         raise english_error(text.split()[0])
@@ -38,16 +42,40 @@ def parse_ipa(text: str, *, whole_words: bool = True) -> Phonemes:
         joined = "".join("|" if token == "sil" else token + "·" * (token in ("t", "d")) for token in tokens)
     else:
         joined = " ".join(tokens)
-    spaced = joined.replace("|", " ")
+    spaced, marks = _without_marks(joined.replace("|", " "))
     american, british = (len(re.findall(signs, spaced)) for signs in (_AMERICAN, _BRITISH))
     pattern, meanings = _compiled(rhotic=american > british or not whole_words)
     sounds: list[Sound] = []
-    for match in pattern.finditer(spaced):
+    vowels: dict[int, str] = {}  # of this word: the mark of each, by its place among the sounds
+    pending = ""
+    for match in pattern.finditer(spaced + " "):
         if match.lastindex is None:
             raise _unknown(match[0])
-        sounds += _sounds(match[0], meanings[match.lastindex - 1])
+        meaning = meanings[match.lastindex - 1]
+        pending = marks.get(match.start(), pending)
+        if meaning == "|":
+            for at, mask in zip(vowels, stress_masks(list(vowels.values())), strict=True):
+                # Without breaks, an unmarked vowel may be that of a word of one syllable.
+                if mask and (" " in spaced or vowels[at] or len(marks) == 1):
+                    sounds[at] = sounds[at]._replace(stress=mask)
+            vowels.clear()
+        elif _has_vowel(meaning):
+            vowels[len(sounds)], pending = pending, ""
+        if match.start() < len(spaced):
+            sounds += _sounds(match[0], meaning)
     marked = "|" in joined and (spaced_phones or joined.count(" ") <= 2 * joined.count("|"))
     return Phonemes.from_sounds(sounds, "ipa", _MARKED_WORDS if marked else _SPACED_WORDS)
+
+
+def _without_marks(text: str) -> tuple[str, dict[int, str]]:
+    """The text without its stress marks, and the place in it before which each stood."""
+    found = enumerate(re.finditer(f"[{STRESS_MARKS}]", text))
+    return re.sub(f"[{STRESS_MARKS}]", "", text), {match.start() - count: match[0] for count, match in found}
+
+
+@cache
+def _has_vowel(meaning: str) -> bool:
+    return PHONE_IDS.get(re.split(r"[ :)]", meaning.lstrip("("))[0]) in VOWEL_IDS
 
 
 def _pause_or_filler(match: re.Match[str]) -> str:
@@ -56,7 +84,7 @@ def _pause_or_filler(match: re.Match[str]) -> str:
 
 
 def _simplified(text: str) -> str:
-    """Without stress, tone, ties and the diacritics that make no difference in English."""
+    """Without tone, ties and the diacritics that make no difference in English."""
     text = unicodedata.normalize("NFD", text)
     for marked, plain in (("c\u0327", "ç"), ("t\u032c", "ɾ"), ("ɾ\u0303", "ɳ"), ("t\u032a", "ŧ"), ("d\u032a", "đ")):
         text = text.replace(marked, plain)
@@ -69,7 +97,7 @@ def _simplified_character(character: str) -> str:
     if character in _SEPARATORS:
         return " "
     is_mark = unicodedata.category(character) in ("Mn", "Lm", "Sk", "Cf") and not character.isascii()
-    return "" if character in _SILENT_MARKS or (is_mark and character not in _KEPT_MARKS + "ʷ") else character
+    return "" if character in _SILENT_MARKS or (is_mark and character not in _KEPT_MARKS + "ʷˈˌ") else character
 
 
 @cache

@@ -4,7 +4,6 @@ A rule is a regular expression (V is any vowel) and a meaning, as `phonemes.soun
 matches wins. "+" joins rows, and a row in parentheses is implied by the symbol without being written.
 """
 
-VOWELS = "aeiouyæɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏøœᵻᵿ"
 IMPLIED_LABELS = {"R": "(ɹ)", "AH": "(ə)", "IH": "(ə)", "Y": "(j)", "W": "(w)", "T": "(t)", "D": "(d)"}
 
 Rules = tuple[tuple[str, str], ...]

@@ -6,8 +6,11 @@ from collections.abc import Iterable
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import TIMIT_ONLY, parse_arpabet, parse_plain_arpabet, symbol_table, symbols_in
+from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.ipa import parse_ipa
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
+from hierdecode.phones.symbols import is_english, notation_of_set, parse_symbols
 
 NOTATIONS = ("arpabet", "ipa", "timit")
 MAX_CHARACTERS = 1_000_000
@@ -19,14 +22,19 @@ _LISTED_SPACE = r"""(?<=[\[,])\s?(['"])\s\1(?=\s?[,\]])"""  # g2p_en's word brea
 _INVISIBLE = "[\u200b\u2060\ufeff\u00ad]"
 
 
-def parse_phonemes(phonemes: str | Iterable[str], notation: str | None = None, *, usual: str = "arpabet") -> Phonemes:
+def parse_phonemes(
+    phonemes: str | Iterable[str], notation: str | None = None, *, usual: str = "arpabet", phone_set: PhoneSet = CMUDICT
+) -> Phonemes:
     """Read one utterance, given as text or as a list of symbols.
 
     The notation is detected unless it is named. `usual` is that of the file, and decides where the text does not.
+    `phone_set` is the lexicon's. English in another notation than that set's is read into CMUdict's phones instead.
     """
     text = phonemes if isinstance(phonemes, str) else _joined(phonemes)
     if len(text) > MAX_CHARACTERS:
         raise HierdecodeError(f"over {MAX_CHARACTERS:,} characters in one utterance; put each on a line of its own")
+    if phone_set != CMUDICT and (own := _in_own_set(re.sub(_INVISIBLE, "", text), notation, phone_set)) is not None:
+        return own
     if (notation or usual) == "arpabet" and (plain := parse_plain_arpabet(text)) is not None:
         return plain
     if not text.isascii():
@@ -37,8 +45,27 @@ def parse_phonemes(phonemes: str | Iterable[str], notation: str | None = None, *
     return parse_ipa(text) if notation == "ipa" else parse_arpabet(text, notation)
 
 
-def is_phonemes(text: str) -> bool:
+def _in_own_set(text: str, notation: str | None, phone_set: PhoneSet) -> Phonemes | None:
+    """None for English that the lexicon can meet only in CMUdict's phones."""
+    written = notation_of_set(phone_set)
+    if written and not all(token in phone_set.ids or token == "|" for token in text.split()):
+        found = notation or detect_notation(text)
+        if found in ("arpabet", "timit") and (notation or re.search(r"(?i)\b[aeiou][a-z][012]?\b", text)):
+            return None
+        if found == "ipa" and written == "arpabet":
+            return None
+        if is_english(phone_set):
+            try:
+                return parse_symbols(text, phone_set, nearest=False)
+            except HierdecodeError:
+                return None
+    return parse_symbols(text, phone_set)
+
+
+def is_phonemes(text: str, phone_set: PhoneSet = CMUDICT) -> bool:
     """Whether the text reads as phonemes with no help."""
+    if phone_set != CMUDICT and text.strip() and all(token in phone_set.ids or token == "|" for token in text.split()):
+        return True
     if detect_notation(text) is None:
         return False
     try:

@@ -28,6 +28,9 @@ class PhoneSet:
     def names(self, units: Iterable[int]) -> tuple[str, ...]:
         return tuple(map(self.symbols.__getitem__, units))
 
+    def __hash__(self) -> int:
+        return hash((len(self), self.symbols[:8]))  # a key of caches, where 30,000 symbols would be slow
+
     def __len__(self) -> int:
         return len(self.symbols)
 

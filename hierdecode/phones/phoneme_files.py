@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_line_batches, source_name
+from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import detect_notation, is_phonemes, parse_phonemes, usual_notation
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phoneme_tables import find_table
 from hierdecode.phones.phonemes import Phonemes
 
@@ -24,15 +26,16 @@ class Utterance(NamedTuple):
     id: str | None
     phonemes: Phonemes
     line: int
-    more_at_hand: bool = False  # the next line can be read without waiting for a pipe
 
 
 def read_phoneme_file(
-    path: Path | str, notation: str | None = None, column: str | None = None
+    path: Path | str, notation: str | None = None, column: str | None = None, phone_set: PhoneSet = CMUDICT
 ) -> Iterator[Utterance | HierdecodeError]:
     """Each line's utterance, or what is wrong with that line. A fault of the whole file is raised."""
     path = Path(path)
-    return parse_phoneme_lines(read_line_batches(path), notation, column, source_name(path), live=not path.is_file())
+    return parse_phoneme_lines(
+        read_line_batches(path), notation, column, source_name(path), not path.is_file(), phone_set
+    )
 
 
 def parse_phoneme_lines(
@@ -41,24 +44,18 @@ def parse_phoneme_lines(
     column: str | None = None,
     source: str | None = None,
     live: bool = False,
+    phone_set: PhoneSet = CMUDICT,
 ) -> Iterator[Utterance | HierdecodeError]:
     """The same for a file's lines. `live` ones come from a pipe, which is answered once it has shown some phonemes."""
     batches = _filled_lines(line_batches)
     first: list[Line] = []
     for batch in batches:
         first += batch
-        if len(first) >= _SAMPLE_LINES or (live and detect_notation(first[-1][1])):
+        if len(first) >= _SAMPLE_LINES or (live and (phone_set != CMUDICT or detect_notation(first[-1][1]))):
             break
-    sample, at_hand = first[:_SAMPLE_LINES], first
-
-    def lines() -> Iterator[Line]:
-        nonlocal at_hand
-        for batch in chain([first], batches):
-            at_hand = batch
-            yield from batch
-
+    sample, lines = first[:_SAMPLE_LINES], chain(first, chain.from_iterable(batches))
     with located(source):
-        rows = _rows(lines(), sample, column)
+        rows = _rows(lines, sample, column) if phone_set == CMUDICT else starmap(_own_row, lines)
     usual = usual_notation(text.rpartition("\t")[2] for _, text in sample)
     for row in rows:
         if isinstance(row, HierdecodeError):
@@ -66,9 +63,14 @@ def parse_phoneme_lines(
             continue
         number, utterance_id, text = row
         try:
-            yield Utterance(utterance_id, parse_phonemes(text, notation, usual=usual), number, number < at_hand[-1][0])
+            yield Utterance(utterance_id, parse_phonemes(text, notation, usual=usual, phone_set=phone_set), number)
         except HierdecodeError as error:
             yield error.at(source, number)
+
+
+def _own_row(number: int, text: str) -> Row:
+    first, tab, rest = text.partition("\t")
+    return (number, first.strip(), rest) if tab else (number, None, text)
 
 
 def _filled_lines(line_batches: Iterable[list[str]]) -> Iterator[list[Line]]:

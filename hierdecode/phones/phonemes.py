@@ -1,4 +1,4 @@
-"""Written phonemes in terms of CMUdict's phones, keeping what the notation leaves open."""
+"""Written phonemes in terms of a set of phones, keeping what the notation leaves open."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.phones.inventory import PHONE_IDS, WORD_BREAK
+from hierdecode.phones.inventory import CMUDICT, PHONE_IDS, WORD_BREAK
+from hierdecode.phones.phone_set import PhoneSet
 
-_COLUMNS = WORD_BREAK + 1
+# Stress is a mask of the levels that a phone may have, and 0 where it is unknown.
+UNSTRESSED, PRIMARY, SECONDARY = 1, 2, 4
+STRESS_DIGITS = {"0": UNSTRESSED, "1": PRIMARY, "2": SECONDARY}
+BREAK_SYMBOL = "|"
 
 
 class Sound(NamedTuple):
@@ -18,49 +22,62 @@ class Sound(NamedTuple):
     symbol: str
     weights: bytes  # float32: joining bytes is ten times as fast as stacking arrays
     absence: float
+    stress: int = 0
+
+
+class Reading(NamedTuple):
+    phones: tuple[int, ...]
+    odds: float  # against the likeliest
+    stress: tuple[int, ...]
 
 
 @cache
 def sound(symbol: str, meaning: str) -> Sound:
-    """`meaning` lists phones with their odds: `T:6 D:4`. `|` is a word break, and `-` is no phone at all."""
+    """`meaning` lists English phones with their odds: `T:6 D:4`. `|` is a word break, and `-` is no phone at all."""
     odds = {name: float(count or 1) for name, _, count in (part.partition(":") for part in meaning.split())}
     absent = odds.pop("-", 0)
     present = sum(odds.values())
-    weights = np.zeros(_COLUMNS, np.float32)
+    weights = np.zeros(WORD_BREAK + 1, np.float32)
     for name, count in odds.items():
         weights[WORD_BREAK if name == "|" else PHONE_IDS[name]] = count / present
     return Sound(symbol, weights.tobytes(), absent / (absent + present))
 
 
-BREAK = sound("|", "|")
+BREAK = sound(BREAK_SYMBOL, "|")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Phonemes:
     symbols: tuple[str, ...]  # as shown to users; one that is implied but not written stands in parentheses
-    weights: np.ndarray  # float32[T, 40]: the phones, or the word break, that a symbol stands for; rows sum to 1
-    absence: np.ndarray  # float32[T]: the probability that CMUdict has nothing for the symbol
+    weights: np.ndarray  # float32[T, phones + 1]: the phones, or the word break (last), that a symbol stands for
+    absence: np.ndarray  # float32[T]: the probability that a dictionary has nothing for the symbol
+    stress: np.ndarray  # uint8[T]
     notation: str
     break_probability: float  # that a boundary between words shows as a break; 0 where none does
-    exact: bool = False  # its neighbours in a file are free of recognition errors
+    phone_set: PhoneSet = CMUDICT
+    edges: np.ndarray | None = None  # float64[T + 1], for timed phones: when each starts, and the last ends, in seconds
 
     @classmethod
-    def from_sounds(cls, sounds: Iterable[Sound], notation: str, break_probability: float) -> "Phonemes":
+    def from_sounds(
+        cls, sounds: Iterable[Sound], notation: str, break_probability: float, phone_set: PhoneSet = CMUDICT
+    ) -> "Phonemes":
         """`break_probability` holds if there is a break between two phones. A run of breaks becomes one."""
         last = None
-        kept = [(last := item) for item in sounds if item is not BREAK or last is not BREAK]
-        symbols, rows, absence = zip(*kept, strict=True) if kept else ((), (), ())
+        kept = [(last := item) for item in sounds if item is not last or item.symbol != BREAK_SYMBOL]
+        symbols, rows, absence, stress = zip(*kept, strict=True) if kept else ((), (), (), ())
         return cls(
             symbols,
-            np.frombuffer(b"".join(rows), np.float32).reshape(-1, _COLUMNS),
+            np.frombuffer(b"".join(rows), np.float32).reshape(-1, len(phone_set) + 1),
             np.array(absence, np.float32),
+            np.array(stress, np.uint8),
             notation,
-            break_probability if BREAK.symbol in symbols[1:-1] else 0.0,
+            break_probability if BREAK_SYMBOL in symbols[1:-1] else 0.0,
+            phone_set,
         )
 
     @property
     def optional(self) -> np.ndarray:
-        """bool[T]: the symbols that may well have no counterpart in CMUdict."""
+        """bool[T]: the symbols that may well have no counterpart in a dictionary."""
         return self.absence > 0
 
     @property
@@ -70,22 +87,28 @@ class Phonemes:
 
     def likeliest_phones(self) -> tuple[int, ...]:
         """The phone ids of the first reading: no breaks, and nothing for a symbol that is likelier absent."""
-        absence = self.absence[:, None].astype(float)
-        shares = np.hstack([absence + self.weights[:, WORD_BREAK:], self.weights[:, :WORD_BREAK] * (1 - absence)])
-        return tuple(column - 1 for column in shares.argmax(axis=1).tolist() if column)
+        return self.readings(1)[0].phones
 
-    def readings(self, n: int) -> list[tuple[tuple[int, ...], float]]:
-        """The `n` likeliest sequences of phone ids, without breaks, each with its odds against the first."""
-        if not self.absence.any() and np.count_nonzero(self.weights) == len(self):
-            return [(tuple(phone for phone in self.phone_ids.tolist() if phone != WORD_BREAK), 1.0)]
-        paths = [(b"", 1.0)]
-        for weights, absence in zip(self.weights.tolist(), self.absence.tolist(), strict=True):
-            shares = [(b"", absence + weights.pop())]
-            shares += [(bytes([phone]), weight * (1 - absence)) for phone, weight in enumerate(weights) if weight]
-            most = max(share for _, share in shares)
-            longer = [(path + phone, odds * share / most) for path, odds in paths for phone, share in shares if share]
-            paths = sorted(longer, key=lambda item: -item[1])[:n]
-        return [(tuple(path), odds) for path, odds in paths]
+    def readings(self, n: int) -> list[Reading]:
+        """The `n` likeliest sequences of phone ids, without breaks."""
+        if n == 1 or (not self.absence.any() and np.count_nonzero(self.weights) == len(self)):
+            absence = self.absence.astype(float)
+            kept = self.weights[:, :-1].max(axis=1) * (1 - absence) > absence + self.weights[:, -1]
+            return [Reading(tuple(self.phone_ids[kept].tolist()), 1.0, tuple(self.stress[kept].tolist()))]
+        paths = [Reading((), 1.0, ())]
+        for weights, absence, stress in zip(self.weights, self.absence.tolist(), self.stress.tolist(), strict=True):
+            ways = [Reading((), absence + weights.item(-1), ())]
+            for phone in weights[:-1].nonzero()[0].tolist():
+                ways.append(Reading((phone,), weights.item(phone) * (1 - absence), (stress,)))
+            most = max(way.odds for way in ways)
+            longer = [
+                Reading(path.phones + way.phones, path.odds * way.odds / most, path.stress + way.stress)
+                for path in paths
+                for way in ways
+                if way.odds
+            ]
+            paths = sorted(longer, key=lambda path: -path.odds)[:n]
+        return paths
 
     def __len__(self) -> int:
         return len(self.symbols)

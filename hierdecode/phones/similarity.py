@@ -1,16 +1,20 @@
 """How unlike two phones sound, from the way they are made.
 
-The weights follow what is commonly found for listeners and recognisers: place is lost more easily than manner,
+The English weights follow what is commonly found for listeners and recognisers: place is lost more easily than manner,
 nasality and sibilance survive, and any short vowel may be reduced to a schwa.
 """
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 import numpy as np
 
-from hierdecode.phones.inventory import PHONE_IDS, PHONES
+from hierdecode.phones.arpabet import symbol_table
+from hierdecode.phones.features import feature_distances
+from hierdecode.phones.inventory import CMUDICT, PHONE_IDS, PHONES
+from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.symbols import notation_of_set
 
 # Manner, place from the lips (0) to the glottis (6), and voicing.
 _CONSONANTS = {
@@ -52,9 +56,33 @@ _CLOSE_PAIRS = {
 }  # fmt: skip
 
 
+@lru_cache(4)
+def phone_distances(phone_set: PhoneSet = CMUDICT) -> np.ndarray:
+    """float32[phones, phones], symmetric: 0 for the same phone, about 0.2 for the most confusable, 1 for unrelated.
+
+    Symbols that are neither ARPAbet nor IPA are all unrelated.
+    """
+    if phone_set == CMUDICT:
+        return _english_distances()
+    notation, count = notation_of_set(phone_set), len(phone_set)
+    if notation is None:  # a view of one row that slides, since a large set's square would take gigabytes
+        row = np.ones(2 * count - 1, np.float32)
+        row[count - 1] = 0
+        return np.lib.stride_tricks.sliding_window_view(row, count)[::-1]
+    if notation == "ipa":
+        distances = _LEAST_GAP + np.nan_to_num(feature_distances(phone_set.symbols, phone_set.symbols), nan=1)
+    else:
+        rows = [symbol_table("timit").get(symbol.upper()) for symbol in phone_set.symbols]
+        nearest = [int(np.frombuffer(row[0].weights, np.float32).argmax()) if row else len(PHONES) for row in rows]
+        distances = np.pad(_english_distances(), (0, 1), constant_values=1)[nearest][:, nearest]
+    distances = np.clip(distances, _LEAST_GAP, 1).astype(np.float32)
+    np.fill_diagonal(distances, 0)
+    distances.flags.writeable = False
+    return distances
+
+
 @cache
-def phone_distances() -> np.ndarray:
-    """float32[39, 39], symmetric: 0 for the same phone, about 0.2 for the most confusable, 1 for unrelated ones."""
+def _english_distances() -> np.ndarray:
     gaps = {(first, second): _distance(first, second) for first, second in combinations(PHONES, 2)}
     distances = np.zeros((len(PHONES), len(PHONES)), np.float32)
     for (first, second), gap in [*gaps.items(), *((pair.split(), gap) for pair, gap in _CLOSE_PAIRS.items())]:

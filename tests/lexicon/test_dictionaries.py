@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.additions import read_word_list
 from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
+from hierdecode.phones.inventory import CMUDICT, PHONES
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +23,7 @@ def saved(tmp_path_factory):
 
 
 def listing(lexicon):
+    lexicon = lexicon.in_units(CMUDICT)
     return {word: [str(variant) for variant in lexicon.pronunciations(word)] for word in lexicon.words}
 
 
@@ -63,7 +65,8 @@ def test_spelling_settles_british_r(saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("be B IY\nzoo", "line 2: 'zoo' has no phones"), ("be B IY\n\nzoo Z QQ", "line 3: 'zoo' .* symbol 'QQ'"),
+        ("be B IY\nzoo", "line 2: 'zoo' has no phones"),
+        (f"all {' '.join(PHONES)}\n\nzoo Z QQ", "line 3: 'zoo' .* symbol 'QQ'"),
         ("be 12 B IY", "probability 12"), ("be -0.5 B IY", "probability -0.5"), ("# nothing\n", "holds no words"),
         ("new york\tN UW Y AO R K", "not one word"), ("be " + "B " * 201, "over 200 phones"),
     ],
@@ -90,18 +93,15 @@ def test_other_tools_dictionaries(shared, name, word, phones):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"),
+    ("name", "word", "phones"),
     [
-        ("mfa/test_basic.txt", "line 21: 'yknow' has an unknown arpabet symbol 'j'"),
-        ("mfa/test_tabbed_dictionary.txt", "line 8: 'corpus' has an unknown arpabet symbol 'us'"),
-        ("mfa/test_extra_annotations.txt", "line 1: 'worda' has phones of another set"),
-        ("mfa/test_xsampa.txt", "X-SAMPA"),
-        ("pocketsphinx/tidigits.dic", "line 1: 'eight' has phones of another set"),
+        ("mfa/test_extra_annotations.txt", "worda", "phonea phoneb"),
+        ("mfa/test_xsampa.txt", "vd@`", "V D @`"),
+        ("pocketsphinx/tidigits.dic", "eight", "EY_eight T_eight"),
     ],
 )
-def test_dictionaries_in_other_phones_are_refused(shared, name, message):
-    with pytest.raises(HierdecodeError, match=message):
-        Lexicon.load(shared / "formats/lexicon" / name)
+def test_other_tools_own_phones_are_kept(shared, name, word, phones):
+    assert str(Lexicon.load(shared / "formats/lexicon" / name).pronunciations(word)[0]) == phones
 
 
 @pytest.mark.parametrize(

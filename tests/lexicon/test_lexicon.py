@@ -22,8 +22,8 @@ def random_entries(generator, count):
 
 
 def test_the_shipped_lexicon_has_all_of_cmudict():
-    listed = {(word, phones) for word, phones, _ in Lexicon.load().entries()}
-    assert {(word, phones) for word, phones, _ in cmudict_entries()} <= listed
+    listed = {(word, phones) for word, phones, *_ in Lexicon.load().entries()}
+    assert {(word, phones) for word, phones, *_ in cmudict_entries()} <= listed
 
 
 def test_shipped_variants_and_homophones():
@@ -50,23 +50,23 @@ def test_adding_entries_equals_building_with_them(seed):
     added, built = Lexicon.from_entries(old).with_entries(new), Lexicon.from_entries(old + new)
     assert added.words == built.words
     assert sorted(added.entries()) == sorted(built.entries())
-    rows = [phones for _, phones, _ in added.entries()]
+    rows = [phones for _, phones, *_ in added.entries()]
     assert rows == sorted(rows)
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_unsorted_rows_are_refused(seed):
     generator = random.Random(seed)
-    rows = sorted(phones for _, phones, _ in random_entries(generator, 8))
+    rows = sorted(phones for _, phones, *_ in random_entries(generator, 8))
     swapped = generator.randrange(7)
     rows[swapped : swapped + 2] = rows[swapped + 1], rows[swapped]
-    arrays = np.concatenate(rows).astype("u1"), np.cumsum([0, *map(len, rows)], dtype="i4"), np.zeros(8, "i4")
+    arrays = np.concatenate(rows).astype("u2"), np.cumsum([0, *map(len, rows)], dtype="i4"), np.zeros(8, "i4")
     words = Lexicon.load(STORED).words
     if rows == sorted(rows):
-        Lexicon(words, *arrays, np.zeros(8, "f4"))
+        Lexicon(words, *arrays, np.zeros(8, "f4"), np.zeros(len(arrays[0]), "u1"))
     else:
         with pytest.raises(HierdecodeError, match="contradict"):
-            Lexicon(words, *arrays, np.zeros(8, "f4"))
+            Lexicon(words, *arrays, np.zeros(8, "f4"), np.zeros(len(arrays[0]), "u1"))
 
 
 @pytest.mark.parametrize(
@@ -88,13 +88,15 @@ def test_version_1_opens_and_is_written_again(tmp_path):
     assert list(Lexicon.load(tmp_path / "copy.hdm").entries()) == list(lexicon.entries())
 
 
-@pytest.mark.parametrize("name", ["units", "offsets", "word_ids", "costs", "words_offsets"])
+@pytest.mark.parametrize("name", ["units", "offsets", "word_ids", "costs", "stress", "words_offsets"])
 @pytest.mark.parametrize(
     "damage",
     [lambda a: a[:-1], lambda a: a[:0], lambda a: a.astype("f8"), lambda a: a[None], lambda a: a * 0 - a.dtype.type(1)],
 )
 def test_inconsistent_arrays_are_refused(tmp_path, name, damage):
-    with storage.load(STORED, FORMAT) as stored:
-        storage.save(tmp_path / "bad.hdm", FORMAT, {**stored.arrays, name: damage(stored.arrays[name])}, {})
+    with storage.load(STORED.with_name("lexicon-v2.hdm"), FORMAT) as stored:
+        storage.save(
+            tmp_path / "bad.hdm", FORMAT, {**stored.arrays, name: damage(stored.arrays[name])}, stored.metadata
+        )
     with pytest.raises(HierdecodeError, match=r"bad\.hdm"):
         Lexicon.load(tmp_path / "bad.hdm")

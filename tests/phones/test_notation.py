@@ -178,4 +178,4 @@ def test_any_text_is_read_or_refused(pieces, notation):
         assert phonemes.weights.shape == (len(phonemes), 40)
         assert np.allclose(phonemes.weights.sum(axis=1), 1)
         assert ((phonemes.absence >= 0) & (phonemes.absence < 1)).all()
-        assert phonemes.readings(3)[0] == (phonemes.likeliest_phones(), 1)
+        assert phonemes.readings(3)[0][:2] == (phonemes.likeliest_phones(), 1)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.inventory import PHONES
-from hierdecode.phones.phoneme_files import parse_phoneme_lines, read_phoneme_file
+from hierdecode.phones.phoneme_files import read_phoneme_file
 
 
 @pytest.fixture(scope="module")
@@ -171,8 +171,3 @@ def test_an_unclosed_quote_costs_only_its_own_row(read):
     first, error, *rest = read('id,phonemes\nu0,HH AY\nu1,"HH AH\nu2,"W ER\nL D"\nu3,K AE T\n')
     assert [first, *rest] == [("u0", "HH AY"), ("u2", "W ER L D"), ("u3", "K AE T")]
     assert error.startswith("in.txt, line 3:")
-
-
-def test_only_the_last_line_of_each_batch_has_nothing_more_at_hand():
-    utterances = parse_phoneme_lines([["HH AY"] * 30] * 3)
-    assert [utterance.line for utterance in utterances if not utterance.more_at_hand] == [30, 60, 90]
