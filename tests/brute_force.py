@@ -6,7 +6,7 @@ import math
 from hierdecode.search.topology import NO_COLUMN, NO_JUNCTION, looking_back
 
 
-def evidence_cost(topology, costs, spellings, guessed=()):
+def evidence_cost(topology, costs, spellings, guessed=(), end_columns=None):
     """The cheapest way for the topology to read all the costs as exactly these words' units."""
     states, arcs = topology.states, topology.arcs.tolist()
     best = {(0, 0): 0.0}  # (steps read, state)
@@ -28,7 +28,8 @@ def evidence_cost(topology, costs, spellings, guessed=()):
             entered = {}
             for (step, state, began), cost in inside.items():
                 if _next_units(topology, state) >> unit & 1:
-                    first, end = topology.entries[states[state]["context"], unit]
+                    context = states[state]["context"]
+                    first, end = topology.entries[context, unit] if context >= 0 else (~context, ~context + 1)
                     for target, column, price in arcs[first:end]:
                         paid = cost + price + float(states[state]["exit_cost"])
                         if column == NO_COLUMN:
@@ -41,7 +42,10 @@ def evidence_cost(topology, costs, spellings, guessed=()):
         best = {}
         for (step, state, began), cost in inside.items():
             if step > began and states[state]["junction"] != NO_JUNCTION:
-                _keep(best, (step, int(states[state]["junction"])), cost + float(states[state]["junction_cost"]))
+                ending = float(states[state]["junction_cost"]) + (
+                    costs[step - 1][end_columns[units]] if end_columns else 0
+                )
+                _keep(best, (step, int(states[state]["junction"])), cost + ending)
     ends = [
         cost + float(states[state]["final_cost"])
         for (step, state), cost in with_stays(best).items()
@@ -50,7 +54,7 @@ def evidence_cost(topology, costs, spellings, guessed=()):
     return min(ends, default=math.inf)
 
 
-def sentence_totals(topology, costs, pronunciations, language_score, weights, longest):
+def sentence_totals(topology, costs, pronunciations, language_score, weights, longest, end_columns=None):
     """The best total of each sentence of up to `longest` words. `pronunciations` maps a word to (units, cost) pairs."""
     costs, totals = costs.tolist(), {}
     for length in range(longest + 1):
@@ -58,7 +62,7 @@ def sentence_totals(topology, costs, pronunciations, language_score, weights, lo
             total = weights.lm_weight * language_score(words) - weights.word_penalty * length
             guessed = [position for position, word in enumerate(words) if word == "<unk>"]
             total -= min(
-                evidence_cost(topology, costs, [units for units, _ in variants], guessed)
+                evidence_cost(topology, costs, [units for units, _ in variants], guessed, end_columns)
                 + weights.lm_weight * sum(cost for _, cost in variants)
                 for variants in itertools.product(*(pronunciations[word] for word in words))
             )

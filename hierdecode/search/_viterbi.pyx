@@ -74,7 +74,8 @@ cdef class Viterbi:
     cdef const unsigned char* next_units
     cdef const uint64_t* prospects
     cdef const Arc* cheapest_entries
-    cdef int unit_count, shift, set_bytes, cheapest_count
+    cdef const unsigned char* end_columns
+    cdef int unit_count, shift, set_bytes, cheapest_count, columns
     cdef bint has_deletions, keeps_links, keeps_moves
     cdef float beam, word_beam
     cdef size_t max_tokens
@@ -91,6 +92,11 @@ cdef class Viterbi:
         self.slots.assign(1024, NONE)
         self.unit_count, self.shift = network.unit_count, network.shift
         self.prices.of_unit.resize(self.unit_count)
+        columns = network.graph.end_columns
+        if columns is not None:
+            if (columns.dtype, columns.shape) != ("uint8", (network.entry_count,)):
+                raise ValueError("the end columns do not fit the entries")
+            self.end_columns, self.columns = <const unsigned char*>address(columns), int(columns.max(initial=0)) + 1
 
     def begin(self, topology, float beam, float word_beam, size_t max_tokens, bint keeps_links, bint keeps_moves,
               int history):
@@ -118,14 +124,15 @@ cdef class Viterbi:
         self.offer(Token(0, 0, self.network.node_at(0, history), 0, 0, 0, 0, 0))
 
     def feed(self, const float[:, ::1] costs):
-        if self.topology is None or costs.shape[1] < self.topology.columns:
+        if self.topology is None or costs.shape[1] < max(self.topology.columns, self.columns):
             raise ValueError("the costs have too few columns for the topology")
         cdef Py_ssize_t step
         cdef long long checked = self.token_count
         with nogil:
             for step in range(costs.shape[0]):
                 self.step(&costs[step, 0])
-                self.last_row.assign(&costs[step, 0], &costs[step, 0] + costs.shape[1] * self.has_deletions)
+                if self.has_deletions or self.end_columns:
+                    self.last_row.assign(&costs[step, 0], &costs[step, 0] + costs.shape[1])
                 if self.token_count > checked + TOKENS_BETWEEN_SIGNAL_CHECKS:
                     checked = self.token_count
                     with gil:
@@ -296,7 +303,10 @@ cdef class Viterbi:
         paid += self.network.unit_cost(self.network.nodes[node].place, branch.unit)
         if paid + branch.look_ahead + self.prices.of_unit[branch.unit] > self.limit:
             return 0
-        cdef Span entries = self.entries[<size_t>self.states[token.state].context * self.unit_count + branch.unit]
+        cdef int context = self.states[token.state].context
+        cdef Span entries = Span(~context, ~context + 1)
+        if context >= 0:
+            entries = self.entries[<size_t>context * self.unit_count + branch.unit]
         cdef Token moved = token
         moved.trace = token.departure
         moved.node = branch.target if branch.target != NOT_YET else self.network.follow(node, at)
@@ -351,6 +361,8 @@ cdef class Viterbi:
         cdef int root = self.network.entries[ending.entry].next_root, source = token.trace
         if ending.target == NOT_YET:
             ending.target = self.network.node_at(root, ending.history)
+        if self.end_columns:
+            token.paid += self.last_row[self.end_columns[ending.entry]]
         token.cost = token.paid = token.paid + ending.cost
         token.node = ending.target
         self.word_count += 1

@@ -51,6 +51,7 @@ class Graph:
     roots: int
     units: int
     loop: UnitLoop | None
+    end_columns: np.ndarray | None = None  # uint8, for each entry: a column of its last step that it pays on ending
 
     @classmethod
     def build(

@@ -30,11 +30,12 @@ NO_COLUMN = -1
 NO_JUNCTION = -1
 GROUPS = 63
 WORD_END_BIT = 1 << GROUPS
+_STAYS = 1 << 40
 
 STATE = np.dtype(
     [
         ("next_groups", "<u8"),  # of the units that may be entered from here
-        ("context", "<i4"),
+        ("context", "<i4"),  # a row of `entries`; or ~arc, if that one arc is the only way on
         ("exit_cost", "<f4"),  # paid on entering a unit from here
         ("junction", "<i4"),
         ("junction_cost", "<f4"),
@@ -77,7 +78,7 @@ class Topology:
             and self.units <= MAX_UNITS
             and _within(states["next_groups"], 0, 2 << (self.units - 1 >> group_shift(self.units)))
             and (self.next_units.dtype, self.next_units.shape) == (np.uint8, (len(states), _set_bytes(self.units)))
-            and _within(states["context"], 0, len(entries))
+            and _within(states["context"], -len(arcs), len(entries))
             and _within(states["junction"], NO_JUNCTION, len(states))
             and _within(arcs["target"], 0, len(states))
             and _within(arcs["column"], -1 << 24, 1 << 24)
@@ -148,7 +149,8 @@ class TopologyBuilder:
         self._states: list[tuple[int, int, float, int, float, float, int, int, float]] = []
         self._next_units: list[int] = []  # a mask for each state
         self._arcs: list[tuple[int, int, float]] = []
-        self._owners: list[int] = []  # of each arc: an entry slot, or the number of slots plus a state
+        self._owners: list[int] = []  # of each arc: an entry slot, or _STAYS plus a state
+        self._chained: dict[int, int] = {}  # a chain state's arc
 
     def add_state(
         self,
@@ -167,25 +169,34 @@ class TopologyBuilder:
         return len(self._states) - 1
 
     def add_stay(self, state: int, target: int, column: int, cost: float = 0.0) -> None:
-        self._owners.append(self._shape[0] * self._shape[1] + state)
+        self._owners.append(_STAYS + state)
         self._arcs.append((target, column, cost))
 
     def add_entry(self, context: int, unit: int, target: int, column: int, cost: float = 0.0) -> None:
         self._owners.append(context * self._shape[1] + unit)
         self._arcs.append((target, column, cost))
 
+    def add_chain_state(self, unit: int, target: int) -> int:
+        """A state whose one move enters `unit` and reads nothing. All such states share one more context."""
+        state = self.add_state([unit])
+        self._chained[state] = len(self._arcs)
+        self.add_entry(self._shape[0], unit, target, NO_COLUMN)
+        return state
+
     def build(self) -> Topology:
-        slots = self._shape[0] * self._shape[1]
+        slots = (self._shape[0] + bool(self._chained)) * self._shape[1]
         owners = np.array(self._owners, np.int64)
         order = np.argsort(owners, kind="stable")
-        bounds = np.searchsorted(owners[order], np.arange(slots + len(self._states) + 1)).astype(np.int32)
+        firsts = np.append(np.arange(slots), _STAYS + np.arange(len(self._states) + 1))
+        bounds = np.searchsorted(owners[order], firsts).astype(np.int32)
         states = np.array(self._states, STATE)
+        states["context"][list(self._chained)] = ~np.argsort(order)[list(self._chained.values())]
         units, size = self._shape[1], _set_bytes(self._shape[1])
         groups = {mask: _groups_of(mask, units) for mask in set(self._next_units)}
         states["next_groups"] = np.array([groups[mask] for mask in self._next_units], np.uint64)
         sets = b"".join(mask.to_bytes(size, "little") for mask in self._next_units) if size else b""
         states["first_stay"], states["end_stay"] = bounds[slots:-1], bounds[slots + 1 :]
-        entries = np.stack([bounds[:slots], bounds[1 : slots + 1]], axis=1).reshape(*self._shape, 2)
+        entries = np.stack([bounds[:slots], bounds[1 : slots + 1]], axis=1).reshape(-1, units, 2)
         next_units = np.frombuffer(sets, np.uint8).reshape(len(states), size)
         return Topology(states, np.array(self._arcs, ARC)[order], entries, next_units)
 

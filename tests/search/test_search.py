@@ -1,6 +1,7 @@
 """The kernel against brute force, on random topologies, lexicons and language models."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -31,6 +32,8 @@ def random_topology(rng, used, size):
         for own, unit in enumerate(used):
             for column in (own, rng.choice([NO_COLUMN, looking_back(own), COLUMNS - 1])):
                 builder.add_entry(context, unit, int(rng.integers(2, 5)), int(column), 2 * rng.random())
+    for unit in used[1:]:  # a label of two units
+        builder.add_entry(1, used[0], builder.add_chain_state(unit, 2), COLUMNS - 1)
     return builder.build()
 
 
@@ -86,6 +89,18 @@ def test_the_loop_for_unknown_words_equals_brute_force():
         assert [totals[sentence], max(totals.values())] == pytest.approx([-outcome.cost] * 2, abs=1e-3)
         guessed |= {loop.unit_costs.ndim} if "<unk>" in sentence else set()
     assert guessed == {1, 2, 3}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_words_that_pay_on_ending_equal_brute_force(seed):
+    rng, search, topology, model, pronunciations, _ = random_problem(seed)
+    spellings = sorted(units for variants in pronunciations.values() for units, _ in variants)
+    columns = {units: int(rng.integers(COLUMNS)) for units in spellings}
+    graph = replace(search.graph, end_columns=np.array([columns[units] for units in spellings], np.uint8))
+    costs = 6 * rng.random((STEPS, COLUMNS), np.float32)
+    totals = sentence_totals(topology, costs, pronunciations, model.score, search.weights, STEPS, columns)
+    outcome = run(Search(graph, model.automaton, search.weights), topology, [costs])
+    assert -outcome.cost == pytest.approx(max(totals.values()), abs=1e-3)
 
 
 def test_a_search_can_begin_in_the_middle_of_a_sentence():
