@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hierdecode.decoder import Decoder
     from hierdecode.evidence.audio.sound import Audio
+    from hierdecode.export.batch import BatchSummary, decode_to_file
     from hierdecode.io.errors import HierdecodeError
     from hierdecode.language.grammar.model import Grammar
     from hierdecode.language.ngram.model import LanguageModel
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Audio",
+    "BatchSummary",
     "Comparison",
     "Config",
     "Consensus",
@@ -53,6 +55,7 @@ __all__ = [
     "WordConfidence",
     "WordErrors",
     "WordModel",
+    "decode_to_file",
     "tune",
     "wer",
 ]
@@ -60,6 +63,8 @@ __all__ = [
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
     "Audio": "evidence.audio.sound",
+    "BatchSummary": "export.batch",
+    "decode_to_file": "export.batch",
     "Comparison": "text.word_errors",
     "Config": "lattice.config",
     "Consensus": "lattice.confusion_network",

@@ -1,18 +1,20 @@
 """The Decoder: evidence in, the likeliest sentence out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from hierdecode.batch.mapping import map_in_order
+from hierdecode.batch.journal import described
+from hierdecode.batch.passes import Decoded, Passes
 from hierdecode.decoding import choosing
 from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
 from hierdecode.decoding.models import Choices, Models
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import DecodedLattice, Result
+from hierdecode.decoding.results import DecodedLattice, Result, no_lattice
 from hierdecode.evidence import inputs
 from hierdecode.evidence.dispatch import Scorers, choose_acoustic, choose_labels
 from hierdecode.evidence.scorer import Evidence, Feeder, Scorer
@@ -65,6 +67,7 @@ class Decoder:
         word_penalty: float | None = None,
         beam: float | None = None,
     ):
+        self.options = described(locals())  # by which a resumed batch knows its decoder
         if beam is not None and not beam > 0:
             raise HierdecodeError(f"the beam is {beam}; give a positive number")
         self.notation, self.beam = notation, beam
@@ -103,25 +106,24 @@ class Decoder:
         lattice: bool = False,
         jobs: int = 1,
         scheduler: Any = None,
-    ) -> list[Result]:
-        """Decode each item, or each utterance of a file or folder, on `jobs` threads or on a Dask cluster."""
-        if isinstance(evidence, str):
-            raise HierdecodeError("decode_many takes a list of evidence, or a Path; use decode for one utterance")
-        if jobs < 1:
-            raise HierdecodeError(f"jobs is {jobs}; give 1 or more")
-        items = map(_raising, self.read([evidence])) if isinstance(evidence, Path) else evidence
-        boosts = read_boosts(boost)
-        if scheduler is None:
-            return list(map_in_order(partial(self._decode_item, boosts, lattice), items, jobs))
-        kept = list(items)
-        sent = map(self._portable, kept)
-        results = list(map_in_order(partial(self._decode_item, boosts, lattice), sent, scheduler=scheduler))
-        if lattice:
-            return results
-        return [
-            replace(result, find_lattice=partial(self._decoded_lattice, boosts, item))
-            for result, item in zip(results, kept, strict=True)
-        ]
+        errors: Literal["raise", "return"] = "raise",
+    ) -> list[Any]:
+        """A Result for each of a list, of a mapping from ids, or of a file or folder, on threads or a Dask cluster.
+
+        The first bad item raises. With `errors="return"`, its HierdecodeError stands in its place instead.
+        """
+        if errors not in ("raise", "return"):
+            raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
+        boosts, outcomes = read_boosts(boost), []
+        passes = self.passes(boosts, lattice, attrgetter("result"))
+        for item, outcome in passes.run(inputs.items_of(evidence, self.notation), jobs, scheduler):
+            if isinstance(outcome, HierdecodeError):
+                if errors == "raise":
+                    raise outcome
+            elif outcome.find_lattice is no_lattice:  # it stayed on another machine
+                outcome = replace(outcome, find_lattice=partial(self._decoded_lattice, boosts, item))
+            outcomes.append(outcome)
+        return outcomes
 
     def score(self, sentences: Sequence[str], evidence: Any = None) -> "list[Rival]":
         """Rank rival sentences, best first. With no evidence, the language model alone ranks them."""
@@ -172,6 +174,11 @@ class Decoder:
             results = [result.reread(next(lattices)) if result.matched else result for result in results]
         return [result.write(result) for result in results]
 
+    def passes(self, boosts: Boosts, lattice: bool, deliver: Callable[[Decoded], Any]) -> Passes:
+        first_pass = partial(self.first_pass, boosts=boosts, lattice=lattice)
+        group_size = self.second_pass.batch_size if self.second_pass else 1
+        return Passes(self.prepare, first_pass, self.finish, deliver, group_size, self.notation)
+
     def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)
         recogniser = Recogniser.of(
@@ -181,23 +188,9 @@ class Decoder:
             return replace(recogniser, pruning=recogniser.pruning.widened(self.second_pass.widening))
         return recogniser
 
-    def _decode_item(self, boosts: Boosts, lattice: bool, item: Any) -> Result:
-        return self.decode_prepared(self.prepare(item), boosts, lattice)
-
     def _decoded_lattice(self, boosts: Boosts, item: Any) -> DecodedLattice:
-        return self._decode_item(boosts, True, item).decoded_lattice
-
-    def _portable(self, item: Any) -> Any:
-        if isinstance(item, inputs.Item):
-            return item._replace(value=self._portable(item.value))
-        return inputs.portable(item, self.notation)
+        return self.decode_prepared(self.prepare(item), boosts, True).decoded_lattice
 
     def _start_stream(self, rate: int | None, boosts: Boosts, chunk: Any) -> tuple[Recogniser, Feeder]:
         scorer = self.scorers.for_stream(chunk, rate)
         return self.recogniser(scorer, boosts), scorer.feeder(chunk, rate)
-
-
-def _raising(item: inputs.Item | HierdecodeError) -> inputs.Item:
-    if isinstance(item, HierdecodeError):
-        raise item
-    return item

@@ -1,10 +1,10 @@
 """One task on many items, on threads or on a Dask cluster. Results come in order, a bounded number ahead."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
+from hierdecode.batch.ordering import PAUSE, in_order
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import attempt
 
@@ -24,28 +24,18 @@ def try_each(
 def map_in_order(
     task: Callable[[Item], Done], items: Iterable[Item], jobs: int = 1, scheduler: Any = None
 ) -> Iterator[Done]:
-    """`scheduler` is a Dask scheduler's address, or a Client."""
+    """`scheduler` is a Dask scheduler's address, or a Client. A PAUSE comes out once all before it is done."""
     if scheduler is not None:
         from hierdecode.batch.cluster import map_on_cluster
 
         yield from map_on_cluster(task, items, scheduler)
     elif jobs == 1:
-        yield from map(task, items)
+        yield from (item if item is PAUSE else task(item) for item in items)
     else:
         from concurrent.futures import ThreadPoolExecutor
 
         pool = ThreadPoolExecutor(jobs)
         try:
-            yield from in_order((pool.submit(task, item) for item in items), _AHEAD_PER_WORKER * jobs)
+            yield from in_order(lambda item: pool.submit(task, item), items, _AHEAD_PER_WORKER * jobs)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-
-
-def in_order(futures: Iterable[Any], ahead: int) -> Iterator[Any]:
-    waiting: deque[Any] = deque()
-    for future in futures:
-        waiting.append(future)
-        while waiting and (len(waiting) > ahead or waiting[0].done()):
-            yield waiting.popleft().result()
-    while waiting:
-        yield waiting.popleft().result()

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options
-from hierdecode.cli.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.cli.paths import TRANSCRIBED, TRANSCRIPTS
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.failures import good_items
 from hierdecode.io.progress import with_progress
 
@@ -62,7 +63,7 @@ def command(
     pairs, several = read_pairs(evidence, transcript, choices["notation"], column)
     task = partial(_align, decoder, output_format, bool(report))
     delivered = []
-    with open_output(output, output_format, several) as results:
+    with open_output(output, output_format, several, report_error) as results:
         for aligned in good_items(with_progress(try_each(task, pairs, jobs or 1), "Aligning"), results.skip):
             results.write(aligned.name, aligned.text)
             delivered.append(aligned._replace(text=""))

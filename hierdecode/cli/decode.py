@@ -7,17 +7,16 @@ from typing import Any
 
 import click
 
+from hierdecode.batch.output import DOCUMENT_SUFFIXES
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
-from hierdecode.cli.output import DOCUMENT_SUFFIXES
 from hierdecode.cli.paths import BOOST, LATTICE_OUTPUT, MODEL, RECORDINGS, files_read
+from hierdecode.cli.reporting import mention_earlier_lattices, report_error
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM
 
-_FREE_TO_CHANGE = ("jobs", "scheduler", "resume", "stats", "output")  # between a run and its resumption
 _EXCLUSIONS = {
-    "raw": ("lattices", "report", "jobs", "scheduler", "resume", "stats"),
-    "resume": ("report",),
+    "raw": ("lattices", "report", "reference", "jobs", "scheduler", "resume", "stats"),
     "scheduler": ("jobs",),
 }
 
@@ -49,7 +48,6 @@ def command(
     column: str | None,
     raw: int | None,
     boost: tuple[str, ...],
-    rescore: str | None,
     lattices: Path | None,
     report: Path | None,
     reference: Path | None,
@@ -61,60 +59,59 @@ def command(
 ) -> None:
     """Print the likeliest sentence for each utterance.
 
-    INPUT is a file of phonemes (- for standard input), CTC posteriors (.npy, .npz), audio, or a folder of audio.
+    INPUT is a file of phonemes, CTC posteriors (.npy, .npz), audio or video; a folder; or - for standard input.
     """
-    from hierdecode.cli.decode_task import DecodeTask
-    from hierdecode.decoding.boosts import read_boosts, word_or_file
+    from hierdecode.decoding.boosts import word_or_file
+    from hierdecode.export.batch import decode_to_file
 
-    given = click.get_current_context().params
-    _check_combination(given)
-    rescorer = interpolation = None
-    if rescore:
-        from hierdecode.lattice.config import read_config
-        from hierdecode.lattice.rescorers import load_rescorer
-
-        rescorer, interpolation = load_rescorer(rescore), read_config(choices["config"]).interpolation
-    on_screen = output == STANDARD_STREAM and sys.stdout.isatty()
-    task = DecodeTask(
-        build_decoder(**choices),
-        read_boosts(map(word_or_file, boost)),
-        *(output_format, nbest, rescorer, interpolation),
-        keeps_lattices=bool(lattices),
-        reports=bool(report),
-        mark_guesses=on_screen and not os.environ.get("NO_COLOR"),
-    )
+    context = click.get_current_context()
+    _check_combination(context.params)
+    decoder, boosts = build_decoder(**choices), [*map(word_or_file, boost)]
+    underline = output == STANDARD_STREAM and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     if raw is not None:
         from hierdecode.cli.microphone import follow
+        from hierdecode.export.records import ResultFormat
 
-        follow(task, inputs[0], raw, output)
+        form = ResultFormat(output_format, nbest, underline)
+        follow(decoder.stream(raw, boost=boosts, lattice=form.needs_lattice), form, inputs[0], output)
         return
-    from hierdecode.cli.decode_batch import Batch
+    if scheduler:
+        import logging
 
-    batch = Batch(task, lattices, report, reference)
-    job = _identity(click.get_current_context()) if output != STANDARD_STREAM else None
-    batch.run(task.decoder.read(inputs, column), output, job, resume, jobs or 1, scheduler, on_screen)
+        logging.disable()  # Dask logs tracebacks of the faults that we report in a line
+    summary = decode_to_file(
+        decoder,
+        inputs,
+        output,
+        format=output_format,
+        nbest=nbest,
+        boost=boosts,
+        column=column,
+        lattices=lattices,
+        report=report,
+        reference=reference,
+        jobs=jobs or 1,
+        scheduler=scheduler,
+        resume=resume,
+        on_error=report_error,
+        depends_on=files_read(context),
+        underline_guesses=underline,
+    )
+    mention_earlier_lattices(summary.earlier_lattices)
     if stats:
-        click.echo(batch.summary(), err=True)
+        totals, steps = summary.statistics, max(summary.statistics.steps, 1)
+        click.echo(
+            f"{summary.decoded:,} utterances, {totals.steps:,} steps in {summary.seconds:.2f} s; "
+            f"per step: {totals.tokens / steps:,.0f} tokens (at most {totals.most_tokens:,}), "
+            f"{totals.word_ends / steps:.1f} word ends",
+            err=True,
+        )
 
 
 def _check_combination(given: dict[str, Any]) -> None:
     for option, others in _EXCLUSIONS.items():
         for other in others:
-            if given[option] is not None and given[option] is not False and given[other]:
+            if given[option] is not None and given[other]:
                 raise HierdecodeError(f"--{option} does not go with --{other}; leave out one of them")
-    timed = given["output_format"] not in ("text", "json")
-    if given["nbest"] and timed:
-        raise HierdecodeError("--nbest is written as text or json; leave out --format or --nbest")
     if given["raw"] is not None and (len(given["inputs"]) > 1 or given["output_format"] in DOCUMENT_SUFFIXES):
         raise HierdecodeError("--raw follows one input, as text, json or ctm; for other formats record to a file")
-    if given["reference"] and not given["report"]:
-        raise HierdecodeError("--reference marks errors in a report; add --report FILE.html, or use `hierdecode wer`")
-    if given["resume"] and STANDARD_STREAM in given["inputs"]:
-        raise HierdecodeError("--resume cannot tell whether standard input is the same as before; name a file")
-
-
-def _identity(context: click.Context) -> list[Any]:
-    """The options, and the size and date of each file that they name."""
-    fixed = {name: value for name, value in sorted(context.params.items()) if name not in _FREE_TO_CHANGE}
-    files = sorted(filter(Path.is_file, files_read(context)))
-    return [fixed, [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]]

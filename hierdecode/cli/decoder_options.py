@@ -1,6 +1,5 @@
 """The options that make a Decoder, shared by the commands that need one."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -26,9 +25,7 @@ evidence_options = combined(
     click.option("--frame-seconds", type=Number(1e-6, 10), help="For posteriors: a frame's length (default: 0.02)."),
     acoustic_option,
     click.option("--confusions", type=FILE, help="For phonemes: errors learnt by `hierdecode train confusions`."),
-    click.option(
-        "--exact/--noisy", default=None, help="For phonemes: free of errors or not (default: judged by file)."
-    ),
+    click.option("--exact/--noisy", default=None, help="For phonemes: free of errors, or not (the default)."),
     lexicon_option,
     click.option("--add-words", type=FILE, help="New words, one a line, each with or without its phonemes."),
 )
@@ -43,13 +40,8 @@ search_options = combined(
 decoder_options = combined(evidence_options, language_options, search_options)
 
 
-def build_decoder(lm: tuple[str, ...] = (), config: Path | None = None, **options: Any) -> "Decoder":
+def build_decoder(lm: tuple[str, ...] = (), **options: Any) -> "Decoder":
     """From the values of any of the groups above."""
     from hierdecode.decoder import Decoder
 
-    if config:
-        from hierdecode.lattice.config import read_config
-
-        weights = read_config(config).overridden(options.get("lm_weight"), options.get("word_penalty"))
-        options |= {"lm_weight": weights.lm_weight, "word_penalty": weights.word_penalty}
     return Decoder(lm or None, **options)

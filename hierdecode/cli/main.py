@@ -11,6 +11,7 @@ import click
 
 from hierdecode.cli.paths import files_read, targets
 from hierdecode.cli.reporting import any_reported
+from hierdecode.cli.signals import Stopped, heed_signals
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import AllFailedError
 from hierdecode.io.guard import guard_outputs
@@ -61,9 +62,9 @@ class _LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
+        except Stopped as stopped:
             click.echo("\nAborted", err=True)
-            os._exit(130)  # files are already closed; a normal exit would wait for threads to finish their utterances
+            os._exit(stopped.status)  # files are closed; a normal exit would wait for threads to finish their work
 
 
 @click.group(
@@ -92,6 +93,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # by default, collections during imports take a tenth of a short run
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    heed_signals()
     try:
         commands(prog_name="hierdecode")
     except HierdecodeError as error:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from hierdecode.cli.paths import FILE, MODEL, OUTPUT
+from hierdecode.io.files import STANDARD_STREAM, format_suffix
 
 Decorator = Callable[[Any], Any]
 
@@ -39,11 +40,19 @@ def combined(*options: Decorator) -> Decorator:
 
 
 def format_option(*choices: str) -> Decorator:
+    """The default is what the name of the output file says, or else the first choice."""
+
+    def chosen(context: click.Context, parameter: click.Parameter, value: str | None) -> str:
+        suffix = format_suffix(context.params.get("output") or STANDARD_STREAM)[1:]
+        return value or (suffix if suffix in choices else choices[0])
+
     choice = click.Choice(choices, case_sensitive=False)
-    return click.option("--format", "output_format", type=choice, default=choices[0], help="What to write.")
+    return click.option("--format", "output_format", type=choice, callback=chosen, help="What to write.")
 
 
-output_option = click.option("-o", "--output", type=OUTPUT, default="-", help="Write here, not to standard output.")
+output_option = click.option(
+    "-o", "--output", type=OUTPUT, default="-", is_eager=True, help="Write here, not to standard output."
+)
 lm_option = click.option(
     "--lm",
     type=MODEL,

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
+from hierdecode.batch.output import open_output
 from hierdecode.cli.options import acoustic_option, output_option
-from hierdecode.cli.output import open_output
 from hierdecode.cli.paths import RECORDINGS
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.failures import good_items
 
 
@@ -31,6 +32,6 @@ def command(inputs: tuple[Path, ...], acoustic: Path | None, output: Path) -> No
         phones = " ".join(read_phones(model, read_blocks(item.value) if isinstance(item.value, Path) else [item.value]))
         return f"{item.id}\t{phones}\n" if item.id else f"{phones}\n"
 
-    with open_output(output, "text", several=True) as results:
+    with open_output(output, "text", True, report_error) as results:
         for text in good_items(try_each(line, read_inputs(inputs, audio_only=True)), results.skip):
             results.write("", text)

@@ -10,7 +10,7 @@ import click
 from hierdecode.cli.lattice_options import kaldi_options, rescoring_options
 from hierdecode.cli.options import Number, config_option, format_option, nbest_option, output_option, weight_options
 from hierdecode.cli.paths import LATTICE_OUTPUT, LATTICES, MODEL
-from hierdecode.cli.reporting import report_error
+from hierdecode.cli.reporting import mention_earlier_lattices, report_error
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import write_text
@@ -91,6 +91,7 @@ def command(
                 kept.write(lattice)
             stream.writelines(f"{line}\n" for line in lines)
             stream.flush()
+    mention_earlier_lattices(kept.earlier if kept else None)
 
 
 def _lines(name: str, lattice: "Lattice", output_format: str, nbest: int | None, mbr: bool) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,12 +12,14 @@ import numpy as np
 from hierdecode.evidence.audio.files.formats import RECORDING_START, RECORDING_SUFFIXES
 from hierdecode.evidence.audio.sound import Audio, read_audio, read_piped_audio
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.files import STANDARD_STREAM, format_suffix, peek, read_blocks, source_name
+from hierdecode.io.failures import good_items
+from hierdecode.io.files import format_suffix, is_pipe, peek, read_blocks, source_name
 from hierdecode.phones.phonemes import Phonemes
 
 MATRIX_SUFFIXES = frozenset({".npy", ".npz"})
 _MATRIX_STARTS = {".npy": rb"\x93NUMPY", ".npz": rb"PK\x03\x04.{26}[^\0]+?\.npy", ".json": rb"\W*\[\s*\[[\s\[]*[-\d]"}
 _FILE_SUFFIXES = {".txt", *RECORDING_SUFFIXES, *MATRIX_SUFFIXES}
+_BLANK_LINE = rb"(?:\xef\xbb\xbf|\xff\xfe)?[ \t]*[\r\n]"
 _LATTICE_SUFFIXES = (".slf", ".lat")
 
 
@@ -28,10 +30,12 @@ class Item(NamedTuple):
     value: Any  # Phonemes, a matrix, Audio, or an audio file's Path
     source: str
     place: int | None = None  # its line
+    blanks: int = 0  # lines before it that hold no utterance
+    number: int = 1  # its place in the batch, bad items included
 
-    def name(self, number: int) -> str:
-        """For outputs that need a name where there is no id; `number` is its place in the batch."""
-        return self.id or (str(number) if self.place else Path(self.source).stem)
+    def name(self, number: int | None = None) -> str:
+        """For outputs that need a name where there is no id."""
+        return self.id or (str(number or self.number) if self.place else Path(self.source).stem)
 
 
 def kind_of(value: Any) -> str:
@@ -55,7 +59,7 @@ def kind_of(value: Any) -> str:
 def single_value(evidence: Any, notation: str | None) -> Any:
     """Phonemes, a matrix, Audio, or an audio file's Path."""
     if isinstance(evidence, Path):
-        values = list(islice(values_of(read_inputs([evidence], notation)), 2))
+        values = [item.value for item in islice(good_items(read_inputs([evidence], notation)), 2)]
         if len(values) != 1:
             raise HierdecodeError("does not hold exactly one utterance; give one, or use decode_many", evidence)
         return values[0]
@@ -74,11 +78,22 @@ def portable(evidence: Any, notation: str | None) -> Any:
     return read_audio(value) if isinstance(value, Path) else value
 
 
-def values_of(items: Iterable[Item | HierdecodeError]) -> Iterator[Any]:
-    for item in items:
-        if isinstance(item, HierdecodeError):
-            raise item
-        yield item.value
+def items_of(evidence: Iterable[Any] | Path, notation: str | None) -> Iterator[Item | HierdecodeError]:
+    """A batch's utterances, numbered: of a file or a folder, of a mapping from ids, or one for each of a list."""
+    if isinstance(evidence, str):
+        raise HierdecodeError("a batch takes a list of evidence, or a Path; use decode for one utterance")
+    values = read_inputs([evidence], notation) if isinstance(evidence, Path) else evidence
+    if isinstance(values, Mapping):
+        values = (Item(str(key), value, str(key)) for key, value in values.items())
+    return (_numbered(number, value) for number, value in enumerate(values, 1))
+
+
+def _numbered(number: int, value: Any) -> Item | HierdecodeError:
+    if isinstance(value, HierdecodeError):
+        return value
+    if not isinstance(value, Item):
+        value = Item(value.stem, value, str(value)) if isinstance(value, Path) else Item(None, value, f"item {number}")
+    return value._replace(number=number)
 
 
 def read_inputs(
@@ -97,8 +112,7 @@ def read_inputs(
                 name = file.stem if stems[file.stem] == 1 else file.as_posix()
             try:
                 if audio_only or file.suffix.lower() in RECORDING_SUFFIXES or RECORDING_START.match(peek(file)):
-                    is_pipe = file == STANDARD_STREAM or (file.exists() and not file.is_file())
-                    yield Item(name, read_piped_audio(file) if is_pipe else file, source_name(file))
+                    yield Item(name, read_piped_audio(file) if is_pipe(file) else file, source_name(file))
                 else:
                     yield from _read_file(file, name, notation, column)
             except HierdecodeError as error:
@@ -131,9 +145,10 @@ def _read_file(
         with TemporaryDirectory(prefix="hierdecode-", ignore_cleanup_errors=True) as folder:
             with (copy := Path(folder, f"copy{suffix}")).open("wb") as stream:
                 stream.writelines(read_blocks(path))
-            yield from _read_matrices(copy, name, source)
+            items = list(_read_matrices(copy, name, source))
+        yield from items
     else:
-        yield from _read_phonemes(path, notation, column)
+        yield from _read_phonemes(path, notation, column, opens_blank=bool(re.match(_BLANK_LINE, head)))
 
 
 def _read_matrices(path: Path, name: str | None, source: str) -> Iterator[Item | HierdecodeError]:
@@ -147,11 +162,19 @@ def _read_matrices(path: Path, name: str | None, source: str) -> Iterator[Item |
         raise HierdecodeError(error.problem, source, error.place) from None
 
 
-def _read_phonemes(path: Path, notation: str | None, column: str | None) -> Iterator[Item | HierdecodeError]:
+def _read_phonemes(
+    path: Path, notation: str | None, column: str | None, opens_blank: bool
+) -> Iterator[Item | HierdecodeError]:
     from hierdecode.phones.phoneme_files import read_phoneme_file
 
-    line, source = None, source_name(path)
+    line, source, done = None, source_name(path), 0 if opens_blank else None  # a title or a header is not counted
     for line in read_phoneme_file(path, notation, column):
-        yield line if isinstance(line, HierdecodeError) else Item(line.id, line.phonemes, source, line.line)
+        if isinstance(line, HierdecodeError):
+            done = done + 1 if done is not None else line.place if isinstance(line.place, int) else None
+            yield line
+        else:
+            blanks = 0 if done is None or getattr(line.phonemes, "edges", None) is not None else line.line - done - 1
+            done = line.line
+            yield Item(line.id, line.phonemes, source, line.line, blanks)
     if line is None:
         raise HierdecodeError("holds no phonemes; give one utterance a line", source)

@@ -1,10 +1,49 @@
-"""A decoding result as plain text or as one line of JSON."""
+"""A decoding result in the format that was asked for."""
 
 import json
+from dataclasses import dataclass
 
+from hierdecode.batch.output import DOCUMENT_SUFFIXES
 from hierdecode.decoding.results import Result
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.transcripts import NO_MATCH
 from hierdecode.lattice.hypothesis import Hypothesis, Word
+
+FORMATS = ("text", "json", "ctm", *DOCUMENT_SUFFIXES)
+
+
+@dataclass(frozen=True)
+class ResultFormat:
+    name: str = "text"
+    nbest: int | None = None
+    underline_guesses: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name not in FORMATS:
+            raise HierdecodeError(f"there is no format {self.name!r}; choose from {', '.join(FORMATS)}")
+        if self.nbest and self.name not in ("text", "json"):
+            raise HierdecodeError("--nbest is written as text or json; leave out --format or --nbest")
+
+    @property
+    def needs_lattice(self) -> bool:
+        return bool(self.nbest) or self.name in ("json", "ctm")
+
+    @property
+    def blank(self) -> str:
+        """The answer to a line that held no utterance, where answers are told apart only by their place."""
+        if self.name == "json":
+            return '{"id": null, "matched": false, "text": "", "words": []}\n'
+        return "\n" if self.name == "text" and not self.nbest else ""
+
+    def render(self, result: Result, name: str) -> str:
+        """`name` stands for the id where the format needs one."""
+        if self.name == "text":
+            return text_lines(name if self.nbest else result.id, result, self.nbest, self.underline_guesses)
+        if self.name == "json":
+            return json_line(result.id, result, self.nbest)
+        from hierdecode.export.timed import render_result
+
+        return render_result(self.name, name, result)
 
 
 def text_lines(name: str | None, result: Result, nbest: int | None, mark_guesses: bool = False) -> str:

@@ -10,7 +10,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, Any
 from urllib.parse import quote
 
@@ -31,6 +31,11 @@ _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.ope
 def format_suffix(path: Path) -> str:
     """The lower-case suffix that names a file's format: `.slf` for `a.SLF.gz`."""
     return (path.with_suffix("") if path.suffix.lower() in _COMPRESSORS else path).suffix.lower()
+
+
+def is_pipe(path: Path) -> bool:
+    """Or a device: whatever can be read or written only once, and not replaced."""
+    return path == STANDARD_STREAM or (path.exists() and not path.is_file() and not path.is_dir())
 
 
 def source_name(path: Path) -> str:
@@ -54,7 +59,8 @@ def reading(path: Path) -> Iterator[None]:
 def read_blocks(path: Path) -> Iterator[bytes]:
     """A file's bytes as they arrive, decompressed if its name ends in .gz, .bz2 or .xz."""
     if path == STANDARD_STREAM:
-        yield from iter(lambda: sys.stdin.buffer.read1(_BLOCK_BYTES), b"")  # type: ignore[union-attr]
+        stdin: Any = sys.stdin  # held, or Python would close it at exit under a thread that waits here, and abort
+        yield from iter(lambda: stdin.buffer.read1(_BLOCK_BYTES), b"")
         return
     decompressor = _COMPRESSORS.get(path.suffix.lower())
     with reading(path), (decompressor or open)(path, "rb") as stream:
@@ -202,9 +208,13 @@ class FileNames:
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
 
-    def path_for(self, name: str, suffix: str) -> Path:
-        stem = quote(name, safe="", errors="replace")[:_LONGEST_STEM]
-        stem = "%2E" + stem[1:] if stem.startswith(".") else stem
-        # Ids may repeat, or differ only in case, which some file systems ignore. No quoted id holds a "+".
+    def path_for(self, name: str | PurePath, suffix: str) -> Path:
+        """A relative path, which comes from a real file's name, is kept as it is."""
+        if isinstance(name, PurePath) and name.name and not name.anchor and ".." not in name.parts:
+            stem = name.as_posix()
+        else:
+            stem = quote(str(name), safe="", errors="replace")[:_LONGEST_STEM]
+            stem = "%2E" + stem[1:] if stem.startswith(".") else stem
+        # Ids may repeat, or differ only in case, which some file systems ignore.
         uses = self._uses[stem.lower()] = self._uses.get(stem.lower(), 0) + 1
-        return self._folder / (f"{stem}{suffix}" if uses == 1 else f"{stem}+{uses}{suffix}")
+        return self._folder / f"{stem}{suffix}" if uses == 1 else self.path_for(PurePath(f"{stem}+{uses}"), suffix)

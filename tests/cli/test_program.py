@@ -98,6 +98,16 @@ def test_ctrl_c_stops_a_search_that_would_take_hours(program, tmp_path, jobs):
     assert process.returncode == 130
 
 
+@pytest.mark.parametrize("arguments", [["rescore", "-", "-o", "out.txt"], ["decode", "-", "-o", "out.txt"]])
+def test_sigterm_leaves_no_temporary_file(program, tmp_path, arguments):
+    (tmp_path / "out.txt").write_text("old")
+    with subprocess.Popen([program, *arguments], cwd=tmp_path, stdin=subprocess.PIPE) as process:
+        wait_until(lambda: len(list(tmp_path.iterdir())) > 1)
+        process.terminate()
+        assert process.wait(60) == 143
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
 def test_ctrl_c_keeps_what_the_microphone_heard(program):
     speech = read_audio(Path(__file__).parents[2] / "examples" / "data" / "speech.wav")
     said = (speech.samples * 32767).astype("<i2").tobytes()
@@ -109,14 +119,14 @@ def test_ctrl_c_keeps_what_the_microphone_heard(program):
     assert (process.returncode, lines[0].split()[-1], lines[1].split()[0]) == (0, b"river", b"she")
 
 
-def test_a_pipe_is_answered_line_by_line_and_closes_quietly(program):
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_pipe_is_answered_line_by_line_and_closes_quietly(program, jobs):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([program, "decode", "-"], **pipes, text=True) as process:
+    with subprocess.Popen([program, "decode", "-", "--jobs", jobs], **pipes, text=True) as process:
         print("TH AE NG K Y UW", file=process.stdin, flush=True)
         assert process.stdout.readline() == "thank you\n"
         process.stdout.close()
-        print(LINE, file=process.stdin)
-        process.stdin.close()
+        print(LINE, file=process.stdin, flush=True)
         assert process.stderr.read() == ""
 
 

@@ -1,4 +1,4 @@
-"""Reading with FFmpeg, through PyAV: MP3, voice memos and the sound of videos."""
+"""Reading with FFmpeg, through PyAV: voice memos, videos, and files that do not state their true length."""
 
 from collections.abc import Iterator
 from itertools import groupby

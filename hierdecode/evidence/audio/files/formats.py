@@ -10,6 +10,8 @@ RECORDING_SUFFIXES = frozenset(
     | {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".wmv", ".mpg", ".mpeg", ".mts", ".flv", ".ogv"}
 )
 MPEG_START = re.compile(rb"ID3[\2-\4]|\xff[\xe0-\xfd]")  # FF FE would be UTF-16 text
+XING_LENGTH = re.compile(rb"\xff.{11,40}?(?:Xing|Info)\0\0\0[\3\7\x0b\x0f]....(....)", re.DOTALL)  # an MP3's bytes
+ID3_V1_BYTES = 128
 RECORDING_START = re.compile(
     rb"(?:RIFF|RIFX|RF64|BW64)....(?:WAVE|AVI )|riff\x2e\x91|FORM....AIF|\.snd\0|caff\0|NIST_1A\n|fLaC[\0\x80]|OggS\0"
     rb"|\0...(?:ftyp|moov|mdat|wide)|\x1aE\xdf\xa3|0&\xb2u|#!AMR|FLV\x01|" + MPEG_START.pattern,

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator
 from mmap import mmap
 
-from hierdecode.evidence.audio.files.formats import CUT_SHORT, MPEG_START, WHOLE_SHARE
+from hierdecode.evidence.audio.files.formats import CUT_SHORT, ID3_V1_BYTES, MPEG_START, WHOLE_SHARE, XING_LENGTH
 from hierdecode.io.errors import HierdecodeError
 
 _ID3_TAG = re.compile(rb"ID3[\2-\4]\0([\0\x10\x20\x40\x80])([\0-\x7f]{4})[A-Z\0]{3}")
-_XING_LENGTH = re.compile(rb"\xff.{11,40}?(?:Xing|Info)\0\0\0[\3\7\x0b\x0f]....(....)", re.DOTALL)
-_ID3_V1_BYTES = 128
 _OGG_BEGINS, _OGG_ENDS = 2, 4
 
 
@@ -59,9 +57,9 @@ def _tagged_parts(data: mmap) -> Iterator[slice]:
     while at < len(data):
         tag = _ID3_TAG.search(data, at)
         end = tag.start() if tag else len(data)
-        if (stated := _XING_LENGTH.match(data, at)) and end - at < int.from_bytes(stated[1]) * WHOLE_SHARE:
+        if (stated := XING_LENGTH.match(data, at)) and end - at < int.from_bytes(stated[1]) * WHOLE_SHARE:
             raise HierdecodeError(CUT_SHORT)
-        if end - at > _ID3_V1_BYTES:
+        if end - at > ID3_V1_BYTES:
             yield slice(at, end)
         at = end + _tag_length(tag) if tag else end
 

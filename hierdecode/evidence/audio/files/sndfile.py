@@ -1,4 +1,4 @@
-"""Reading with libsndfile: uncompressed formats, FLAC and Ogg."""
+"""Reading with libsndfile: uncompressed formats, FLAC, Ogg, and MP3 that states its length."""
 
 import os
 import re
@@ -11,9 +11,11 @@ import soundfile
 from hierdecode.evidence.audio.files.formats import (
     BLOCK_SAMPLES,
     CUT_SHORT,
+    ID3_V1_BYTES,
     MPEG_START,
     UNKNOWN_SIZE,
     WHOLE_SHARE,
+    XING_LENGTH,
     Block,
 )
 from hierdecode.io.errors import HierdecodeError
@@ -31,13 +33,14 @@ class _OnePass(soundfile.SoundFile):
 
 def open_sound(stream: IO[bytes], data: mmap) -> soundfile.SoundFile | None:
     """None for what libsndfile cannot read, or would not read to its end."""
-    if MPEG_START.match(data):
+    stated = XING_LENGTH.match(data)
+    if MPEG_START.match(data) and not (stated and len(data) - int.from_bytes(stated[1]) in (0, ID3_V1_BYTES)):
         return None
     try:
         sound = _OnePass(os.dup(stream.fileno()))
     except soundfile.LibsndfileError:
         return None
-    if sound.frames and not sound.subtype.startswith("MPEG"):
+    if sound.frames and (stated or not sound.subtype.startswith("MPEG")):
         return sound
     sound.close()
     return None

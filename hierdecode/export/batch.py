@@ -1,0 +1,185 @@
+"""Decodes a batch into files, as `hierdecode decode` does: each result is written as it comes."""
+
+import pickle
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import xxhash
+
+from hierdecode.batch.journal import described
+from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
+from hierdecode.batch.passes import Decoded
+from hierdecode.decoder import Decoder
+from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
+from hierdecode.evidence.inputs import Item, items_of, recordings_in
+from hierdecode.export.records import FORMATS, ResultFormat
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import Report
+from hierdecode.io.files import STANDARD_STREAM, is_pipe
+from hierdecode.io.guard import Target, guard_outputs
+from hierdecode.io.progress import with_progress
+from hierdecode.search.search import Statistics
+
+if TYPE_CHECKING:
+    from hierdecode.lattice.lattice import Lattice
+
+
+@dataclass
+class BatchSummary:
+    decoded: int = 0  # by this run
+    resumed: int = 0  # results kept from an interrupted run
+    errors: list[HierdecodeError] = field(default_factory=list)  # of both
+    statistics: Statistics = field(default_factory=Statistics)
+    seconds: float = 0.0
+    earlier_lattices: Path | None = None  # where those of other runs were moved
+
+
+class _Delivery(NamedTuple):
+    text: str
+    statistics: Statistics
+    lattice: "Lattice | None"
+    description: Any
+
+
+def decode_to_file(
+    decoder: Decoder,
+    evidence: Path | Iterable[Any],
+    output: str | Path,
+    *,
+    format: str | None = None,
+    nbest: int | None = None,
+    boost: BoostRequest = None,
+    column: str | None = None,
+    lattices: str | Path | None = None,
+    report: str | Path | None = None,
+    reference: str | Path | None = None,
+    jobs: int = 1,
+    scheduler: Any = None,
+    resume: bool = False,
+    on_error: Report | None = None,
+    depends_on: Iterable[Path] = (),
+    underline_guesses: bool = False,
+) -> BatchSummary:
+    """Decode what `decode_many` takes, or a list of files and folders, and go on after a bad item.
+
+    The options are those of the command. `on_error` hears of each bad item at once. A batch is not resumed if its
+    evidence, its options, the decoder's or a file in `depends_on` has changed.
+    """
+    started, output, boosts, summary = time.perf_counter(), Path(output), read_boosts(boost), BatchSummary()
+    suffix = output.suffix[1:].lower()
+    form = ResultFormat(format or (suffix if suffix in FORMATS else "text"), nbest, underline_guesses)
+    paths = _paths_of(evidence)
+    files = [file for path in paths for file in (recordings_in(path) if path.is_dir() else [path])]
+    live = any(map(is_pipe, files))
+    if resume and report:
+        raise HierdecodeError("--resume does not go with --report; leave out one of them")
+    if resume and (live or isinstance(evidence, Iterator)):
+        raise HierdecodeError("--resume cannot tell whether a pipe or an iterator is the same as before; name a file")
+    if reference and not report:
+        raise HierdecodeError("--reference marks errors in a report; add --report FILE.html, or use `hierdecode wer`")
+    guard_outputs([Target(Path(path)) for path in (output, report) if path], files)
+    job = None
+    if not is_pipe(output):
+        options = [decoder.options, form, boosts, column, str(lattices), described(sorted(depends_on))]
+        job = [*options, described(files) if paths else _digest(evidence)]
+
+    def note(error: HierdecodeError) -> None:
+        summary.errors.append(error)
+        if on_error:
+            on_error(error)
+
+    references = folder = None
+    if reference:
+        from hierdecode.io.transcripts import read_transcripts
+
+        references = read_transcripts(Path(reference))
+    if lattices:
+        from hierdecode.lattice.formats.writing import LatticeFolder
+
+        folder = LatticeFolder(lattices)
+    items = items_of(decoder.read(paths, column) if paths else evidence, decoder.notation)
+    opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
+    items, lines, descriptions = chain(opening, items), _LineCount(), []
+    deliver = partial(_deliver, decoder, boosts, form, bool(lattices), bool(report))
+    passes = decoder.passes(boosts, form.needs_lattice or bool(lattices or report), deliver)
+    with open_output(output, form.name, len(opening) > 1, note, job, resume) as results:
+        for problem, item in zip(results.earlier, items, strict=False):
+            lines.blanks_for(item)
+            if problem:
+                note(HierdecodeError(problem))
+            elif isinstance(item, Item):
+                summary.resumed += 1
+                if folder:
+                    folder.keep(item.name())
+        outcomes = passes.run(items, jobs, scheduler, live)
+        on_screen = output == STANDARD_STREAM and sys.stdout.isatty()
+        for item, outcome in outcomes if on_screen else with_progress(outcomes, "Decoding"):
+            before, in_its_place = (form.blank * count for count in lines.blanks_for(item))
+            if isinstance(outcome, HierdecodeError) or isinstance(item, HierdecodeError):
+                results.skip(outcome, before + in_its_place)
+                continue
+            name = item.name()
+            if folder:
+                folder.write(outcome.lattice.named(name))
+            if report:
+                descriptions.append(outcome.description)
+            results.write(PurePath(name) if name == Path(item.source).stem else name, before + outcome.text)
+            summary.decoded, summary.statistics = summary.decoded + 1, summary.statistics + outcome.statistics
+    summary.seconds, summary.earlier_lattices = time.perf_counter() - started, folder.earlier if folder else None
+    if report and descriptions:
+        from hierdecode.export.report import write_report
+
+        write_report(report, descriptions, references)
+    return summary
+
+
+def _deliver(
+    decoder: Decoder, boosts: Boosts, form: ResultFormat, keeps_lattice: bool, describes: bool, decoded: Decoded
+) -> _Delivery:
+    (item, evidence, result), description = decoded, None
+    if describes:
+        from hierdecode.export.report import describe_decoding
+
+        description = describe_decoding(decoder, evidence, result, item.name(), boosts)
+    lattice = result.lattice if keeps_lattice else None
+    return _Delivery(form.render(result, item.name()), result.statistics, lattice, description)
+
+
+class _LineCount:
+    """Without ids, output line n answers input line n. Whether a file has ids shows at its first good line."""
+
+    def __init__(self) -> None:
+        self._source: str | None = None
+        self._has_ids: bool | None = None
+        self._owed = 0
+
+    def blanks_for(self, item: Item | HierdecodeError) -> tuple[int, int]:
+        """How many empty answers go before the item's, and how many in its place if it fails."""
+        if str(item.source) != self._source:
+            self._source, self._has_ids, self._owed = str(item.source), None, 0
+        if isinstance(item, HierdecodeError):
+            is_line = isinstance(item.place, int)
+            self._owed += is_line and self._has_ids is None
+            return 0, is_line and self._has_ids is False
+        owed, self._owed, self._has_ids = self._owed, 0, item.id is not None
+        return (0, 0) if self._has_ids else (owed + item.blanks, 1)
+
+
+def _paths_of(evidence: Any) -> Sequence[Path]:
+    paths = [evidence] if isinstance(evidence, Path) else evidence
+    return paths if isinstance(paths, list | tuple) and all(isinstance(path, Path) for path in paths) else ()
+
+
+def _digest(evidence: Any) -> str:
+    digest = xxhash.xxh3_128()
+    if not isinstance(evidence, Iterator):
+        for key, value in evidence.items() if isinstance(evidence, Mapping) else enumerate(evidence):
+            value = value.tolist() if hasattr(value, "detach") else value  # a tensor's pickle holds its address
+            digest.update(pickle.dumps([key, described(value) if isinstance(value, Path) else value]))
+    return digest.hexdigest()
