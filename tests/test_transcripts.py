@@ -99,3 +99,36 @@ def test_a_spreadsheet_with_a_line_break_in_a_cell(tmp_path, header):
 def test_an_input_is_never_overwritten(run, tmp_path, command):
     (tmp_path / "a.tsv").write_text("u1\t1\t-1\thello\n")
     assert "its own input" in run(*command, "-o", "a.tsv", ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    "text", ["3 men\n2 dogs", "1,000 men\n2,000 dogs", "1st place", "1990 ended\n$5 each\n3pm came"]
+)
+def test_a_leading_number_is_a_word(pair, text):
+    assert [list(side.values()) for side in read_pair(*pair(text, text))] == [text.splitlines()] * 2
+
+
+@pytest.mark.parametrize("ids", [["1", "2", "3"], ["007"], ["17", "4", "90", "23"]])
+def test_numbers_that_are_ids(pair, ids):
+    text = "".join(f"{name} go\n" for name in ids)
+    assert read_pair(*pair(text, text)) == (dict.fromkeys(ids, "go"),) * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Results,\n,\nid,text\n\'=1+1,"go, on"',
+        "sep=;\nid;text\n'=1+1;go, on",
+        '\'=1+1,"go, on"',
+        'sep=,\n\'=1+1,"go, on"',
+    ],
+)
+def test_spreadsheets(tmp_path, text):
+    (tmp_path / "ref.csv").write_text(text)
+    assert read_transcripts(tmp_path / "ref.csv") == {"=1+1": "go, on"}
+
+
+@pytest.mark.parametrize("text", ['"go, on"\nno', 'text\n"go, on"\nno', 'score,sentence\n1,"go, on"\n1,no'])
+def test_a_spreadsheet_without_ids(tmp_path, text):
+    (tmp_path / "ref.csv").write_text(text)
+    assert read_transcripts(tmp_path / "ref.csv") == {"1": "go, on", "2": "no"}

@@ -82,7 +82,7 @@ lexicon_option = click.option("--lexicon", type=FILE, help="A pronunciation dict
 jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Work on N cores.")
 notation_option = click.option(
     "--notation",
-    type=click.Choice(["arpabet", "ipa", "timit"], case_sensitive=False),
+    type=click.Choice(["arpabet", "ipa", "timit", "espeak", "x-sampa"], case_sensitive=False),
     help="How phonemes are written (default: detected).",
 )
 column_option = click.option("--column", metavar="NAME", help="The column to read from a CSV or TSV file.")

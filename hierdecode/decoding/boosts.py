@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import product
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.failures import good_items
 from hierdecode.io.files import read_lines, source_name
+from hierdecode.io.tables import HEADER_WITHIN, Line, Table, find_header, is_filled, is_spreadsheet
 
 DEFAULT_BOOST = 5.0
 MAX_BOOST = 100.0
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".list")
 _WEIGHTED = r"(.*?\S)\s*[:\t,;=]\s*[\"']?([-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)[\"']?[\s,;]*"
 _SPACED_NUMBER = r".*[^\W\d] +[-+]?\d+(?:[.,]\d+)?\s*"
+_VERSE_OR_TIME = r"[^:]*(?<![\w.-])\d+:\d+\W*"
 _SEVERAL_CELLS = r"\w[^\w,;\t]*(?:[;\t]|,(?!\d{3}))\W*\w"
 _TEXT_HEADING, _WEIGHT_HEADING = r"(?:word|phrase|term|hotword)s?", r"(?:weight|boost|score)s?"
-_HEADER_WITHIN_LINES = 10
 _LONGEST_LINE = 500
 
 BoostRequest = str | Path | Mapping[str, float] | Iterable[str | Path] | None
@@ -40,7 +41,9 @@ def word_or_file(argument: str) -> str | Path:
 
 
 def _read_file(path: Path) -> Iterable[tuple[tuple[str, ...], float]]:
-    for number, line in _as_lines(list(enumerate(read_lines(path), 1))):
+    with located(source_name(path)):
+        lines = _as_lines([line for line in enumerate(read_lines(path), 1) if is_filled(line[1])], is_spreadsheet(path))
+    for number, line in lines:
         if any(map(str.isalnum, line)) and not line.lstrip().startswith(("#", "```")):
             with located(source_name(path), number):
                 if len(line) > _LONGEST_LINE:
@@ -50,27 +53,31 @@ def _read_file(path: Path) -> Iterable[tuple[tuple[str, ...], float]]:
                 yield _parse(line)
 
 
-def _as_lines(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """A table with a header becomes `TEXT:WEIGHT` lines; other files stay as they are."""
-    for (header_number, header), separator in product(lines[:_HEADER_WITHIN_LINES], ",;\t"):
-        headings = [cell.strip(" \"'").lower() for cell in header.split(separator)]
-        columns = [
-            next((at for at, heading in enumerate(headings) if re.fullmatch(wanted, heading)), -1)
-            for wanted in (_TEXT_HEADING, _WEIGHT_HEADING)
-        ]
-        if min(columns) >= 0:
-            from hierdecode.io.transcripts import split_cells
+def _as_lines(lines: list[Line], escaped: bool) -> list[Line]:
+    """A table with a header becomes `TEXT: WEIGHT` lines; other files stay as they are."""
+    table = find_header(lines[:HEADER_WITHIN], _is_header, escaped)
+    if table is None:
+        return lines
+    texts, weights = table.column(_TEXT_HEADING) or 0, table.column(_WEIGHT_HEADING)
+    return [
+        (number, f"{re.sub('[,;]', ' ', cells[texts])}: {(weights is not None and cells[weights]) or DEFAULT_BOOST}")
+        for number, cells in good_items(table.rows(lines), None)
+        if cells[texts]
+    ]
 
-            table = []
-            for number, line in lines[header_number:]:
-                cells = split_cells(line, separator) + [""] * len(headings)
-                text, weight = re.sub("[,;:]", " ", cells[columns[0]]), cells[columns[1]].strip()
-                table.append((number, f"{text}:{weight or DEFAULT_BOOST}" if text.strip() else ""))
-            return table
-    return lines
+
+def _is_header(table: Table) -> bool:
+    """A lone "word" is one only at the top of a spreadsheet."""
+    is_lone = table.escaped and table.header_line == 1 and len(table.names) == 1
+    has_weights = table.separator != " " and table.column(_WEIGHT_HEADING) is not None
+    return table.column(_TEXT_HEADING) is not None and (has_weights or is_lone)
 
 
 def _parse(entry: str) -> tuple[tuple[str, ...], float]:
+    if re.fullmatch(_VERSE_OR_TIME, entry):
+        text = entry.strip()
+        choice = f"write '{text}: {DEFAULT_BOOST:g}' for the words, or '{text.replace(':', ': ')}' for the weight"
+        raise HierdecodeError(f"'{text}' could end in a weight or in words; {choice}")
     weighted = re.fullmatch(_WEIGHTED, entry)
     if weighted and re.search(r"\d,\d{3}\W*$", entry) and ":" not in entry:
         raise HierdecodeError(f"'{entry.strip()}' could end in a weight or in thousands; add a weight after a colon")

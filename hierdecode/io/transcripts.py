@@ -1,19 +1,28 @@
 """Files of sentences by utterance."""
 
-import csv
 import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.failures import good_items
 from hierdecode.io.files import format_suffix, read_lines, source_name
+from hierdecode.io.tables import (
+    HEADER_WITHIN,
+    ID_NAMES,
+    TEXT_NAMES,
+    Line,
+    Table,
+    find_header,
+    is_filled,
+    is_spreadsheet,
+)
 
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")  # of a file that lies beside its recording
 NO_MATCH = "<no match>"  # printed where a grammar allows nothing like the evidence
-ID_NAMES = r"(\w+[ _])?(id|key)|utt(id|erance)?|(audio[ _]?)?(file[ _]?(name|path)?|path)|name"
-TEXT_COLUMNS = (
-    "text", "reference", "ref", "transcript", "transcription", "sentence", "words", "hypothesis", "hyp", "utterance",
-)  # fmt: skip
+_QUANTITY = r"[$£€#(]?\d[\d.,:/]*(st|nd|rd|th|'?s|[ap]m|k|%|-[a-z-]{3,})?[.,:)]?"  # may well begin a sentence
 
 Row = tuple[int, str, str]  # line, id, text
 
@@ -31,7 +40,7 @@ def read_transcripts(path: Path | str, known_ids: Collection[str] = ()) -> dict[
 
     `known_ids` helps to tell an id before a space from a first word.
     """
-    found = _read(Path(path), known_ids)
+    found = _read(Path(path), list(read_lines(Path(path))), known_ids)
     return found if isinstance(found, dict) else dict(_by_id([text for text in found if text]))
 
 
@@ -45,10 +54,13 @@ def sentences_for(ids: Sequence[str | None], sentences: Mapping[str, str]) -> li
 
 def read_pair(reference: Path, hypothesis: Path) -> tuple[Mapping[str, str], Mapping[str, str]]:
     """Two files under the same ids. They pair by id if both have ids, and otherwise in order."""
-    right = _read(reference, ())
-    found = _read(hypothesis, right if isinstance(right, dict) else ())
-    if isinstance(found, dict) and not isinstance(right, dict) and reference.is_file():
-        right = _read(reference, found)
+    read_right, read_found = (partial(_read, path, list(read_lines(path))) for path in (reference, hypothesis))
+    right = read_right(())
+    found = read_found(right if isinstance(right, dict) else ())
+    if isinstance(found, dict) and not isinstance(right, dict):
+        right = read_right(found)
+    elif isinstance(right, list) and isinstance(found, list) and (shared := _shared_numbers(right, found)):
+        right, found = read_right(shared), read_found(shared)
     if isinstance(right, dict) and isinstance(found, dict):
         if not right.keys() & found.keys():
             problem = f"has none of the ids in {source_name(reference)}, such as '{next(iter(right))}'"
@@ -72,110 +84,100 @@ def read_pair(reference: Path, hypothesis: Path) -> tuple[Mapping[str, str], Map
     return _by_id(right_lines), _by_id(found_lines)
 
 
-def _read(path: Path, known_ids: Collection[str]) -> dict[str, str] | list[str]:
+def _shared_numbers(right: list[str], found: list[str]) -> set[str]:
+    """Numbers are ids, in whatever order, if many lines of both files begin with the same ones."""
+    first, second = ({line.split()[0] for line in lines if line} for lines in (right, found))
+    return first if len(first & second) > 3 and all(map(str.isdecimal, first | second)) else set()
+
+
+def _read(path: Path, lines: list[str], known_ids: Collection[str]) -> dict[str, str] | list[str]:
     """Sentences by id; or, from a file without ids, every line."""
     with located(source_name(path)):
-        lines = ["" if line.startswith(("# ", "```")) else line for line in read_lines(path)]
+        lines = ["" if line.startswith(("# ", "```")) else line for line in lines]
         filled = [(number, line) for number, line in enumerate(lines, 1) if is_filled(line)]
         if not filled:
             return []
-        rows = _table_rows(filled, format_suffix(path) == ".csv") or _spaced_rows(filled, known_ids)
-        if rows is None:
-            return [line.strip() for line in lines]
-        sentences: dict[str, str] = {}
-        for number, name, text in rows:
-            if name in sentences:
-                raise HierdecodeError(f"the id '{name}' is used twice; keep one sentence for each id", place=number)
-            sentences[name] = " ".join(text.split())
-        return sentences
+        is_csv, escaped = format_suffix(path) == ".csv", is_spreadsheet(path)
+        if table := find_header(filled[:HEADER_WITHIN], lambda table: _is_header(table, is_csv), escaped):
+            ids = table.column(*ID_NAMES)
+            if (texts := table.column(*TEXT_NAMES, but=ids)) is None:
+                ids, texts = None, ids or 0
+            found = list(good_items(table.rows(filled, texts if len(table.names) == 1 else None), None))
+            if ids is None:
+                return [cells[texts] for _, cells in found]
+            return _distinct([(number, cells[ids], cells[texts]) for number, cells in found])
+        rows = _separated_rows(filled, known_ids, is_csv, escaped) or _spaced_rows(filled, known_ids)
+        if rows is not None:
+            return _distinct(rows)
+        unquoted = Table("\t", escaped=escaped)
+        return [(unquoted.cells(line, 1)[0] if escaped else line.strip()) * is_filled(line) for line in lines]
 
 
-def is_filled(line: str) -> bool:
-    """A spreadsheet's empty row still has its separators."""
-    return bool(line.strip(' \t,;"\xa0'))
+def _distinct(rows: list[Row]) -> dict[str, str]:
+    sentences: dict[str, str] = {}
+    for number, name, text in rows:
+        if name in sentences:
+            raise HierdecodeError(f"the id '{name}' is used twice; keep one sentence for each id", place=number)
+        sentences[name] = " ".join(text.split())
+    return sentences
 
 
-def split_cells(line: str, separator: str) -> list[str]:
-    """One row of a table, unquoted as a spreadsheet would; a stray quotation mark stays as text."""
-    try:
-        cells = next(csv.reader([line], delimiter=separator, strict=True)) if '"' in line else line.split(separator)
-    except csv.Error:
-        cells = line.split(separator)
-    return [cell.strip() for cell in cells]
+def _is_header(table: Table, is_csv: bool) -> bool:
+    """Without a column of ids it could be a sentence, unless it opens a .csv file."""
+    ids = table.column(*ID_NAMES)
+    if table.separator == " ":
+        return False
+    if ids is not None and table.column(*TEXT_NAMES, but=ids) is not None:
+        return True
+    return is_csv and table.header_line == 1 and table.column(*TEXT_NAMES) is not None
 
 
-def id_column_of(names: Sequence[str]) -> int | None:
-    """The likeliest column of utterance ids, from a header's lower-case names."""
-    named = [column for column, name in enumerate(names) if re.fullmatch(ID_NAMES, name)]
-    favoured = ("id|utt|utt(erance)?[ _]?id", "(?!utterance|speaker).*")  # "utterance" may well be the text
-    return min(named, key=lambda column: [not re.fullmatch(each, names[column]) for each in favoured], default=None)
-
-
-def _joined(lines: list[tuple[int, str]], separator: str) -> list[tuple[int, str]]:
-    """A spreadsheet's rows: a quoted cell may go on over several lines. TSV is seldom quoted, so it is left alone."""
-    rows: list[tuple[int, list[str]]] = []
-    is_open = False
-    for number, line in lines:
-        if is_open:
-            rows[-1][1].append(line)
-        else:
-            rows.append((number, [line]))
-        if line.count('"') % 2 and separator != "\t":
-            is_open = not is_open and (line.startswith('"') or f'{separator}"' in line)
-    if is_open:
-        raise HierdecodeError("a quotation mark is never closed; close it, or double it", place=rows[-1][0])
-    return [(number, " ".join(parts)) for number, parts in rows]
-
-
-def _table_rows(lines: list[tuple[int, str]], is_csv: bool) -> list[Row] | None:
-    first = lines[0][1]
-    for separator in "\t,;|":
-        header = [cell.lower().replace(" ", "_") for cell in split_cells(first, separator)]
-        id_column = id_column_of(header)
-        text_columns = [header.index(name) for name in TEXT_COLUMNS if name in header]
-        text_columns = [column for column in text_columns if column != id_column]
-        if id_column is not None and text_columns:
-            rows = [
-                (number, split_cells(line, separator) + [""] * len(header))
-                for number, line in _joined(lines[1:], separator)
-            ]
-            for number, cells in rows:
-                if any(cells[len(header) :]):
-                    raise HierdecodeError("more columns than the header has; put the sentence in quotes", place=number)
-            return [(number, cells[id_column], cells[text_columns[0]]) for number, cells in rows]
+def _separated_rows(lines: list[Line], known_ids: Collection[str], is_csv: bool, escaped: bool) -> list[Row] | None:
     if 2 * sum("\t" in line.strip() for _, line in lines) >= len(lines):
-        return [_tabbed_row(number, line) for number, line in lines]
-    if mark := re.match(r'"?([^\s,;|"]+)"?([,;|])(\s?)', first):
-        starts = [split_cells(line, mark[2]) for _, line in lines]
-        if is_csv or all(_looks_like_id(cells[0]) for cells in starts):
-            return [(number, cells[0], " ".join(cells[1:])) for (number, _), cells in zip(lines, starts, strict=True)]
+        return [_tabbed_row(Table("\t", escaped=escaped), *line) for line in lines]
+    mark = re.match(r'(?:"[^"]+"|[^,;|"]+)([,;|])' if is_csv else r'"?[^\s,;|"]+"?([,;|])(?!\d{3}\b)', lines[0][1])
+    if not mark:
+        return None
+    table = Table(mark[1], escaped=escaped)
+    starts = [table.cells(line)[0] for _, line in lines]
+    if (is_csv and all(mark[1] in line for _, line in lines)) or _are_ids(starts, known_ids):
+        return [(number, cells[0], " ".join(cells[1:])) for number, cells in good_items(table.rows(lines), None)]
     return None
 
 
-def _tabbed_row(number: int, line: str) -> Row:
-    cells = [cell for cell in split_cells(line, "\t") if cell] if "\t" in line else line.split(None, 1)
+def _tabbed_row(table: Table, number: int, line: str) -> Row:
+    cells = [cell for cell in table.cells(line) if cell] if "\t" in line else line.split(None, 1)
     if len(cells) > 2:
         problem = f"{len(cells)} columns; keep an id and a sentence, or name them `id` and `text` in a header"
         raise HierdecodeError(problem, place=number)
     name, text, *_ = [*cells, "", ""]
-    if (" " in name and _looks_like_id(text)) or ("\t" not in line and text and not _looks_like_id(name)):
+    is_swapped = " " in name and _looks_like_id(text) and not re.fullmatch(_QUANTITY, text)
+    if is_swapped or ("\t" not in line and text and not _looks_like_id(name)):
         raise HierdecodeError("this line does not start with an id and a tab, as it should; correct it", place=number)
     return number, name, text
 
 
-def _spaced_rows(lines: list[tuple[int, str]], known_ids: Collection[str]) -> list[Row] | None:
+def _spaced_rows(lines: list[Line], known_ids: Collection[str]) -> list[Row] | None:
     """Kaldi's `id words` and sclite's `words (id)`; None if the lines are only words."""
     trailing = [(number, *line.strip().rpartition("(")) for number, line in lines]
-    if all(
-        mark and name[-1:] == ")" and (name[:-1] in known_ids or _looks_like_id(name)) for *_, mark, name in trailing
-    ):
-        return [(number, name[:-1], text) for number, text, _, name in trailing]
+    if all(mark and name[-1:] == ")" for *_, mark, name in trailing):
+        rows = [(number, name[:-1], text) for number, text, _, name in trailing]
+        if _are_ids([name for _, name, _ in rows], known_ids):
+            return rows
     leading = [(number, *" ".join(line.split()).partition(" ")[::2]) for number, line in lines]
-    if all(_looks_like_id(name) for _, name, _ in leading) or 2 * sum(row[1] in known_ids for row in leading) > len(
-        lines
-    ):
-        return leading
-    return None
+    return leading if _are_ids([name for _, name, _ in leading], known_ids) else None
+
+
+def _are_ids(names: list[str], known_ids: Collection[str]) -> bool:
+    """A number is a word ("3 men") unless it is padded, counts the lines, or is an id in the other file too."""
+    known = sum(name in known_ids for name in names)
+    if not all(re.fullmatch(_QUANTITY, name) for name in names):
+        is_mixed = len(names) < 3 and any(re.fullmatch(_QUANTITY, name) for name in names)
+        return 2 * known > len(names) or (all(map(_looks_like_id, names)) and not is_mixed)
+    numbers = [int(digits[0]) for name in names if (digits := re.match(r"\d{1,18}(?=[.:)]?$)", name))]
+    counts_lines = len(numbers) == len(names) > 2 and all(a + 1 == b for a, b in pairwise(numbers))
+    is_padded = len(set(map(len, names))) == 1 and any(re.fullmatch(r"0\d+|\d{6,}", name) for name in names)
+    return counts_lines or is_padded or (known > 0.9 * len(names) and len(set(names)) > 0.9 * len(names))
 
 
 def _looks_like_id(token: str) -> bool:

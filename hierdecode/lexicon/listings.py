@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.failures import good_items
 from hierdecode.io.files import read_lines, source_name
-from hierdecode.phones.phoneme_tables import PHONEME_NAMES, Table, header_names
+from hierdecode.io.spreadsheet import unescaped
+from hierdecode.io.tables import HEADER_WITHIN, Line, Table, find_header, is_filled, is_spreadsheet
+from hierdecode.phones.phoneme_tables import PHONEME_NAMES
 
-_HEADER_WITHIN = 5  # lines
 _WORD_NAMES = r"(word|spelling|term|name|grapheme|orthography)s?"
 # CMUdict has the entry "#HASH-MARK  HH AE1 SH M AA2 R K".
-_COMMENT = r"^(;;;|//|#(?![A-Z-]+  [A-Z]{1,2}\d? )).*|\s#(\s.*|[a-z]{4}.*)?$"
+_COMMENT = r"^(;;;|//|#(?![A-Z-]+  [A-Z]{1,2}\d? )).*|\s#(\s.*|[a-z]{4}.*)?$|[,;]# .*"
 _WORD = r'"([^"]+)"(?=[\s,;]|$)|(.[^\s,;]*)'
 _NUMBER = r"([-+]?(?:[0-9]+(?:[.,][0-9]+(?![.0-9]))?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?:[\s,;]+|$)"
 _SILENCE_NUMBERS = 3  # follow the probability in the Montreal Forced Aligner's dictionaries
@@ -31,10 +32,12 @@ class Listing(NamedTuple):
 def read_listings(path: Path) -> list[Listing]:
     """All lines but comments, headers and the entries for silence and noises."""
     texts = (re.sub(_COMMENT, "", line.strip(" \ufeff")) for line in read_lines(path))
-    lines = ((number, text.strip()) for number, text in enumerate(texts, 1) if text.strip(_PADDING).strip())
+    lines = [(number, text.strip()) for number, text in enumerate(texts, 1) if is_filled(text)]
     listings = []
     with located(source_name(path)):
-        fields = [(number, word, rest.strip(_PADDING).strip()) for number, word, rest in _fields(lines)]
+        fields = [
+            (number, word, rest.strip(_PADDING).strip()) for number, word, rest in _fields(lines, is_spreadsheet(path))
+        ]
         has_numbers = _has_numbers([rest for *_, rest in fields])
         for number, word, rest in fields:
             with located(None, number):
@@ -44,20 +47,15 @@ def read_listings(path: Path) -> list[Listing]:
     return listings
 
 
-def _fields(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str, str]]:
+def _fields(lines: list[Line], escaped: bool) -> Iterator[tuple[int, str, str]]:
     """Each line's number, its word, and what follows the word."""
-    head = list(islice(lines, _HEADER_WITHIN))
-    for number, text in head:
-        delimiter, names = header_names(text)
-        word, phonemes, probability = (_column(names, pattern) for pattern in (_WORD_NAMES, PHONEME_NAMES, "prob.*"))
-        if word is not None and phonemes is not None:
-            for row in Table(number, delimiter, len(names), phonemes, word).cells(chain(head, lines)):
-                if isinstance(row, HierdecodeError):
-                    raise row
-                line, cells = row
-                yield line, cells[word], f"{'' if probability is None else cells[probability]} {cells[phonemes]}"
-            return
-    for number, text in chain(head, lines):
+    if table := find_header(lines[:HEADER_WITHIN], _is_header, escaped):
+        word, phonemes, probability = (table.column(names) for names in (_WORD_NAMES, PHONEME_NAMES, "prob.*"))
+        for line, cells in good_items(table.rows(lines, phonemes), None):
+            yield line, cells[word or 0], f"{'' if probability is None else cells[probability]} {cells[phonemes or 0]}"
+        return
+    for number, text in lines:
+        text = unescaped(text) if escaped else text
         before_tab, _, after_tab = text.partition("\t")
         if after_tab and " " in before_tab and not re.search(r"\s([\d.]+|[A-Z]{1,2}\d?)\b", before_tab):
             yield number, before_tab.strip(), after_tab
@@ -65,8 +63,9 @@ def _fields(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str, str]]:
             yield number, (match[1] or match[2]).strip(), text[match.end() :]
 
 
-def _column(names: list[str], pattern: str) -> int | None:
-    return next((index for index, name in enumerate(names) if re.fullmatch(pattern, name)), None)
+def _is_header(table: Table) -> bool:
+    is_short = table.separator != " " or len(table.names) == 2
+    return is_short and None not in (table.column(_WORD_NAMES), table.column(PHONEME_NAMES))
 
 
 def _has_numbers(texts: list[str]) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.inventory import PHONE_IDS, PHONES, WORD_BREAK
 from hierdecode.phones.phonemes import BREAK, STRESS_DIGITS, Phonemes, Sound, sound
+from hierdecode.phones.separators import LONGEST_MEAN_WORD, respaced
 
 # Symbols of the full ARPAbet that CMUdict does without, and BEEP's British vowels. "+" joins two rows.
 _EXTENDED = {
@@ -34,9 +35,7 @@ _SYMBOL = r"""(?x)(
 _PLAIN_IDS = {**PHONE_IDS, "|": WORD_BREAK}
 _ONE_HOT = np.eye(WORD_BREAK + 1, dtype=np.float32)
 _BREAKING = frozenset("|‖/#{}[]()")
-_JOINERS = frozenset("-_.")
-_EVERY_WORD, _PAUSES_ONLY = 0.98, 0.2
-_LONGEST_MEAN_WORD = 6  # phones; English averages under 4
+EVERY_WORD, PAUSES_ONLY = 0.98, 0.2
 
 
 @cache
@@ -61,6 +60,8 @@ def symbols_in(text: str) -> list[str]:
 
 def parse_plain_arpabet(text: str) -> Phonemes | None:
     """A short cut for what recognisers mostly write: bare upper-case phones and `|`. None for anything else."""
+    if "  " in text or "\t" in text:  # a wider gap may part words
+        return None
     symbols = tuple(text.split())
     try:
         ids = bytes(map(_PLAIN_IDS.__getitem__, symbols))
@@ -69,12 +70,15 @@ def parse_plain_arpabet(text: str) -> Phonemes | None:
     if bytes([WORD_BREAK, WORD_BREAK]) in ids:
         return None
     weights = _ONE_HOT.take(np.frombuffer(ids, np.uint8), axis=0)
-    breaks = _EVERY_WORD if WORD_BREAK in ids[1:-1] else 0.0
+    breaks = EVERY_WORD if WORD_BREAK in ids[1:-1] else 0.0
     return Phonemes(symbols, weights, np.zeros(len(ids), np.float32), np.zeros(len(ids), np.uint8), "arpabet", breaks)
 
 
 def parse_arpabet(text: str, notation: str) -> Phonemes:
     table = symbol_table(notation)
+    text = respaced(
+        text, lambda token: token.upper() in table, lambda word: re.search(r"(?i)\b[aeiou]", word) is not None
+    )
     symbols = text.upper().split()
     if not all(map(table.__contains__, symbols)):
         symbols = _split_punctuated(text.upper())
@@ -92,9 +96,8 @@ def _split_punctuated(text: str) -> list[str]:
     """The symbols, with `|` wherever punctuation or a position mark ends a word."""
     parts = re.split(_SYMBOL, text)
     written, gaps = parts[1::2], parts[2:-1:2]
-    spaces_break = any(gap in _JOINERS for gap in gaps) and gaps.count(" ") <= sum(gap in _JOINERS for gap in gaps)
-    breaks = [not _BREAKING.isdisjoint(gap) or gap == " _ " or (spaces_break and gap not in _JOINERS) for gap in gaps]
-    if len(breaks) > 1 and all(breaks):  # HH/AH/L/OW: the marks part phones, not words
+    breaks = [not _BREAKING.isdisjoint(gap) or gap == " _ " for gap in gaps]
+    if len(breaks) > 1 and all(breaks):  # [HH] [AH] [L] [OW]: the marks part phones, not words
         breaks = [False] * len(breaks)
     symbols = ["|"] if "|" in parts[0] else []
     for symbol, before, broken in zip(written, ["", *written], [False, *breaks], strict=False):
@@ -118,9 +121,9 @@ def break_probability_of(symbols: list[str]) -> float:
     """SIL follows every word in some recognisers' output, and stands only for pauses in others'."""
     inner = symbols[1:-1]
     if any(mark in inner for mark in _MARKS):
-        return _EVERY_WORD
+        return EVERY_WORD
     pauses = sum(map(frozenset(_PAUSES).difference(_TIMIT_PAUSES).__contains__, inner))
-    return _EVERY_WORD if pauses and len(inner) - pauses <= _LONGEST_MEAN_WORD * (pauses + 1) else _PAUSES_ONLY
+    return EVERY_WORD if pauses and len(inner) - pauses <= LONGEST_MEAN_WORD * (pauses + 1) else PAUSES_ONLY
 
 
 def english_error(word: str) -> HierdecodeError:

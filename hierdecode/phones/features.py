@@ -35,16 +35,17 @@ def _vector(symbol: str) -> np.ndarray:
     return weights * (np.mean(rows, axis=0) if rows else np.nan)
 
 
-@cache
-def _tables() -> tuple[dict[str, list[str]], np.ndarray]:
-    """Read from PanPhon's data files: its own loader takes two seconds."""
+def panphon_rows(name: str) -> list[list[str]]:
+    """One of PanPhon's data files. Its own loaders take two seconds."""
     spec = find_spec("panphon")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("No module named 'panphon'", name="panphon")
-    (header, *rows), weighted = (
-        list(csv.reader((Path(spec.origin).parent / "data" / name).read_text("utf-8").splitlines()))
-        for name in ("ipa_all.csv", "feature_weights.csv")
-    )
+    return list(csv.reader((Path(spec.origin).parent / "data" / name).read_text("utf-8").splitlines()))
+
+
+@cache
+def _tables() -> tuple[dict[str, list[str]], np.ndarray]:
+    (header, *rows), weighted = panphon_rows("ipa_all.csv"), panphon_rows("feature_weights.csv")
     weights = dict(zip(*weighted[:2], strict=True))
     table = {unicodedata.normalize("NFD", symbol): values for symbol, *values in rows}
     return table, np.array([float(weights.get(name, _LIGHTEST)) for name in header[1:]])

@@ -5,17 +5,19 @@ import unicodedata
 from functools import cache
 
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.phones.alphabets import MISAKI
 from hierdecode.phones.arpabet import english_error, symbol_table
 from hierdecode.phones.inventory import PHONE_IDS, VOWEL_IDS
 from hierdecode.phones.ipa_rules import IMPLIED_LABELS, NON_RHOTIC_RULES, RULES
 from hierdecode.phones.phonemes import BREAK, Phonemes, Sound, sound
-from hierdecode.phones.segments import STRESS_MARKS, VOWELS, stress_masks
+from hierdecode.phones.segments import STRESS_MARKS, VOWELS, is_syllabic, stress_masks
+from hierdecode.phones.separators import respaced
 
 _SPACED_WORDS, _MARKED_WORDS = 0.9, 0.98  # espeak joins about one pair of words in ten
 _RESPELT = {
     ":": "ː", "ˑ": "ː", "g": "ɡ", "r": "ɹ", "ʳ": "ɹ", "ʴ": "ɹ", "ᵊ": "ə", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʣ": "dz",
     "ε": "ɛ", "ǝ": "ə", "ә": "ə", "α": "ɑ", "ɩ": "ɪ", "ı": "ɪ", "ɷ": "ʊ", "\u030d": "\u0329", "‿": "", "‖": " | ",
-    "#": " | ", "|": " | ",
+    "#": " | ", "|": " | ", **MISAKI,
 }  # fmt: skip
 _SEPARATORS = ',;!?"“”«»/[]{}_—–…¡¿'
 _SILENT_MARKS = "'‘’`.-()↗↘↑↓"
@@ -28,15 +30,17 @@ _ENGLISH_SPELLING = r"[A-Zcqxy]|[stw]h|ee|oo|ll|ea|ou|(?:\w\W*){16}"
 
 def parse_ipa(text: str, *, whole_words: bool = True) -> Phonemes:
     """`whole_words` is false for a lone label, whose neighbours and accent are unknown."""
+    is_typed = text.isascii() and "/" not in text
     # espeak flags a change of language as (fr). Fillers and pauses in angle brackets are spelt as in ARPAbet.
     text = re.sub(r"\([a-z]{2}(?:-[a-z]+)?\)|\+\w+\+", "", text)
     text = re.sub(r"<[^<>\s]+>|\[[A-Z]{3,}\]|\b(?:SIL|sp|spn|SP|SPN)\b", _pause_or_filler, text)
     if not re.search(r"ˈ|'[,\]]", text):  # typed in place of the mark, unless it quotes
         text = re.sub(r"'(?=\w)", "ˈ", text) if not text.isascii() or "/" in text else text
+    text = respaced(text, _is_one_phone, is_syllabic)
     tokens = re.sub(rf"([{STRESS_MARKS}]) +", r"\1", _simplified(text)).split()
     units = sum(re.fullmatch(_ONE_UNIT, token.strip(STRESS_MARKS)) is not None or token == "sil" for token in tokens)
     spaced_phones = len(tokens) > 1 and units >= 0.8 * len(tokens)
-    if whole_words and not spaced_phones and text.isascii() and re.search(_ENGLISH_SPELLING, text) and "/" not in text:
+    if whole_words and not spaced_phones and is_typed and re.search(_ENGLISH_SPELLING, text):
         raise english_error(text.split()[0])
     if spaced_phones:  # a mark keeps t ʃ apart from tʃ; `a j` is still a diphthong
         joined = "".join("|" if token == "sil" else token + "·" * (token in ("t", "d")) for token in tokens)
@@ -65,6 +69,10 @@ def parse_ipa(text: str, *, whole_words: bool = True) -> Phonemes:
             sounds += _sounds(match[0], meaning)
     marked = "|" in joined and (spaced_phones or joined.count(" ") <= 2 * joined.count("|"))
     return Phonemes.from_sounds(sounds, "ipa", _MARKED_WORDS if marked else _SPACED_WORDS)
+
+
+def _is_one_phone(token: str) -> bool:
+    return re.fullmatch(_ONE_UNIT, re.sub(f"[{STRESS_MARKS}]", "", _simplified(token))) is not None
 
 
 def _without_marks(text: str) -> tuple[str, dict[int, str]]:
@@ -122,5 +130,5 @@ def _sounds(written: str, meaning: str) -> tuple[Sound, ...]:
 def _unknown(character: str) -> HierdecodeError:
     remedy = "remove or correct it"
     if character.isascii():
-        remedy = "IPA has no capitals, digits or signs: convert X-SAMPA first, and put a tab after an id"
+        remedy = "for another alphabet give --notation, and after an id put a tab"
     return HierdecodeError(f"unknown IPA symbol {character!r} (U+{ord(character):04X}); {remedy}")

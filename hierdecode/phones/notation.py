@@ -3,20 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.phones.alphabets import detect_alphabet, to_ipa
 from hierdecode.phones.arpabet import TIMIT_ONLY, parse_arpabet, parse_plain_arpabet, symbol_table, symbols_in
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.ipa import parse_ipa
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
+from hierdecode.phones.segments import OWN_LETTER
+from hierdecode.phones.separators import without_named_marks
 from hierdecode.phones.symbols import is_english, notation_of_set, parse_symbols
 
-NOTATIONS = ("arpabet", "ipa", "timit")
+NOTATIONS = ("arpabet", "ipa", "timit", "espeak", "x-sampa")
 MAX_CHARACTERS = 1_000_000
 
 _DETECTED_FROM = 20_000  # characters
-_IPA_LETTER = "[æðŋθɐ-ʯːᵻᵿ\u0329\u032a\u0361]"
+_STARRED = r"(?<![^\s\"(])([A-Za-z][A-Za-z'-]*)\*"  # eng_to_ipa leaves a word that it lacks as it was spelt
 _SPACED_LETTERS = r"(?=.*[aeiou])\s*(?:[a-z|]\s+)+[a-z|]\s*"  # IPA that happens to need no letter of its own
 _LISTED_SPACE = r"""(?<=[\[,])\s?(['"])\s\1(?=\s?[,\]])"""  # g2p_en's word break: ['OW', ' ', 'W']
 _INVISIBLE = "[\u200b\u2060\ufeff\u00ad]"
@@ -33,6 +37,7 @@ def parse_phonemes(
     text = phonemes if isinstance(phonemes, str) else _joined(phonemes)
     if len(text) > MAX_CHARACTERS:
         raise HierdecodeError(f"over {MAX_CHARACTERS:,} characters in one utterance; put each on a line of its own")
+    text = without_named_marks(text)
     if phone_set != CMUDICT and (own := _in_own_set(re.sub(_INVISIBLE, "", text), notation, phone_set)) is not None:
         return own
     if (notation or usual) == "arpabet" and (plain := parse_plain_arpabet(text)) is not None:
@@ -42,7 +47,14 @@ def parse_phonemes(
     if "[" in text:
         text = re.sub(_LISTED_SPACE, "'|'", text)
     notation = _checked(notation or detect_notation(text, usual) or usual)
-    return parse_ipa(text) if notation == "ipa" else parse_arpabet(text, notation)
+    if notation in ("arpabet", "timit"):
+        return parse_arpabet(text, notation)
+    if notation != "ipa":
+        return replace(parse_ipa(f"/{to_ipa(text, notation)}/"), notation=notation)
+    if spelt := re.findall(_STARRED, text):
+        sounded = re.sub(_STARRED, lambda word: re.sub(r"(.)\1|['-]", r"\1", word[1].lower()), text)
+        return replace(parse_ipa(f"/{sounded}/"), spelt=tuple(spelt))
+    return parse_ipa(text)
 
 
 def _in_own_set(text: str, notation: str | None, phone_set: PhoneSet) -> Phonemes | None:
@@ -77,14 +89,14 @@ def is_phonemes(text: str, phone_set: PhoneSet = CMUDICT) -> bool:
 
 def symbol_phones(symbol: str, notation: str) -> Phonemes:
     """One label of a recogniser: a row as a rule, two for the likes of `ɑːɹ` and `EN`, none for a filler."""
-    if _checked(notation) == "ipa":
-        return parse_ipa(symbol, whole_words=False)
-    return parse_arpabet(symbol, notation)
+    if (notation := _checked(notation)) in ("arpabet", "timit"):
+        return parse_arpabet(symbol, notation)
+    return parse_ipa(symbol if notation == "ipa" else to_ipa(symbol, notation), whole_words=False)
 
 
 def detect_notation(text: str, usual: str | None = None) -> str | None:
     """The notation that a text shows signs of, else `usual`."""
-    table, text = symbol_table("timit"), text[:_DETECTED_FROM]
+    table, text = symbol_table("timit"), without_named_marks(text[:_DETECTED_FROM])
     symbols = text.upper().split()
     if not all(map(table.__contains__, symbols)):
         symbols = symbols_in(text)
@@ -92,10 +104,12 @@ def detect_notation(text: str, usual: str | None = None) -> str | None:
     mostly_known = 2 * len(known) > len(symbols)
     arpabet_signs = sum(len(symbol) > 1 for symbol in known)  # one letter could be IPA too; AH or DH could not
     if len(known) < len(symbols):
-        if len(re.findall(_IPA_LETTER, text)) > arpabet_signs // 3 or re.fullmatch(_SPACED_LETTERS, text):
+        if len(re.findall(OWN_LETTER, text)) > arpabet_signs // 3 or re.fullmatch(_SPACED_LETTERS, text):
             return "ipa"
-        if not mostly_known and re.search("[ˈˌ]|/[a-z. ]+/", text):
+        if not mostly_known and re.search("[ˈˌ]|/[a-z. ]+/|" + _STARRED, text):
             return "ipa"
+        if text.isascii() and arpabet_signs < len(symbols) / 4 and (alphabet := detect_alphabet(text)):
+            return alphabet
         if not (arpabet_signs and mostly_known) or (usual == "ipa" and text.islower()):
             return usual
     timit_signs = TIMIT_ONLY.intersection(symbols) - (set() if "q" in text else {"Q"})  # Q is likelier a slip
@@ -105,7 +119,8 @@ def detect_notation(text: str, usual: str | None = None) -> str | None:
 def usual_notation(texts: Iterable[str]) -> str:
     """The notation of a file, from some of its lines."""
     votes = Counter(filter(None, map(detect_notation, texts)))
-    return "ipa" if 2 * votes["ipa"] > votes.total() else "timit" if votes["timit"] else "arpabet"
+    most = next((notation for notation, count in votes.items() if 2 * count > votes.total()), "arpabet")
+    return "timit" if most == "arpabet" and votes["timit"] else most
 
 
 def _joined(symbols: Iterable[str]) -> str:

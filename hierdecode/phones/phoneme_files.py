@@ -1,25 +1,25 @@
-"""Files of phonemes: an utterance a line with an optional id, or a table with a header."""
+"""Files of phonemes: an utterance a line with an optional id, a table with a header, or a timed phone a row."""
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, starmap
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_line_batches, source_name
+from hierdecode.io.spreadsheet import unescaped
+from hierdecode.io.tables import HEADER_WITHIN, Line, is_filled, is_spreadsheet
 from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.line_ids import IdSplitter
 from hierdecode.phones.notation import detect_notation, is_phonemes, parse_phonemes, usual_notation
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.phones.phoneme_tables import find_table
+from hierdecode.phones.phoneme_tables import IsPhonemes, Layout, find_layout
 from hierdecode.phones.phonemes import Phonemes
+from hierdecode.phones.timed import TimedPhone, find_timed_layout, parse_timed
 
-_SAMPLE_LINES = 20
-_FIRST_FIELD = r"""\s*["']?([^\s,;|"']+?)["':]?(?:\s*[,;|]\s*|\s+|$)"""
-_TIMED_SYMBOL = r"\s*\d+\s+\d+\s+([a-z#-]+)\s*"  # a line of TIMIT's .phn files
-
-Line = tuple[int, str]
-Row = tuple[int, str | None, str]  # line number, id, phonemes
+Row = tuple[int, str | None, str | list[TimedPhone]]  # line number, id, phonemes
 
 
 class Utterance(NamedTuple):
@@ -32,106 +32,72 @@ def read_phoneme_file(
     path: Path | str, notation: str | None = None, column: str | None = None, phone_set: PhoneSet = CMUDICT
 ) -> Iterator[Utterance | HierdecodeError]:
     """Each line's utterance, or what is wrong with that line. A fault of the whole file is raised."""
-    path = Path(path)
-    return parse_phoneme_lines(
-        read_line_batches(path), notation, column, source_name(path), not path.is_file(), phone_set
-    )
+    return parse_phoneme_lines(read_line_batches(Path(path)), notation, column, Path(path), phone_set)
 
 
 def parse_phoneme_lines(
     line_batches: Iterable[list[str]],
     notation: str | None = None,
     column: str | None = None,
-    source: str | None = None,
-    live: bool = False,
+    path: Path | None = None,
     phone_set: PhoneSet = CMUDICT,
 ) -> Iterator[Utterance | HierdecodeError]:
-    """The same for a file's lines. `live` ones come from a pipe, which is answered once it has shown some phonemes."""
-    batches = _filled_lines(line_batches)
-    first: list[Line] = []
+    """The same for a file's lines. A pipe is answered as soon as it has shown some phonemes."""
+    source, escaped = path and source_name(path), path is not None and is_spreadsheet(path)
+    is_live, fits = path is not None and not path.is_file(), partial(is_phonemes, phone_set=phone_set)
+    batches, first = _filled_lines(line_batches, fits), list[Line]()
     for batch in batches:
         first += batch
-        if len(first) >= _SAMPLE_LINES or (live and (phone_set != CMUDICT or detect_notation(first[-1][1]))):
+        last = first[-1][1]
+        if len(first) >= HEADER_WITHIN or (
+            is_live and (detect_notation(last) or fits(re.split(r"[\s,;]", last.strip())[-1]))
+        ):
             break
-    sample, lines = first[:_SAMPLE_LINES], chain(first, chain.from_iterable(batches))
+    sample, lines = first[:HEADER_WITHIN], chain(first, chain.from_iterable(batches))
+    rows: Iterable[Row | HierdecodeError]
     with located(source):
-        rows = _rows(lines, sample, column) if phone_set == CMUDICT else starmap(_own_row, lines)
+        if not (column or fits(sample[0][1] if sample else "")) and (timed := find_timed_layout(sample, escaped)):
+            groups = timed.utterances(lines)
+            rows = (each if isinstance(each, HierdecodeError) else (each[0].line, each[0].id, each) for each in groups)
+        elif layout := find_layout(sample, column, fits, escaped):
+            rows = _table_rows(layout, lines)
+        else:
+            split = IdSplitter.of([text for _, text in sample], phone_set)
+            rows = ((number, *split(unescaped(text) if escaped else text)) for number, text in lines)
     usual = usual_notation(text.rpartition("\t")[2] for _, text in sample)
+    parse = partial(parse_phonemes, notation=notation, usual=usual, phone_set=phone_set)
     for row in rows:
         if isinstance(row, HierdecodeError):
             yield row.at(source)
             continue
-        number, utterance_id, text = row
+        number, utterance_id, said = row
         try:
-            yield Utterance(utterance_id, parse_phonemes(text, notation, usual=usual, phone_set=phone_set), number)
+            yield Utterance(utterance_id, parse(said) if isinstance(said, str) else parse_timed(said, parse), number)
         except HierdecodeError as error:
             yield error.at(source, number)
 
 
-def _own_row(number: int, text: str) -> Row:
-    first, tab, rest = text.partition("\t")
-    return (number, first.strip(), rest) if tab else (number, None, text)
+def _filled_lines(line_batches: Iterable[list[str]], fits: IsPhonemes) -> Iterator[list[Line]]:
+    """Without blank lines, empty rows and comments."""
 
+    def is_kept(text: str) -> bool:
+        return is_filled(text) and not (
+            text.lstrip(' "').startswith(("#", ";; ")) and "\t" not in text and not fits(text)
+        )
 
-def _filled_lines(line_batches: Iterable[list[str]]) -> Iterator[list[Line]]:
     done = 0
     for lines in line_batches:
-        if filled := [(number, text) for number, text in enumerate(lines, done + 1) if _is_filled(text)]:
+        if filled := [(number, text) for number, text in enumerate(lines, done + 1) if is_kept(text)]:
             yield filled
         done += len(lines)
 
 
-def _is_filled(text: str) -> bool:
-    """False for a blank line, a spreadsheet's empty row, and a comment."""
-    text = text.strip(' \t,;"\u00a0\ufeff\x1a').strip()
-    return bool(text) and not (text[0] == "#" and "\t" not in text and not is_phonemes(text))
-
-
-def _rows(lines: Iterator[Line], sample: list[Line], column: str | None) -> Iterator[Row | HierdecodeError]:
-    if table := find_table(sample, column):
-        return table.rows(lines)
-    if sample and all(re.fullmatch(_TIMED_SYMBOL, text) for _, text in sample):
-        return iter([(sample[0][0], None, " ".join(text.split()[-1] for _, text in lines))])
-    texts = [text for _, text in sample]
-    has_ids = 2 * sum(bool(_split_at_tab(text) or _split_at_space(text)) for text in texts) > len(texts)
-    has_word_ids = not has_ids and _starts_with_distinct_words(texts)
-
-    def row(number: int, text: str) -> Row:
-        split = _split_at_tab(text) or (_split_at_space(text, has_word_ids) if has_ids or has_word_ids else None)
-        return (number, *split) if split else (number, None, text)
-
-    return starmap(row, lines)
-
-
-def _starts_with_distinct_words(texts: list[str]) -> bool:
-    """One word before phonemes may be a slip, but not a new one on every line."""
-    words = {split[0] for text in texts if (split := _split_at_space(text, any_word=True))}
-    return len(words) == len(texts) > 1 and max(map(len, words)) > 2
-
-
-def _split_at_tab(text: str) -> tuple[str, str] | None:
-    """What stands before a tab is an id, unless tabs are only the spaces between phonemes."""
-    first, tab, rest = text.lstrip().partition("\t")
-    first, rest = first.strip().strip('"'), rest.strip()
-    if not tab or ("\t" in rest and " " not in rest) or (" " in first and not rest):
-        return None
-    is_numbered = re.search(r"\d\d|[3-9]", first) is not None  # unlike stress; saves parsing most ids
-    is_lettered = len(first) == 1 and " " in rest
-    return (first, rest) if is_numbered or is_lettered or not is_phonemes(first) else None
-
-
-def _split_at_space(text: str, any_word: bool = False) -> tuple[str, str] | None:
-    """A first field is an id only if it could not be a mistyped phoneme."""
-    match = re.match(_FIRST_FIELD, text)
-    if not match or not any(map(str.isalnum, match[1])):
-        return None
-    first, rest = match[1], text[match.end() :]
-    if detect_notation(rest) == "ipa":
-        is_id = first != "SIL" and re.search(r"[\dA-Z]|\.[a-z]{3,4}$", first) is not None and first.isascii()
-    elif first.isalpha():
-        other_case = first[-1].islower() == rest.isupper()
-        is_unknown = (other_case and len(first) == 1) or not is_phonemes(first)
-        is_id = (other_case or any_word) and is_unknown and detect_notation(rest) is not None
-    else:
-        is_id = not is_phonemes(first) and first[0] not in "[({/<`"
-    return (first, rest) if is_id else None
+def _table_rows(layout: Layout, lines: Iterator[Line]) -> Iterator[Row | HierdecodeError]:
+    table, phonemes, ids = layout
+    for row in table.rows(lines, phonemes if table.names else None):
+        if isinstance(row, HierdecodeError):
+            yield row
+        elif len(row.cells) <= max(phonemes, ids or 0):
+            yield HierdecodeError("fewer cells than the other rows have; add the missing ones", place=row.line)
+        else:
+            yield row.line, None if ids is None else " ".join(row.cells[ids].split()) or None, row.cells[phonemes]

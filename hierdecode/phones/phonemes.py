@@ -56,6 +56,9 @@ class Phonemes:
     break_probability: float  # that a boundary between words shows as a break; 0 where none does
     phone_set: PhoneSet = CMUDICT
     edges: np.ndarray | None = None  # float64[T + 1], for timed phones: when each starts, and the last ends, in seconds
+    spelt: tuple[
+        str, ...
+    ] = ()  # words that came as letters, such as eng_to_ipa's `zorblax*`, and are roughly sounded out
 
     @classmethod
     def from_sounds(

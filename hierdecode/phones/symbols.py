@@ -13,7 +13,8 @@ from hierdecode.phones.features import feature_distances
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import BREAK, BREAK_SYMBOL, Phonemes, Sound
-from hierdecode.phones.segments import OWN_LETTER, is_ipa_symbol, segments_of, without_stress
+from hierdecode.phones.segments import OWN_LETTER, is_ipa_symbol, is_syllabic, segments_of, without_stress
+from hierdecode.phones.separators import respaced
 
 MAX_CELLS = 1 << 27  # of one utterance: its symbols times the size of the set
 _LONGEST_SYMBOL = 8  # in segments or characters, where no spaces part the symbols
@@ -42,7 +43,12 @@ def is_english(phone_set: PhoneSet) -> bool:
 def parse_symbols(text: str, phone_set: PhoneSet, nearest: bool = True) -> Phonemes:
     """Spaces part symbols or, where symbols are run together, words. `nearest` lets IPA stray outside the set."""
     is_ipa, table = notation_of_set(phone_set) == "ipa", symbol_table("arpabet")
-    tokens = unicodedata.normalize("NFC", text).split()
+    text = unicodedata.normalize("NFC", text)
+    if not all(map(phone_set.ids.__contains__, text.split(" "))) and not any(
+        re.search(r"[_|/#+~.,;-]", s) for s in set(text.split()) & phone_set.ids.keys()
+    ):
+        text = respaced(text, lambda token: token.strip("ˈˌ") in phone_set.ids, is_syllabic if is_ipa else _is_long)
+    tokens = text.split()
     cuts: list[list[str] | None] = []  # each token's symbols, or None for a break
     for token in tokens:
         # Fillers and pauses are spelt as in ARPAbet.
@@ -68,6 +74,11 @@ def parse_symbols(text: str, phone_set: PhoneSet, nearest: bool = True) -> Phone
         sounds.append(_break(len(phone_set)))
     probability = _SPACED_WORDS if spaces_break else break_probability_of([token.upper() for token in tokens])
     return Phonemes.from_sounds(sounds[:-1], "ipa" if is_ipa else "symbols", probability, phone_set)
+
+
+def _is_long(word: str) -> bool:
+    """Stands in for having a vowel, where the symbols do not show which are."""
+    return " " in word
 
 
 def _cut(token: str, phone_set: PhoneSet, is_ipa: bool) -> Iterator[str]:

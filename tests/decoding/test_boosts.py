@@ -24,12 +24,29 @@ def test_a_list_as_people_save_it(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "line", ["top 1,000", "snarp, york", "snarp,n/a", "snarp 2.5", "snarp 10", "snarp:", "snarp:1000", "new york:-1"]
+    "line",
+    [
+        "top 1,000",
+        "snarp, york",
+        "snarp,n/a",
+        "snarp 2.5",
+        "snarp 10",
+        "snarp:",
+        "snarp:1000",
+        "new york:-1",
+        "John 3:16",
+        "10:30",
+    ],
 )
 def test_a_doubtful_line_is_named(tmp_path, line):
     (tmp_path / "boost.txt").write_text(f"fine\n{line}\n")
     with pytest.raises(HierdecodeError, match=r"boost\.txt, line 2"):
         read_boosts(tmp_path / "boost.txt")
+
+
+def test_numbers_with_a_colon_in_a_phrase():
+    assert [weight for _, weight in read_boosts(["John 3:16: 7", "route 66: 8", "mp3:9"])] == [7, 8, 9]
+    assert read_boosts("John 3:16:7")[0][0] == ("john", "three", "sixteen")
 
 
 @given(st.text("ab 1.,:;\t-'\"é#", max_size=12))

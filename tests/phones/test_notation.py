@@ -53,6 +53,9 @@ def test_ways_to_write_hello(text):
         "['HH', 'AY1', ' ', 'DH', 'EH1', 'R']", "[['HH', 'AY'], ['DH', 'EH', 'R']]", "HH-AY DH-EH-R",
         "HH_B AY1_E DH_B EH1_I R_E", ["HH", "AY", " ", "DH", "EH", "R"], "haɪ ðɛɹ", "/haɪ/ /ðɛr/", "h aɪ | ð ɛ ɹ",
         "h a j sil ð ɛ ɹ", "hˈaɪ, ðˈɛɹ!", "haɪ\xa0ðɛɹ", ["h", "aɪ", " ", "ð", "ɛ", "ɹ"],
+        "h|aɪ ð|ɛɹ", "h_ˈaɪ_ ð_ɛ_ɹ_", "HH|AY DH|EH|R", "HH,AY DH,EH,R", "HH AY  DH EH R", "h aɪ  ð ɛ ɹ",
+        "hh ay ;esyll ;eword dh eh r", "h aɪ _ ð ɛ ɹ", "h-aɪ/ð-ɛ-ɹ", "HH AY ; DH EH R", "HH AY ▁ DH EH R", "hˈI ðˈɛɹ",
+        "h'aI D'e@", "h_'aI D_'e@", '"haI "DEr\\', "h aI | D E r\\", "HH AY\tDH EH R",
     ],
 )  # fmt: skip
 def test_ways_to_write_a_word_break(text):

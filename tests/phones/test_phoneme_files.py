@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.inventory import PHONES
-from hierdecode.phones.phoneme_files import read_phoneme_file
+from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phoneme_files import parse_phoneme_lines, read_phoneme_file
 
 
 @pytest.fixture(scope="module")
@@ -68,8 +69,8 @@ def test_words_in_the_case_of_the_phones_are_ids_if_every_line_has_one(read):
     assert read("FIRST HH AY\nSECOND B AY") == [("FIRST", "HH AY"), ("SECOND", "B AY")]
 
 
-@pytest.mark.parametrize("first", ["XX", "utt1", "hello"])
-def test_an_unknown_first_symbol_is_no_id_where_other_lines_have_none(read, first):
+@pytest.mark.parametrize("first", ["XX", "AH3"])
+def test_an_unknown_first_symbol_is_no_id(read, first):
     good, bad, last = read(f"HH AY\n{first} B AY\nS IY")
     assert (good, last) == ((None, "HH AY"), (None, "S IY"))
     assert bad.startswith("in.txt, line 2: ") and f"'{first}'" in bad
@@ -171,3 +172,57 @@ def test_an_unclosed_quote_costs_only_its_own_row(read):
     first, error, *rest = read('id,phonemes\nu0,HH AY\nu1,"HH AH\nu2,"W ER\nL D"\nu3,K AE T\n')
     assert [first, *rest] == [("u0", "HH AY"), ("u2", "W ER L D"), ("u3", "K AE T")]
     assert error.startswith("in.txt, line 3:")
+
+
+LINES = [
+    "HH AY", "utt1 B AY", "AA\tHH AH L OW", "JH\thaɪ", "7 baɪ", "h@l'oU", "u2\tk { t",
+    "mI kˈæt", "Zorblax* ɪz", "S IY  M IY",
+]  # fmt: skip
+
+
+def test_a_line_reads_the_same_among_any_neighbours(read):
+    alone = [read(line)[0] for line in LINES]
+    assert [name for name, _ in alone] == [None, "utt1", "AA", "JH", "7", None, "u2", None, None, None]
+    assert read("\n".join(LINES)) == alone == read("\n".join(reversed(LINES)))[::-1]
+
+
+def test_ids_that_look_like_phones(read):
+    assert read("AA\tHH AY\nB\tAY\nJH\tB AY") == [("AA", "HH AY"), ("B", "AY"), ("JH", "B AY")]
+    assert read("id,heard\nAA,HH AY\nJH,B AY") == [("AA", "HH AY"), ("JH", "B AY")]
+
+
+def test_a_very_long_cell_is_one_utterance(read):
+    long, short = read('id,phones\nu1,"' + "HH AY DH EH R\n" * 12_000 + '"\nu2,B AY')
+    assert (long[0], len(long[1].split()), short) == ("u1", 60_000, ("u2", "B AY"))
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("0.2 0.1 h\n0.3 0.1 a\n0.4 0.1 j\n1.0 0.1 j\n1.1 0.2 uː", None),
+        ("u 1 0.2 0.1 HH_B\nu 1 0.3 0.2 AY1_E\nu 1 1.0 0.1 Y_B 0.9\nu 1 1.1 0.2 UW1_E", "u"),
+        ("0.2\t0.3\thh\n0.3\t0.5\tay\n0.5\t1.0\tsil\n1.0\t1.1\ty\n1.1\t1.3\tuw", None),
+        ("3200 4800 hh\n4800 8000 ay\n8000 16000 pau\n16000 17600 y\n17600 20800 uw", None),
+        ("Take 1\nphone;start;end\nh;0,2;0,3\naɪ;0,3;0,5\n;0,5;1\nj;1;1,1\nu;1,1;1,3", None),
+    ],
+)
+def test_a_timed_phone_a_row(text, name):
+    (utterance,) = parse_phoneme_lines([text.splitlines()])
+    assert (utterance.id, [(*PHONES, "|")[phone] for phone in utterance.phonemes.phone_ids]) == (
+        name,
+        ["HH", "AY", "|", "Y", "UW"],
+    )
+    assert utterance.phonemes.edges == pytest.approx([0.2, 0.3, 0.5, 1.0, 1.1, 1.3])
+
+
+def test_timed_utterances_are_parted_by_id_or_by_starting_again(read):
+    assert read("a 1 0 0.1 HH\na 1 0.1 0.1 AY\nb 1 0.2 0.1 OW") == [("a", "HH AY"), ("b", "OW")]
+    assert read("#a.wav\n0.1 0.1 h\n0.2 0.1 i\n\n#b.wav\n0.1 0.1 ʃ\n0.2 0.1 i") == [(None, "HH IY"), (None, "SH IY")]
+
+
+@pytest.mark.parametrize(
+    "text", ["u1\tm a1 | zh ang1", "u1 m a1 | zh ang1", "id,phones\nu1,m a1 | zh ang1", "u1\tm-a1 zh-ang1"]
+)
+def test_files_in_a_set_of_their_own(text):
+    (found,) = parse_phoneme_lines([text.splitlines()], phone_set=PhoneSet(("a1", "ang1", "m", "zh")))
+    assert (found.id, str(found.phonemes)) == ("u1", "m a1 | zh ang1")

@@ -9,7 +9,8 @@ from typing import IO
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.transcripts import TEXT_COLUMNS, id_column_of, is_filled, split_cells
+from hierdecode.io.failures import good_items
+from hierdecode.io.tables import HEADER_WITHIN, ID_NAMES, TEXT_NAMES, Table, find_header
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import Line, attempt, build, index_words, numbers
@@ -20,39 +21,26 @@ from hierdecode.lattice.weights import Weights
 WRITTEN_SENTENCES = 100
 # The scores of a table already hold the recogniser's idea of language, so a second model gets a small say.
 _RESCORING_WEIGHTS = Weights(0.4, 0.4)
-_COLUMN_NAMES = (("rank", "n"), ("score", "log_score", "logprob", "log_prob", "total"), TEXT_COLUMNS)
+_COLUMN_NAMES = (ID_NAMES, ("rank", "n"), ("score", "log_score", "logprob", "log_prob", "total"), TEXT_NAMES)
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|-?inf|nan", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Layout:
-    separator: str  # "" for any spaces
-    columns: tuple[int, ...]  # of id, rank, score and text
-    header_width: int = 0
-
-    def cells(self, text: str) -> list[str]:
-        if not self.separator:
-            return [*text.split(None, 3), "", "", "", ""][:4]
-        cells = split_cells(text, self.separator)
-        width = self.header_width or 4
-        if any(cells[width:]) and self.columns[3] == width - 1 and self.separator != "\t":
-            cells[width - 1 :] = text.split(self.separator, width - 1)[width - 1 :]  # a sentence's own commas
-        return [cells[column] if column < len(cells) else "" for column in self.columns]
-
-
-def layout_of(first_line: str) -> Layout | None:
-    """None if a table cannot begin so."""
-    for separator in ("\t", ";", ",", "|", ""):
-        cells = split_cells(first_line, separator) if separator else first_line.split()
-        header = [cell.lower().replace(" ", "_") for cell in cells]
-        others = (next((header.index(name) for name in names if name in header), -1) for names in _COLUMN_NAMES)
-        id_column = id_column_of(header)
-        columns = (-1 if id_column is None else id_column, *others)
-        if min(columns) >= 0 and len(set(columns)) == 4:
-            return Layout(separator, columns, len(header))
-        if len(cells) >= 3 and cells[1].removesuffix(".0").isdecimal() and _NUMBER.fullmatch(cells[2]):
-            return Layout(separator, (0, 1, 2, 3))
+def table_of(opening: Sequence[Line], escaped: bool = False) -> Table | None:
+    """None if a table cannot begin with these lines. One whose first row is faulty still has its other rows read."""
+    if table := find_header(opening[:HEADER_WITHIN], lambda table: len(set(_columns(table))) == 4, escaped):
+        return table
+    for place, (_, text) in enumerate(opening[:3]):
+        for table in (Table(separator, escaped=escaped) for separator in ("\t" if place else "\t;,| ")):
+            cells = table.cells(text)
+            if len(cells) >= 3 and cells[1].removesuffix(".0").isdecimal() and _NUMBER.fullmatch(cells[2]):
+                return table
     return None
+
+
+def _columns(table: Table) -> list[int]:
+    """Of id, rank, score and text."""
+    found = (table.column(*names) for names in _COLUMN_NAMES) if table.names else range(4)
+    return [column for column in found if column is not None]
 
 
 @dataclass(frozen=True)
@@ -63,16 +51,15 @@ class _Row:
     text: str
 
 
-def read(lines: Iterable[Line], layout: Layout) -> Iterator[BareLattice | HierdecodeError]:
+def read(lines: Iterable[Line], table: Table) -> Iterator[BareLattice | HierdecodeError]:
     lists: dict[str, list[_Row]] = {}
-    filled = (line for line in lines if is_filled(line[1]) and not line[1].startswith("# "))
-    if layout.header_width:
-        next(filled, None)
-    for number, text in filled:
-        name, rank, score, sentence = layout.cells(text)
-        if layout.separator == "\t" and not layout.header_width and any(split_cells(text, "\t")[4:]):
+    columns = _columns(table)
+    filled = (line for line in lines if not line[1].startswith("# "))
+    for number, cells in good_items(table.rows(filled, None if table.separator == "\t" else columns[3]), None):
+        name, rank, score, sentence = (cells[column] if column < len(cells) else "" for column in columns)
+        if not table.names and any(cells[4:]):
             raise HierdecodeError("over four columns; name id, rank, score and text in a header", place=number)
-        if layout.separator == ";" or not re.search(r",\d{3}$", score):  # elsewhere, 1,234 may mean thousands
+        if table.separator == ";" or not re.search(r",\d{3}$", score):  # elsewhere, 1,234 may mean thousands
             score = score.replace(",", ".")
         lists.setdefault(name, []).append(_Row(number, rank.removesuffix(".0"), score.replace("−", "-"), sentence))
     if not lists:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
-from hierdecode.io.transcripts import is_filled
+from hierdecode.io.tables import Table, is_filled, is_spreadsheet
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
 from hierdecode.lattice.formats.parsing import Line
@@ -32,8 +32,8 @@ def is_lattice_file(path: Path) -> bool:
         opening = _content(islice(enumerate(read_lines(path), 1), _OPENING_LINES))
     except HierdecodeError:
         return False
-    kind = _format_of(opening)
-    return any(json_lattices.FORMAT in text for text in opening) if kind == "json" else kind is not None
+    kind = _format_of(opening, path)
+    return any(json_lattices.FORMAT in text for _, text in opening) if kind == "json" else kind is not None
 
 
 def read_bare_lattices(
@@ -71,7 +71,7 @@ def _read_file(
     content, lines = _content(opening), chain(opening, rest)
     if not content:
         raise HierdecodeError("the file is empty; name a lattice or an n-best table", place=max(len(opening), 1))
-    kind = _format_of(content)
+    kind = _format_of(content, path)
     if path.name.lower().endswith((".fst.txt", ".fst.txt.gz")):
         raise HierdecodeError("OpenFst text is only written, as it merges the scores; use .slf, .lat or .json")
     if kind == "json":
@@ -81,31 +81,29 @@ def _read_file(
         return slf.read(lines, None if path == STANDARD_STREAM else stem)
     if kind == "kaldi":
         return kaldi.read(lines, symbols, frame_seconds)
-    if isinstance(kind, nbest_table.Layout):
+    if isinstance(kind, Table):
         return nbest_table.read(lines, kind)
     problem = "not a lattice; give HTK SLF, Kaldi text, hierdecode's JSON or an n-best table (id, rank, score, text)"
-    raise HierdecodeError(problem, place=next(number for number, text in opening if text == content[0]))
+    raise HierdecodeError(problem, place=content[0][0])
 
 
-def _content(lines: Iterable[Line]) -> list[str]:
-    return [text for _, text in lines if is_filled(text) and not text.lstrip().startswith("#")]
+def _content(lines: Iterable[Line]) -> list[Line]:
+    return [(number, text) for number, text in lines if is_filled(text) and not text.lstrip().startswith("#")]
 
 
-def _format_of(content: list[str]) -> str | nbest_table.Layout | None:
-    if not content:
+def _format_of(lines: list[Line], path: Path) -> str | Table | None:
+    if not lines:
         return None
+    content = [text for _, text in lines]
     if re.match(r'\s*\{\s*("|$)', content[0]):
         return "json"
     if _SLF_FIELD.match(content[0]):
         return "slf"
     if "," in content[0] and kaldi.ARC_OR_FINAL.fullmatch(content[0]):
         return None  # arcs without a key, which would pass for a table
-    if layout := nbest_table.layout_of(content[0]):
-        return layout
+    table = nbest_table.table_of(lines, is_spreadsheet(path))
+    if table and (table.names or nbest_table.table_of(lines[:1])):
+        return table
     # The first lattices of an archive may be empty, with only a key.
     telling = content[1:2] + [text for text in content[2:] if "," in text]
-    if any(map(kaldi.ARC_OR_FINAL.fullmatch, telling)):
-        return "kaldi"
-    # A table whose first row is faulty still has its other rows read.
-    layouts = (nbest_table.layout_of(text) for text in content[1:3])
-    return next((each for each in layouts if each and each.separator == "\t" and not each.header_width), None)
+    return "kaldi" if any(map(kaldi.ARC_OR_FINAL.fullmatch, telling)) else table
