@@ -5,7 +5,7 @@ import click
 
 from hierdecode.cli.options import Number, output_option
 from hierdecode.cli.paths import WEIGHTED_FILE
-from hierdecode.cli.text_options import verbatim_option
+from hierdecode.cli.text_options import language_option, verbatim_option
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, source_name
 
@@ -31,10 +31,17 @@ def _order(context: click.Context, parameter: click.Parameter, value: str) -> in
 )
 @click.option("--max-size", type=Number(0.001, 1e5), metavar="MB", help="Prune until the .hdm file fits this size.")
 @click.option("--min-count", type=click.IntRange(1, 10**9), default=1, metavar="N", help="Rarer words become <unk>.")
+@language_option
 @verbatim_option
 @output_option
 def command(
-    texts: tuple[str, ...], order: int | None, max_size: float | None, min_count: int, verbatim: bool, output: Path
+    texts: tuple[str, ...],
+    order: int | None,
+    max_size: float | None,
+    min_count: int,
+    language: str | None,
+    verbatim: bool,
+    output: Path,
 ) -> None:
     """Train an n-gram language model on text with a sentence or a paragraph a line.
 
@@ -43,14 +50,15 @@ def command(
     """
     from hierdecode.language.ngram.recipe import Recipe
 
-    recipe = Recipe(_read_groups(texts, verbatim), min_count, round(max_size * 1e6) if max_size else None)
+    max_bytes = round(max_size * 1e6) if max_size else None
+    recipe = Recipe(_read_groups(texts, verbatim, language), min_count, max_bytes, language)
     model = recipe.train(order or _choose_order(recipe, to_stderr=output == STANDARD_STREAM))
     model.save(output)
     counts = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(model.ngram_counts, 1))
     click.echo(f"Trained a model with {counts}.", err=True)
 
 
-def _read_groups(texts: tuple[str, ...], verbatim: bool) -> list[tuple["Corpus", float]]:
+def _read_groups(texts: tuple[str, ...], verbatim: bool, language: str | None) -> list[tuple["Corpus", float]]:
     from hierdecode.language.ngram.corpus import Corpus
     from hierdecode.language.ngram.loading import filled_weights, split_weight
 
@@ -60,7 +68,7 @@ def _read_groups(texts: tuple[str, ...], verbatim: bool) -> list[tuple["Corpus",
     shares = filled_weights([*(weight for _, weight in groups), *([None] if pooled else [])])
     corpora = []
     for paths in filter(None, [*(paths for paths, _ in groups), pooled]):
-        corpora.append(Corpus.read(paths, verbatim))
+        corpora.append(Corpus.read(paths, verbatim, language))
         if not corpora[-1].sentence_count:
             problem = "has no words to train on; give text with a sentence or a paragraph a line"
             raise HierdecodeError(problem, source_name(paths[0]))

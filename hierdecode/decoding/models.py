@@ -19,6 +19,7 @@ from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
 from hierdecode.lexicon.spellings import LETTERS, Spellings, letter_units
 from hierdecode.phones.inventory import PHONES
 from hierdecode.search.graph import unit_ngram_costs
+from hierdecode.text.folding import folded
 from hierdecode.text.markers import SENTENCE_END
 
 if TYPE_CHECKING:
@@ -99,7 +100,8 @@ class Models:
                 return Spellings.of_any(words)
             return Lexicon.from_entries(entry for word in words for entry in self._entries(word, self.lexicon))
         if not letters:
-            return self._knowing(self.lexicon, boosted)
+            accented = {word for word in self.language.vocabulary.non_ascii() if folded(word) in self.lexicon}
+            return self._knowing(self.lexicon, boosted | accented)
         known = self.choices.lexicon.words if self.choices.lexicon else self.language.vocabulary
         wanted = boosted | set(self.choices.added)
         return Spellings.of(known.union(Vocabulary.from_words(wanted))) if wanted else self._spellings(known)

@@ -14,7 +14,6 @@ from hierdecode.search.forced import Aligner
 from hierdecode.search.graph import UnitLoop
 from hierdecode.search.search import EXACT
 from hierdecode.text.markers import UNKNOWN_WORD
-from hierdecode.text.normalise import spoken_words
 
 _UNSAYABLE_COST = 30.0  # of a word that has no sound, of one outside the grammar, or of each word that cannot fit
 
@@ -74,7 +73,7 @@ def rank(texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None
 
 def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
     graph, models, scorer = recogniser.words, recogniser.models, recogniser.scorer
-    vocabulary, words = graph.language.vocabulary, spoken_words(text)
+    vocabulary, words = graph.language.vocabulary, graph.language.words_of(text)
     loop = graph.graph.loop or UnitLoop(0, models.unit_costs(scorer), graph.unknown_cost)
     variants, priced, unknown, spelling_cost = [], [], [], 0.0
     for word in words:

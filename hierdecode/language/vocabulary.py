@@ -74,6 +74,10 @@ class Vocabulary:
         _vocabulary.match(self.blob, self.offsets, other.blob, other.offsets, ids)
         return ids
 
+    def non_ascii(self) -> list[str]:
+        ids = np.searchsorted(self.offsets, np.flatnonzero(self.blob > 127), side="right") - 1
+        return [self[word_id] for word_id in dict.fromkeys(ids.tolist())]
+
     def prefix_range(self, prefix: str) -> tuple[int, int]:
         """The words that begin with `prefix` have the ids `range(*result)`."""
         key = _encoded(prefix)

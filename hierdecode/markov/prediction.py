@@ -9,7 +9,6 @@ import numpy as np
 
 from hierdecode.language.ngram.linking import Histories
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.text.normalise import spoken_words
 from hierdecode.text.sentences import split_sentences
 
 _REMEMBERED_CHARACTERS = 1000
@@ -95,6 +94,6 @@ def state_after(model: LanguageModel, text: str) -> int:
     # A capital after the text reveals whether it ends a sentence.
     sentence = split_sentences(text[-_REMEMBERED_CHARACTERS:].rpartition("\n")[2] + " X")[-1][:-1]
     state = model.automaton.start
-    for word in model.word_ids(spoken_words(sentence)[-model.order :]):
+    for word in model.word_ids(model.words_of(sentence)[-model.order :]):
         state = model.automaton.advance(state, word)[1]
     return state

@@ -9,8 +9,9 @@ from itertools import chain
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.markov.prose import CLOSERS, SENTENCE_MARKS, is_abbreviation, split_items
+from hierdecode.markov.prose import split_items
 from hierdecode.markov.sequences import END_ID, Sequences
+from hierdecode.text.sentences import CLOSERS, SENTENCE_MARKS, is_abbreviation
 
 _TRAILING = SENTENCE_MARKS + CLOSERS + ",;:，、；：،؛"
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff65\U00020000-\U000323af"  # Chinese and Japanese

@@ -1,14 +1,17 @@
-"""From written English to the lower-case words that a reader would say."""
+"""From written text to the lower-case words that a reader would say. Spelling is kept, accents included."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
-from hierdecode.text.numbers import MONTHS, NUMBER, SCALES, say_number
+from hierdecode.text.numbers import MONTHS, NUMBER, SCALES, UNITS, say_number, say_unit, say_whole_number
+
+ENGLISH = "en"
 
 # Spelt as in LibriSpeech's transcripts.
 _ALWAYS_SHORT = {
@@ -23,12 +26,11 @@ _SHORT_WITH_STOP = {
 ABBREVIATIONS = frozenset({*_ALWAYS_SHORT, *_SHORT_WITH_STOP, "st", "ms"})
 _SIGNS = {"&": "and", "%": "percent", "+": "plus", "=": "equals", "@": "at", "°": "degrees"}
 _MARKERS = {SENTENCE_START: (), SENTENCE_END: (), UNKNOWN_WORD: (UNKNOWN_WORD,)}
-_RESPELT = str.maketrans(
-    {"’": "'", "‘": "'", "ʼ": "'", "`": "'", "´": "'", "−": "-", "æ": "ae", "œ": "oe", "ß": "ss", "ø": "o", "ł": "l"}
-    | dict.fromkeys("\u00ad\u200b\u2060\ufeff")  # invisible
-)
-_LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0eff])+"  # with vowel signs
+_RETYPED = str.maketrans(dict.fromkeys("’‘ʼ`´", "'") | {"−": "-"} | dict.fromkeys("\u00ad\u200b\u2060\ufeff"))
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0eff"  # accents and vowel signs
+_LETTERS = rf"(?:[^\W\d_]|[{_MARKS}])+"
 _PIECE = rf"{NUMBER}|(?P<word>{_LETTERS}(?:'{_LETTERS})*)(?P<stop>\.)?|(?P<sign>[{''.join(_SIGNS)}])"
+_PLAIN_PIECE = r"(?:[a0]|(?<=a)['·](?=a)|(?<=0)[.,:](?=0))+"  # where a stands for any letter, and 0 for any digit
 _DAY = rf"([12]?[1-9]|[123]0|31)[^\w{''.join(_SIGNS)}]*"
 _NEEDS_NEIGHBOURS = r"[\dS](?:(?<=\d)|[tT]\b)"
 
@@ -38,12 +40,20 @@ class Token(NamedTuple):
     spoken: tuple[str, ...]  # empty for bare punctuation
 
 
-def spoken_words(text: str) -> list[str]:
-    return list(chain.from_iterable(_readings(text)))
+def language_code(code: str) -> str:
+    """A code such as de, pt-BR or en_US in its usual form; every kind of English is ENGLISH."""
+    if not (parts := re.fullmatch(r"([a-z]{2,3})((?:[-_][a-z\d]{2,8})*)", code.strip().lower())):
+        raise HierdecodeError(f"'{code}' is not a language code; give one such as en, de or pt-BR")
+    return ENGLISH if parts[1] in (ENGLISH, "eng") else parts[1] + parts[2].upper().replace("_", "-")
 
 
-def spoken_tokens(text: str) -> list[Token]:
-    return list(map(Token, text.split(), _readings(text)))
+def spoken_words(text: str, language: str | None = None) -> list[str]:
+    """Without a language, text is read as English unless it is wholly in another script."""
+    return list(chain.from_iterable(_readings(text, language)))
+
+
+def spoken_tokens(text: str, language: str | None = None) -> list[Token]:
+    return list(map(Token, text.split(), _readings(text, language)))
 
 
 def verbatim_words(text: str) -> list[str]:
@@ -51,8 +61,12 @@ def verbatim_words(text: str) -> list[str]:
     return [word for word in text.lower().split() if word not in (SENTENCE_START, SENTENCE_END)]
 
 
-def _readings(text: str) -> Iterator[tuple[str, ...]]:
+def _readings(text: str, language: str | None) -> Iterator[tuple[str, ...]]:
     written = text.split()
+    if language and language != ENGLISH:
+        return map(_say_plainly, written, repeat(language))
+    if not language and not text.isascii() and not re.search("[a-zA-Z]", text) and any(map(str.isalpha, text)):
+        return map(_say_plainly, written, repeat(""))
     if not re.search(_NEEDS_NEIGHBOURS, text):
         return map(_say, written)
     return map(_say_between, ["", *written], written, [*written[1:], ""])
@@ -64,6 +78,8 @@ def _say_between(before: str, written: str, after: str) -> tuple[str, ...]:
         return ("saint",) if after[:1].isupper() and not re.fullmatch(r"\d\w*", before) else ("street",)
     if spoken == ("no",) and written.endswith("No.") and after[:1].isdigit():
         return ("number",)
+    if len(spoken) == 1 and spoken[0] in UNITS and before[-1:].isdigit():
+        return tuple(say_unit(spoken[0], before))
     if before in MONTHS and (day := re.fullmatch(_DAY, written)):
         return _say(f"{day[1]}th")
     if _is_scaled_money(written, after):
@@ -84,20 +100,31 @@ def _say(written: str) -> tuple[str, ...]:
     if text in _MARKERS:
         return _MARKERS[text]
     if not text.isascii():
-        text = _plain(text)
+        spaced = re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞])", " ", text.translate(_RETYPED))
+        text = unicodedata.normalize("NFKC", spaced).lower().replace("⁄", "/")
     elif text.isalpha() and text not in _ALWAYS_SHORT:
         return (text,)
     words: list[str] = []
     for piece in re.finditer(_PIECE, re.sub(r"^&c\b", "etc", text).replace("`", "'")):
-        if word := piece["word"]:
+        if piece["word"] in UNITS and (amount := piece.string[: piece.start()][-3:].removesuffix("-"))[-1:].isdigit():
+            words += say_unit(piece["word"], amount)
+        elif word := piece["word"]:
             words += (_ALWAYS_SHORT.get(word) or (piece["stop"] and _SHORT_WITH_STOP.get(word)) or word).split()
         else:
             words += [_SIGNS[piece["sign"]]] if piece["sign"] else say_number(piece)
     return tuple(words)
 
 
-def _plain(text: str) -> str:
-    """Latin letters lose their accents, as in CMUdict. Other scripts keep their marks."""
-    spaced = re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞])", " ", text.translate(_RESPELT))
-    decomposed = unicodedata.normalize("NFKD", spaced).lower().replace("⁄", "/")
-    return unicodedata.normalize("NFC", re.sub("(?<=[a-z])[\u0300-\u036f]+", "", decomposed))
+@lru_cache(maxsize=1 << 19)
+def _say_plainly(written: str, language: str) -> tuple[str, ...]:
+    """What holds in any language: punctuation parts words, and a plain whole number is spelt out if we know how."""
+    if written.lower() in _MARKERS:
+        return _MARKERS[written.lower()]
+    text = unicodedata.normalize("NFC", written.translate(_RETYPED)).replace("İ", "i")
+    text = (text.replace("I", "ı") if language[:2] in ("tr", "az") else text).lower()
+    kinds = "".join(
+        "0" if sign.isdigit() else "a" if unicodedata.category(sign)[0] in "LMN" or sign in "\u200c\u200d" else sign
+        for sign in text
+    )
+    pieces = (text[slice(*piece.span())] for piece in re.finditer(_PLAIN_PIECE, kinds))
+    return tuple(word for piece in pieces for word in say_whole_number(piece, language) or [piece])

@@ -1,4 +1,4 @@
-"""How numbers, years, times and sums of money are said, in American English."""
+"""How numbers, years, times and sums of money are said in American English, and whole numbers in other languages."""
 
 import re
 
@@ -7,6 +7,10 @@ MONTHS = frozenset({
     "December",
 })  # fmt: skip
 SCALES = frozenset({"thousand", "million", "billion", "trillion"})
+UNITS = {
+    "km": "kilometers", "cm": "centimeters", "mm": "millimeters", "ft": "feet", "kg": "kilograms", "mg": "milligrams",
+    "lb": "pounds", "lbs": "pounds", "oz": "ounces", "ml": "milliliters", "mph": "miles per hour",
+}  # fmt: skip
 NUMBER = (
     r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?!\d)"
     r"|(?<![\d/])(?P<fraction>1/[234]|2/3|3/4)(?![\d/])"
@@ -26,6 +30,25 @@ def say_number(match: re.Match[str]) -> list[str]:
         return _FRACTIONS[match["fraction"]].split()
     words = _money(match) if match["currency"] else _quantity(match)
     return ["minus", *words] if match["minus"] else words
+
+
+def say_unit(unit: str, amount: str) -> list[str]:
+    """One of UNITS, after the amount as it is written."""
+    name, *rest = UNITS[unit].split()
+    return [name.removesuffix("s").replace("feet", "foot") if amount == "1" else name, *rest]
+
+
+def say_whole_number(written: str, language: str) -> list[str]:
+    """Nothing if it is not plain digits below a million, or if num2words lacks the language."""
+    if not re.fullmatch(r"0|[1-9][0-9]{0,5}", written):
+        return []
+    from num2words import num2words
+
+    try:
+        spelt = num2words(int(written), lang=language.replace("-", "_"))
+    except (NotImplementedError, TypeError):  # the second is its fault with some Amharic numbers
+        return []
+    return re.findall(r"[^\s,-]+", str(spelt).lower())
 
 
 def _time(hour: int, minute: int) -> list[str]:

@@ -178,3 +178,12 @@ def test_mutations_load_or_are_refused(load, edits):
         text = text[:position] + piece + text[position + length :]
     with suppress(HierdecodeError):
         assert math.isfinite(load(text).score("red fox zebra"))
+
+
+def test_the_first_of_two_sentence_ends_counts_as_in_kenlm(tmp_path):
+    unigrams = "-2\t<unk>\t0\n0\t<s>\t-0.3\n0\t</s>\t-0.3\n-1\t</s>\t0\n-0.5\ta\t-0.2\n-0.6\tb\t-0.1\n"
+    bigrams = "-0.1\t<s> a\n-0.4\ta </s>\n"
+    path = tmp_path / "twice.arpa"
+    path.write_text(f"\\data\\\nngram 1=6\nngram 2=2\n\n\\1-grams:\n{unigrams}\n\\2-grams:\n{bigrams}\n\\end\\\n")
+    model = LanguageModel.load(path)
+    assert [model.score(word) / math.log(10) for word in "ab"] == pytest.approx([-0.5, -1.0])

@@ -166,3 +166,48 @@ def test_mutations_load_or_are_refused(load, edits):
         text = text[:position] + piece + text[position + length :]
     with suppress(HierdecodeError):
         assert load(text).automaton.arc_cost.min() >= 0
+
+
+def test_jsgf_words_are_read_in_their_context(tmp_path):
+    rule = 'public <a> = pay $5 million | on May 5 | to "St." Louis | "St. Paul" | Main St. | 2 go+;'
+    (tmp_path / "g.gram").write_text(f"#JSGF V1.0;\ngrammar g;\n{rule}")
+    grammar = Grammar.load(tmp_path / "g.gram")
+    for said in (
+        "pay five million dollars",
+        "on may fifth",
+        "to saint louis",
+        "saint paul",
+        "main street",
+        "two go go",
+    ):
+        assert grammar.score(said.split()) > -math.inf
+
+
+def test_a_fully_qualified_rule_needs_no_import(tmp_path):
+    (tmp_path / "polite.gram").write_text("grammar com.acme.polite; public <start> = please; <own> = x;")
+    (tmp_path / "g.gram").write_text("grammar com.acme.g; public <a> = <com.acme.polite.start> <g.b>; <b> = go;")
+    assert Grammar.load(tmp_path / "g.gram").score("please go") == 0
+    (tmp_path / "g.gram").write_text("grammar g;\npublic <a> = <com.acme.polite.own>;")
+    with pytest.raises(HierdecodeError, match=r"2.*no public rule <own>"):
+        Grammar.load(tmp_path / "g.gram")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '["lights on", "caf\\u00e9, 2", "[unk]"]',
+        '\ufeff[\r\n  "lights on [unk]",\r\n  "café 2"\r\n]',
+        '{"config": {"phrase_list": ["lights on", "café 2"], "sample_rate": 16000}}',
+    ],
+)
+def test_vosk_phrase_lists(tmp_path, text):
+    (tmp_path / "list").write_text(text, "utf-8")
+    grammar = Grammar.load(tmp_path / "list")
+    assert grammar.score("lights on") == grammar.score("café two") == pytest.approx(math.log(0.5))
+
+
+@pytest.mark.parametrize("text", ['["on", "off"', "['on', 'off']", '["on", 2]', '{"on": "off"}'])
+def test_other_json_is_refused(tmp_path, text):
+    (tmp_path / "list.json").write_text(text)
+    with pytest.raises(HierdecodeError, match="JSON"):
+        Grammar.load(tmp_path / "list.json")

@@ -20,7 +20,9 @@ from hierdecode.text.sentences import split_sentences
         ("$5", "five dollars"),
         ("$1.01, £0.50", "one dollar one cent fifty pence"),
         ("$2.5 million.", "two point five million dollars"),
-        ("café cafe\u0301 Æsop ﬁne", "cafe cafe aesop fine"),
+        ("café cafe\u0301 Æsop ﬁne", "café café æsop fine"),
+        ("2 km, 1kg, a 6-ft pole at 1 mph; km", "two kilometers one kilogram a six feet pole at one mile per hour km"),
+        ("в 5 часов", "в 5 часов"),
         ("the 21st, in the 1990s", "the twenty first in the nineteen nineties"),
         ("July 4, at 3:05", "july fourth at three oh five"),
         ("In May 10% left", "in may ten percent left"),
@@ -41,7 +43,7 @@ def test_text_becomes_spoken_words(written, spoken):
 
 
 def test_tokens_keep_the_spelling():
-    assert spoken_tokens("“Café” — $5") == [("“Café”", ("cafe",)), ("—", ()), ("$5", ("five", "dollars"))]
+    assert spoken_tokens("“Café” — $5") == [("“Café”", ("café",)), ("—", ()), ("$5", ("five", "dollars"))]
 
 
 def test_a_very_long_number_is_read_as_digits():

@@ -41,10 +41,11 @@ Expansion = str | Series | Choice | Repeat | Reference
 class Rules:
     sentence: Expansion
     by_name: dict[RuleKey, Expansion]
+    language: str | None = None
 
 
-def phrase(text: str) -> Series:
-    return Series(tuple(spoken_words(text)))
+def phrase(text: str, language: str | None) -> Series:
+    return Series(tuple(spoken_words(text, language)))
 
 
 @dataclass

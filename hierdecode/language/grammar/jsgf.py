@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,17 @@ from hierdecode.language.grammar.expansions import (
     Expansion,
     Reference,
     Repeat,
+    RuleKey,
     Rules,
     Series,
     phrase,
 )
+from hierdecode.text.normalise import language_code
 
 _SUFFIXES = (".gram", ".jsgf", ".jgram")
 MAX_CHARACTERS = 2_000_000
 MAX_FILES = 100
+_LOCALE = r"(?i)#JSGF[ \t]+V\S+[ \t]+[^\s;]+[ \t]+([a-z]{2,3}(?:[-_][a-z\d]{2,8})*)[ \t]*;"
 
 _SYNTAX = r"""
 start: HEADER? ("grammar" WORD ";")? (imported | rule)*
@@ -48,31 +52,39 @@ _TAG: /\{(?:\\.|[^}\\])*\}/s
 """
 
 
-def read_jsgf(path: Path, text: str) -> Rules:
+def read_jsgf(path: Path, text: str, language: str | None = None) -> Rules:
     """The file's public rules are the sentences. `import <other.rule>;` reads other.gram from the same folder."""
     reader = _Reader(path.parent)
     main = reader.add(path, text)
+    language = language or main.language
     expansions = {}
     for file in reader.files:  # grows as imports are met
         with located(source_name(file.path)):
-            visible = reader.visible_in(file)
+            scope = _Scope(reader.visible_in(file), file.language or language)
             for name, rule in file.rules.items():
-                expansions[file.key(name)] = _expansion(rule.children[2], visible, 0)
+                expansions[file.key(name)] = _expansion(rule.children[2], scope, 0)
     if not main.public:
         raise HierdecodeError("has no public rule; write `public` before the rule for whole sentences")
-    return Rules(Choice(tuple((1.0, Reference(main.key(name))) for name in main.public)), expansions)
+    return Rules(Choice(tuple((1.0, Reference(main.key(name))) for name in main.public)), expansions, language)
 
 
 @dataclass(frozen=True, eq=False)
 class _File:
     path: Path
     name: str
+    language: str | None  # the header's locale
     imports: list[Token]
     rules: dict[str, Tree]
     public: list[str]
 
-    def key(self, rule: str) -> tuple[str, str]:
+    def key(self, rule: str) -> RuleKey:
         return str(self.path), rule
+
+
+@dataclass(frozen=True)
+class _Scope:
+    visible: dict[str, set[RuleKey]]
+    language: str | None
 
 
 class _Reader:
@@ -85,7 +97,9 @@ class _Reader:
         with located(source_name(path)):
             parts: list[Any] = self._parse(text).children
             names = [part for part in parts if isinstance(part, Token) and part.type == "WORD"]
-            file = _File(path, str(names[0]) if names else path.stem, [], {}, [])
+            locale = re.search(_LOCALE, text)
+            language = language_code(locale[1]) if locale else None
+            file = _File(path, str(names[0]) if names else path.stem, language, [], {}, [])
             for part in parts:
                 if getattr(part, "data", None) == "imported":
                     file.imports.extend(part.children)
@@ -98,19 +112,30 @@ class _Reader:
         self.files.append(file)
         return file
 
-    def visible_in(self, file: _File) -> dict[str, set[tuple[str, str]]]:
+    def visible_in(self, file: _File) -> dict[str, set[RuleKey]]:
         """The rules that each name may mean. A file's own rules hide imported ones."""
-        visible: dict[str, set[tuple[str, str]]] = {}
+        visible: dict[str, set[RuleKey]] = {}
         for token in file.imports:
             with located(None, token.line):
                 grammar, _, wanted = _name(token).rpartition(".")
-                other = self._imported(grammar)
-                if wanted != "*" and wanted not in other.public:
-                    raise HierdecodeError(f"{other.path.name} has no public rule <{wanted}>; check the name")
+                other = self._exporting(grammar, wanted)
             for rule in other.public if wanted == "*" else [wanted]:
                 for name in _spellings(grammar, rule):
                     visible.setdefault(name, set()).add(other.key(rule))
-        return visible | {name: {file.key(rule)} for rule in file.rules for name in _spellings(file.name, rule)}
+        visible |= {name: {file.key(rule)} for rule in file.rules for name in _spellings(file.name, rule)}
+        for rule_tree in file.rules.values():  # a fully qualified name needs no import
+            for token in rule_tree.scan_values(lambda token: getattr(token, "type", None) == "RULE"):
+                grammar, _, wanted = (name := _name(token)).rpartition(".")
+                if grammar and name not in visible:
+                    with located(None, token.line):
+                        visible[name] = {self._exporting(grammar, wanted).key(wanted)}
+        return visible
+
+    def _exporting(self, grammar: str, rule: str) -> _File:
+        file = self._imported(grammar)
+        if rule != "*" and rule not in file.public:
+            raise HierdecodeError(f"{file.path.name} has no public rule <{rule}>; check the name")
+        return file
 
     def _imported(self, grammar: str) -> _File:
         if not re.fullmatch(r"[\w$-]{1,100}(\.[\w$-]{1,100}){0,20}", grammar):
@@ -118,7 +143,7 @@ class _Reader:
         stems = (grammar.replace(".", "/"), grammar, grammar.rpartition(".")[2])
         paths = (self._folder / f"{stem}{suffix}" for stem in stems for suffix in _SUFFIXES)
         if (path := next(filter(Path.is_file, paths), None)) is None:
-            raise HierdecodeError(f"imports the grammar {grammar}; put {stems[2]}.gram in the same folder")
+            raise HierdecodeError(f"uses the grammar {grammar}; put {stems[2]}.gram in the same folder")
         if len(self.files) > MAX_FILES:
             raise HierdecodeError(f"imports over {MAX_FILES} files; join some")
         return next((file for file in self.files if file.path == path), None) or self.add(path, read_text(path))
@@ -146,28 +171,36 @@ def _spellings(grammar: str, rule: str) -> tuple[str, str, str]:
     return rule, f"{grammar}.{rule}", f"{grammar.rpartition('.')[2]}.{rule}"
 
 
-def _expansion(node: Tree | Token, visible: dict[str, set[tuple[str, str]]], depth: int) -> Expansion:
+def _expansion(node: Tree | Token, scope: _Scope, depth: int) -> Expansion:
     if isinstance(node, Token):
         with located(None, node.line):
-            return _reference(node, visible) if node.type == "RULE" else phrase(node)
+            return _reference(node, scope.visible) if node.type == "RULE" else phrase(node, scope.language)
     if node.data == "optional":
-        return Choice(((1.0, _expansion(node.children[0], visible, depth)), (1.0, Series(()))))
+        return Choice(((1.0, _expansion(node.children[0], scope, depth)), (1.0, Series(()))))
     if depth > MAX_NESTING:
         raise HierdecodeError(f"brackets nest over {MAX_NESTING} deep; flatten the rule")
     options = []
     for series in node.children:
         children: list[Any] = series.children
         weight, *items = children
-        parts = []
-        for item in items:
-            atom, *repeats = item.children
-            part = _expansion(atom, visible, depth + 1)
-            parts.append(Repeat(part, may_be_absent="*" in repeats) if repeats else part)
+        parts: list[Expansion] = []
+        for are_words, run in groupby(items, _is_plain_word):
+            if are_words:  # read together, since "St." and "$5" depend on their neighbours
+                parts.append(phrase(" ".join(item.children[0].strip('"') for item in run), scope.language))
+                continue
+            for item in run:
+                atom, *repeats = item.children
+                part = _expansion(atom, scope, depth + 1)
+                parts.append(Repeat(part, may_be_absent="*" in repeats) if repeats else part)
         options.append((_weight(weight), Series(tuple(parts))))
     return Choice(tuple(options))
 
 
-def _reference(token: Token, visible: dict[str, set[tuple[str, str]]]) -> Expansion:
+def _is_plain_word(item: Tree) -> bool:
+    return len(item.children) == 1 and getattr(item.children[0], "type", None) in ("WORD", "QUOTED")
+
+
+def _reference(token: Token, visible: dict[str, set[RuleKey]]) -> Expansion:
     name = _name(token)
     if name in ("NULL", "VOID"):
         return Series(()) if name == "NULL" else Choice(())

@@ -1,5 +1,6 @@
 """A grammar: the set of sentences that may be said, in place of an n-gram model."""
 
+import json
 import math
 import re
 from collections import Counter
@@ -13,38 +14,66 @@ from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.grammar.determinising import determinise
 from hierdecode.language.grammar.expansions import Choice, Rules, expand, phrase
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.text.normalise import spoken_words
+from hierdecode.text.folding import known_form
+from hierdecode.text.normalise import language_code, spoken_words
 
 _LOOKS_LIKE_JSGF = r"(?i)#JSGF|<[^<>\n]+>\s*="
+_LOOKS_LIKE_JSON = r"""\s*(?:\[\s*["'\]{[]|\{\s*")"""
+_VOSK_UNKNOWN = "[unk]"
 
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
     vocabulary: Vocabulary  # lower case, with </s>
     automaton: WordAutomaton
+    language: str | None = None  # the code by which text is normalised for it; None if unknown
 
     @classmethod
-    def load(cls, path: str | Path) -> "Grammar":
-        """A JSGF file, or a list with one phrase a line, where a line that starts with `#` is a comment."""
+    def load(cls, path: str | Path, language: str | None = None) -> "Grammar":
+        """A JSGF file, a JSON list of phrases, or one phrase a line, where a line that starts with `#` is a comment."""
         path = Path(path)
         text = read_text(path)
         with located(source_name(path)):
+            if re.match(_LOOKS_LIKE_JSON, text):
+                return cls.from_phrases(_json_phrases(text), language)
             if not re.search(_LOOKS_LIKE_JSGF, text):
-                return cls.from_phrases(line for line in text.split("\n") if not re.match(r"\s*#(?!\d)", line))
+                lines = (line for line in text.split("\n") if not re.match(r"\s*#(?!\d)", line))
+                return cls.from_phrases(lines, language)
             from hierdecode.language.grammar.jsgf import read_jsgf  # its parser is slow to import
 
-            return cls(*determinise(expand(read_jsgf(path, text))))
+            rules = read_jsgf(path, text, language and language_code(language))
+            return cls(*determinise(expand(rules)), rules.language)
 
     @classmethod
-    def from_phrases(cls, phrases: Iterable[str]) -> "Grammar":
+    def from_phrases(cls, phrases: Iterable[str], language: str | None = None) -> "Grammar":
         """Exactly these phrases, as they are spoken. One that is listed twice is twice as likely."""
         if isinstance(phrases, str):
             raise HierdecodeError("phrases are a list of strings; put a single phrase in a list")
-        counts = Counter(series for series in map(phrase, phrases) if series.parts)
-        return cls(*determinise(expand(Rules(Choice(tuple((n, series) for series, n in counts.items())), {}))))
+        language = language and language_code(language)
+        counts = Counter(phrase(text.replace(_VOSK_UNKNOWN, " "), language) for text in phrases)
+        sentence = Choice(tuple((count, series) for series, count in counts.items() if series.parts))
+        return cls(*determinise(expand(Rules(sentence, {}))), language)
+
+    def words_of(self, text: str) -> list[str]:
+        """Written text as the words that are said, each spelt as the grammar spells it if the grammar has it."""
+        return [known_form(word, self.vocabulary) for word in spoken_words(text, self.language)]
 
     def score(self, sentence: str | Iterable[str]) -> float:
         """The natural log of the probability; minus infinity for a sentence outside the grammar."""
-        words = spoken_words(sentence) if isinstance(sentence, str) else [word.lower() for word in sentence]
-        ids = [*map(self.vocabulary.id_of, words), self.automaton.end_word]
-        return -math.fsum(self.automaton.walk(ids)[0].tolist())
+        words = self.words_of(sentence) if isinstance(sentence, str) else sentence
+        ids = [self.vocabulary.id_of(known_form(word, self.vocabulary)) for word in words]
+        return -math.fsum(self.automaton.walk([*ids, self.automaton.end_word])[0].tolist())
+
+
+def _json_phrases(text: str) -> list[str]:
+    """Vosk's list of phrases, bare or in the configuration that its server takes."""
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        problem = 'not valid JSON; write the phrases as ["yes", "no"]'
+        raise HierdecodeError(problem, None, getattr(error, "lineno", None)) from None
+    for key in ("config", "phrase_list"):
+        found = found.get(key, found) if isinstance(found, dict) else found
+    if not (isinstance(found, list) and all(isinstance(text, str) for text in found)):
+        raise HierdecodeError('this JSON is not a list of phrases; write them as ["yes", "no"]')
+    return found

@@ -120,6 +120,7 @@ def _build(words: list[str], sections: list[_Section]) -> tuple[Vocabulary, Word
     start, end = cased[SENTENCE_START], cased[SENTENCE_END]
     ids = np.array([cased[word] for word in words], np.int32)
     sections = [_within_sentences(ids[section.rows], section.logs, start, end) for section in sections]
+    sections[0] = _without_repeats_of(end, sections[0])
     ngrams, indices = Ngrams.from_rows([section.rows for section in sections], len(cased))
     costs, backoff_costs = np.full(len(ngrams), np.nan, np.float32), np.zeros(len(ngrams), np.float32)
     for n, (section, index) in enumerate(zip(sections, indices, strict=True), 1):
@@ -140,6 +141,12 @@ def _build(words: list[str], sections: list[_Section]) -> tuple[Vocabulary, Word
         lower_ids = {word: id_ for id_, word in enumerate(folded)}
         automaton = fold(automaton, np.array([lower_ids[word.lower()] for word in cased], np.int32), start)
     return folded, automaton
+
+
+def _without_repeats_of(word: int, unigrams: _Section) -> _Section:
+    """A widely copied recipe adds a second line for </s>. KenLM uses the first."""
+    repeats = np.flatnonzero(unigrams.rows[:, 0] == word)[1:]
+    return _Section(np.delete(unigrams.rows, repeats, axis=0), np.delete(unigrams.logs, repeats, axis=0))
 
 
 def _within_sentences(rows: np.ndarray, logs: np.ndarray, start: int, end: int) -> _Section:

@@ -12,6 +12,7 @@ from hierdecode.io.files import read_lines
 from hierdecode.io.progress import with_progress
 from hierdecode.language.ngram.counting import framed
 from hierdecode.language.vocabulary import Vocabulary
+from hierdecode.text.folding import known_form
 from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 from hierdecode.text.normalise import spoken_words, verbatim_words
 from hierdecode.text.sentences import split_sentences
@@ -20,19 +21,19 @@ from hierdecode.text.sentences import split_sentences
 Text = Path | str | Sequence[str]
 
 
-def read_sentences(texts: Iterable[Text], verbatim: bool = False) -> Iterator[list[str]]:
+def read_sentences(texts: Iterable[Text], verbatim: bool = False, language: str | None = None) -> Iterator[list[str]]:
     """The words of each sentence. A line's end always ends one; with `verbatim`, nothing else does."""
     for text in texts:
         if isinstance(text, Path):
             lines = with_progress(read_lines(text), f"Reading {text.name}")
-            yield from read_sentences(map(_without_id, lines), verbatim)
+            yield from read_sentences(map(_without_id, lines), verbatim, language)
         elif not isinstance(text, str):
             yield from read_sentences([" ".join(text)], verbatim=True)
         elif verbatim:
             yield from filter(None, map(verbatim_words, text.splitlines()))
         else:
             for line in text.splitlines():
-                yield from filter(None, map(spoken_words, split_sentences(line)))
+                yield from filter(None, (spoken_words(sentence, language) for sentence in split_sentences(line)))
 
 
 def _without_id(line: str) -> str:
@@ -49,8 +50,9 @@ class Corpus:
     ids: np.ndarray
 
     @classmethod
-    def read(cls, texts: Text | Iterable[Text], verbatim: bool = False) -> "Corpus":
-        return cls.from_sentences(read_sentences([texts] if isinstance(texts, str | Path) else texts, verbatim))
+    def read(cls, texts: Text | Iterable[Text], verbatim: bool = False, language: str | None = None) -> "Corpus":
+        listed = [texts] if isinstance(texts, str | Path) else texts
+        return cls.from_sentences(read_sentences(listed, verbatim, language))
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Iterable[str]]) -> "Corpus":
@@ -67,6 +69,8 @@ class Corpus:
     def ids_in(self, vocabulary: Vocabulary) -> np.ndarray:
         """The text in another vocabulary, whose unknown word stands for all that it lacks."""
         new_ids = self.vocabulary.ids_in(vocabulary)
+        for word in self.vocabulary.non_ascii():
+            new_ids[self.vocabulary.id_of(word)] = vocabulary.id_of(known_form(word, vocabulary))
         new_ids[new_ids < 0] = vocabulary.id_of(UNKNOWN_WORD)
         return new_ids[self.ids]
 

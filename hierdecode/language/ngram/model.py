@@ -15,13 +15,14 @@ from hierdecode.io.files import STANDARD_STREAM, format_suffix
 from hierdecode.io.shipped import shipped_model
 from hierdecode.language.automaton import MAX_ORDER, WordAutomaton
 from hierdecode.language.vocabulary import Vocabulary
+from hierdecode.text.folding import known_form
 from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 
 # The methods import what they need, so that loading a model to decode with imports nothing else.
 if TYPE_CHECKING:
     from hierdecode.language.ngram.corpus import Corpus, Text
 
-FORMAT = storage.StoredFormat("language model", 1)
+FORMAT = storage.StoredFormat("language model", 2)
 SHIPPED_NAMES = ("trigram", "bigram")
 ARPA_SUFFIXES = (".arpa", ".lm", ".arpabo")
 
@@ -43,11 +44,13 @@ class LanguageModel:
     vocabulary: Vocabulary
     automaton: WordAutomaton
     order: int
+    language: str | None = None  # the code by which text is normalised for it; None if unknown
 
     def __post_init__(self) -> None:
         automaton = self.automaton
         if not (
             type(self.order) is int
+            and isinstance(self.language, str | None)
             and 1 <= self.order <= MAX_ORDER
             and len(self.vocabulary) == automaton.word_count == automaton.first_arc[1]
             and automaton.backoff_state[1:].min(initial=0) >= 0
@@ -64,7 +67,8 @@ class LanguageModel:
         if path.suffix.lower() == ".hdm" or storage.is_stored(path):
             with storage.load(path, FORMAT) as stored:
                 automaton = WordAutomaton.from_stored(stored.arrays, stored.metadata)
-                return cls(Vocabulary.from_arrays(stored.arrays, "words"), automaton, stored.metadata["order"])
+                vocabulary = Vocabulary.from_arrays(stored.arrays, "words")
+                return cls(vocabulary, automaton, stored.metadata["order"], stored.metadata.get("language"))
         if path != STANDARD_STREAM and not path.exists():
             raise HierdecodeError(f"no such language model; name {', '.join(SHIPPED_NAMES)} or a file", path)
         from hierdecode.language.ngram.arpa import read_arpa
@@ -73,15 +77,23 @@ class LanguageModel:
 
     @classmethod
     def train(
-        cls, texts: "Text | Iterable[Text]", order: int = 3, *, min_count: int = 1, verbatim: bool = False
+        cls,
+        texts: "Text | Iterable[Text]",
+        order: int = 3,
+        *,
+        min_count: int = 1,
+        verbatim: bool = False,
+        language: str | None = None,
     ) -> "LanguageModel":
         """Estimate from files (as `Path`), lines of prose, or lists of words. Words below `min_count` are <unk>."""
         from hierdecode.language.ngram.corpus import Corpus
         from hierdecode.language.ngram.training import choose_vocabulary, estimate
+        from hierdecode.text.normalise import language_code
 
-        corpus = Corpus.read(texts, verbatim)
+        language = None if language is None else language_code(language)
+        corpus = Corpus.read(texts, verbatim, language)
         vocabulary = choose_vocabulary([corpus], min_count)
-        return cls(vocabulary, estimate([(corpus, 1)], vocabulary, order), order)
+        return cls(vocabulary, estimate([(corpus, 1)], vocabulary, order), order, language)
 
     @classmethod
     def mix(cls, weighted: Iterable[tuple["LanguageModel", float]]) -> "LanguageModel":
@@ -100,7 +112,9 @@ class LanguageModel:
             for model, weight in pairs
         ]
         mixed = interpolate(components, len(vocabulary), *map(vocabulary.id_of, (SENTENCE_START, SENTENCE_END)))
-        return cls(vocabulary, mixed, max(model.order for model, _ in pairs))
+        languages = {model.language for model, _ in pairs} - {None}
+        language = languages.pop() if len(languages) == 1 else None
+        return cls(vocabulary, mixed, max(model.order for model, _ in pairs), language)
 
     def pruned(self, max_bytes: int) -> "LanguageModel":
         """The closest model whose .hdm file fits the size. It keeps every word."""
@@ -121,7 +135,8 @@ class LanguageModel:
             write_arpa(path, self.vocabulary, self.automaton, self.order)
         else:
             arrays, metadata = self.automaton.to_stored()
-            storage.save(path, FORMAT, self.vocabulary.to_arrays("words") | arrays, metadata | {"order": self.order})
+            metadata |= {"order": self.order, "language": self.language}
+            storage.save(path, FORMAT, self.vocabulary.to_arrays("words") | arrays, metadata)
 
     @property
     def unknown_word(self) -> int:
@@ -149,23 +164,27 @@ class LanguageModel:
         sizes = f"{len(self.vocabulary):,} words, {len(self.automaton.arc_word):,} n-grams"
         return f"<LanguageModel of order {self.order}: {sizes}>"
 
+    def words_of(self, text: str) -> list[str]:
+        """Written text as the words that are said, each spelt as the model spells it if the model has it."""
+        from hierdecode.text.normalise import spoken_words
+
+        return [known_form(word, self.vocabulary) for word in spoken_words(text, self.language)]
+
     def word_ids(self, words: Iterable[str]) -> list[int]:
-        """In any letter case; the unknown word's id for those that the model lacks."""
-        ids = (self.vocabulary.id_of(word.lower()) for word in words)
+        """In any letter case, and without accents if need be; the unknown word's id for those that the model lacks."""
+        ids = (self.vocabulary.id_of(known_form(word, self.vocabulary)) for word in words)
         return [word if word >= 0 else self.unknown_word for word in ids]
 
     def score(self, sentence: str | Iterable[str]) -> float:
         """The natural log of the probability, with start and end. Text is normalised; a list of words is not."""
-        from hierdecode.text.normalise import spoken_words
-
-        ids = self.word_ids(spoken_words(sentence) if isinstance(sentence, str) else sentence)
+        ids = self.word_ids(self.words_of(sentence) if isinstance(sentence, str) else sentence)
         return 0 - float(self.automaton.walk([*ids, self.automaton.end_word])[0].sum(dtype=np.float64))
 
     def perplexity(self, texts: "Corpus | Text | Iterable[Text]", *, verbatim: bool = False) -> Perplexity:
         """On text that is read as `train` reads it."""
         from hierdecode.language.ngram.corpus import Corpus
 
-        corpus = texts if isinstance(texts, Corpus) else Corpus.read(texts, verbatim)
+        corpus = texts if isinstance(texts, Corpus) else Corpus.read(texts, verbatim, self.language)
         if not (sentences := corpus.sentence_count):
             raise HierdecodeError("there are no words to measure on; give text with a sentence or a paragraph a line")
         ids = corpus.ids_in(self.vocabulary)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
@@ -27,10 +27,11 @@ class Recipe:
     groups: Sequence[tuple[Corpus, float]]  # each with its weight
     min_count: int = 1
     max_bytes: int | None = None
+    language: str | None = None
 
     def train(self, order: int) -> LanguageModel:
         vocabulary = choose_vocabulary([corpus for corpus, _ in self.groups], self.min_count)
-        model = LanguageModel(vocabulary, estimate(self.groups, vocabulary, order), order)
+        model = LanguageModel(vocabulary, estimate(self.groups, vocabulary, order), order, self.language)
         return model if self.max_bytes is None else model.pruned(self.max_bytes)
 
     def try_orders(self) -> Iterator[Trial]:
@@ -40,7 +41,7 @@ class Recipe:
         parts = [corpus.split(min(_HELD_OUT_EVERY, corpus.sentence_count)) for corpus, _ in self.groups]
         weights = [weight for _, weight in self.groups]
         train, held_out = zip(*parts, strict=True)
-        recipe = Recipe(list(zip(train, weights, strict=True)), self.min_count, self.max_bytes)
+        recipe = replace(self, groups=list(zip(train, weights, strict=True)))
         trials: list[Trial] = []
         for order in TRIED_ORDERS:
             model = recipe.train(order)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from hierdecode.markov.prose import is_abbreviation
+from hierdecode.text.sentences import is_abbreviation
 
 _PREFIXES = "e|re|co|non|anti|pre|post|mid|ex|semi|multi|inter|counter|mis|sub|vice|neo|pro|de|un"
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff]"  # \w leaves out combining marks
