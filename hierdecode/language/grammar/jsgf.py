@@ -123,12 +123,12 @@ class _Reader:
                 for name in _spellings(grammar, rule):
                     visible.setdefault(name, set()).add(other.key(rule))
         visible |= {name: {file.key(rule)} for rule in file.rules for name in _spellings(file.name, rule)}
-        for rule_tree in file.rules.values():  # a fully qualified name needs no import
-            for token in rule_tree.scan_values(lambda token: getattr(token, "type", None) == "RULE"):
-                grammar, _, wanted = (name := _name(token)).rpartition(".")
-                if grammar and name not in visible:
-                    with located(None, token.line):
-                        visible[name] = {self._exporting(grammar, wanted).key(wanted)}
+        atoms = (item.children[0] for tree in file.rules.values() for item in tree.find_data("item"))
+        for atom in atoms:  # a fully qualified name needs no import
+            if isinstance(atom, Token) and atom.type == "RULE" and "." in atom and _name(atom) not in visible:
+                grammar, _, wanted = _name(atom).rpartition(".")
+                with located(None, atom.line):
+                    visible[_name(atom)] = {self._exporting(grammar, wanted).key(wanted)}
         return visible
 
     def _exporting(self, grammar: str, rule: str) -> _File:
