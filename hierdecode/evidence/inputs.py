@@ -116,7 +116,7 @@ def read_inputs(
                 else:
                     yield from _read_file(file, name, notation, column)
             except HierdecodeError as error:
-                yield error
+                yield error.at(None, id=name)
 
 
 def recordings_in(folder: Path) -> list[Path]:
@@ -157,7 +157,11 @@ def _read_matrices(path: Path, name: str | None, source: str) -> Iterator[Item |
     try:
         for key, matrix in read_matrices(path):
             where = source if key is None else f"{source}, key {key}"
-            yield matrix.at(where) if isinstance(matrix, HierdecodeError) else Item(key or name, matrix, where)
+            yield (
+                matrix.at(where, id=key or name)
+                if isinstance(matrix, HierdecodeError)
+                else Item(key or name, matrix, where)
+            )
     except HierdecodeError as error:
         raise HierdecodeError(error.problem, source, error.place) from None
 

@@ -105,7 +105,8 @@ def decode_to_file(
         folder = LatticeFolder(lattices)
     items = items_of(decoder.read(paths, column) if paths else evidence, decoder.notation)
     opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
-    items, lines, descriptions = chain(opening, items), _LineCount(), []
+    items, lines = chain(opening, items), _LineCount()
+    descriptions: list[Any] = []
     deliver = partial(_deliver, decoder, boosts, form, bool(lattices), bool(report))
     passes = decoder.passes(boosts, form.needs_lattice or bool(lattices or report), deliver)
     with open_output(output, form.name, len(opening) > 1, note, job, resume) as results:
@@ -123,6 +124,11 @@ def decode_to_file(
             before, in_its_place = (form.blank * count for count in lines.blanks_for(item))
             if isinstance(outcome, HierdecodeError) or isinstance(item, HierdecodeError):
                 results.skip(outcome, before + in_its_place)
+                if report:
+                    from hierdecode.export.report import describe_failure
+
+                    name = item.name() if isinstance(item, Item) else item.id or str(len(descriptions) + 1)
+                    descriptions.append(describe_failure(name, outcome))
                 continue
             name = item.name()
             if folder:

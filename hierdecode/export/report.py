@@ -14,7 +14,7 @@ from hierdecode.alignment.results import EXTRA_SPEECH, Alignment
 from hierdecode.decoder import Decoder
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import Result
+from hierdecode.decoding.results import DecodedLattice, Result
 from hierdecode.decoding.rivals import Rival
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.export.page import contests, parts, sentences
@@ -22,13 +22,13 @@ from hierdecode.export.page.document import html_page
 from hierdecode.export.page.marking import mark_errors
 from hierdecode.export.page.parts import Record
 from hierdecode.export.page.replay import replay
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import write_text
 from hierdecode.io.transcripts import sentences_for
-from hierdecode.lattice.lattice import Lattice
-from hierdecode.lattice.posteriors import scale_of
 
 _RIVAL_LANES = 4
 _WIDER_BEAM = 1.1
+_ENOUGH_ARCS = 10  # for each word
 
 
 class Described(NamedTuple):
@@ -56,23 +56,23 @@ def describe_decoding(
     first = 0
     for record in records:
         ranking = contest.sentences(first, first + len(record["words"])) if result.matched else []
-        record.update(ranking=ranking, weights=asdict(lattice.weights), scale=scale_of(lattice), matched=result.matched)
+        record.update(ranking=ranking, weights=asdict(lattice.weights), matched=result.matched)
         record["doubt"] = record["doubt"] if result.matched else 1.0
         first += len(record["words"])
     return Described(name, records)
 
 
-def _with_more_rivals(recogniser: Recogniser, evidence: Evidence, result: Result) -> Lattice:
+def _with_more_rivals(recogniser: Recogniser, evidence: Evidence, result: Result) -> DecodedLattice:
     """Sharp evidence leaves few rivals within the usual beam. A wider search serves if it explains the same result."""
-    if evidence.scorer.kind == "audio":
-        return result.lattice
+    if len(result.lattice.word) >= _ENOUGH_ARCS * len(result.words):
+        return result.decoded_lattice
     beam = _WIDER_BEAM * recogniser.pruning.beam
-    wider = replace(recogniser, pruning=replace(recogniser.pruning, beam=beam, word_beam=beam)).decode(
-        evidence, lattice=True
-    )
+    widened = replace(recogniser, pruning=replace(recogniser.pruning, beam=beam, word_beam=beam))
+    wider = widened.decode(evidence, lattice=True)
+    ours, theirs = ([(word.key, word.start, word.end) for word in each.words] for each in (result, wider))
     return (
-        wider if wider.words == result.words and math.isclose(wider.total, result.total, abs_tol=0.01) else result
-    ).lattice
+        wider if ours == theirs and math.isclose(wider.total, result.total, abs_tol=0.01) else result
+    ).decoded_lattice
 
 
 def describe_rivals(decoder: Decoder, evidence: Any, rivals: Sequence[Rival]) -> Described:
@@ -81,16 +81,16 @@ def describe_rivals(decoder: Decoder, evidence: Any, rivals: Sequence[Rival]) ->
     recogniser = decoder.recogniser(prepared.scorer)
     if evidence is None:
         words = sentences.untimed_words(rivals[0].text)
-        records: list[Record] = [{"mode": "rivals", "kind": None, "words": words, "doubt": 1 - rivals[0].share}]
+        records: list[Record] = [{"mode": "rivals", "words": words, "doubt": 1 - rivals[0].share}]
     else:
         duration, (words, *others) = sentences.timed_words(recogniser, prepared, rivals[: 1 + _RIVAL_LANES])
         cuts = parts.cut_times([], duration, prepared.scorer)
         lanes = [word | {"lane": lane} for lane, other in enumerate(others) for word in other]
         records = parts.part_records("rivals", prepared, cuts, words=words, others=lanes)
-    sentences.add_rivals(words, rivals)
     weights = recogniser.weights
+    sentences.add_rivals(words, rivals, weights)
     for record in records:
-        record.update(ranking=sentences.ranking(rivals), weights=asdict(weights), scale=1 / (weights.lm_weight or 1))
+        record.update(ranking=sentences.ranking(rivals, weights), weights=asdict(weights))
     return Described("", records)
 
 
@@ -117,18 +117,24 @@ def describe_alignment(evidence: Evidence, alignment: Alignment, name: str) -> D
     return Described(name, records)
 
 
+def describe_failure(name: str, error: HierdecodeError) -> Described:
+    """For an utterance that could not be read or decoded. As in `wer`, its reference's words count as errors."""
+    return Described(name, [{"error": str(error), "words": [], "doubt": 1.0}])
+
+
 def write_report(
     path: str | PathLike[str], described: Sequence[Described], references: Mapping[str, str] | None = None
 ) -> None:
     """`references` has the right words by name. Numbered ones that match no name are taken in order."""
     names = [each.name for each in described]
     rights = sentences_for(names, references or {})
-    items, errors = [], []
+    language = next((each.parts[0]["language"] for each in described if "language" in each.parts[0]), "en")
+    items = []
     for (name, records), right in zip(described, rights, strict=True):
         named = [record | {"name": name, "isPart": len(records) > 1} for record in records]
         if right is not None:
-            errors += mark_errors(named, right)
+            mark_errors(named, right, language)
         items += named
     unreferenced = None if references is None else rights.count(None)
     with write_text(Path(path)) as stream:
-        stream.write(html_page(items, len(described), errors, unreferenced))
+        stream.write(html_page(items, len(described), unreferenced))

@@ -8,6 +8,8 @@ from os import PathLike
 class HierdecodeError(ValueError):
     """Bad input. `problem` says what is wrong and, after a semicolon, what to do about it."""
 
+    id: str | None = None  # of the utterance that failed, if its reader knew it
+
     def __init__(self, problem: str, source: str | PathLike[str] | None = None, place: int | str | None = None):
         super().__init__(problem, source, place)
         self.problem = problem
@@ -19,15 +21,21 @@ class HierdecodeError(ValueError):
         where = ", ".join(str(part) for part in (self.source, place) if part is not None)
         return " ".join((f"{where}: {self.problem}" if where else self.problem).splitlines())
 
-    def at(self, source: str | PathLike[str] | None, place: int | str | None = None) -> "HierdecodeError":
+    def at(
+        self, source: str | PathLike[str] | None, place: int | str | None = None, id: str | None = None
+    ) -> "HierdecodeError":
         """The same error with the location filled in where it had none."""
-        return type(self)(self.problem, self.source or source, place if self.place is None else self.place)
+        error = type(self)(self.problem, self.source or source, place if self.place is None else self.place)
+        error.id = self.id or id
+        return error
 
 
 class SetupError(HierdecodeError):
     """A fault of the models or options, which no item of a batch would escape."""
 
-    def at(self, source: str | PathLike[str] | None, place: int | str | None = None) -> "HierdecodeError":
+    def at(
+        self, source: str | PathLike[str] | None, place: int | str | None = None, id: str | None = None
+    ) -> "HierdecodeError":
         return self
 
 

@@ -74,7 +74,7 @@ def parse_phoneme_lines(
         try:
             yield Utterance(utterance_id, parse(said) if isinstance(said, str) else parse_timed(said, parse), number)
         except HierdecodeError as error:
-            yield error.at(source, number)
+            yield error.at(source, number, utterance_id)
 
 
 def _filled_lines(line_batches: Iterable[list[str]], fits: IsPhonemes) -> Iterator[list[Line]]:

@@ -64,13 +64,13 @@ def test_a_second_pass_is_not_taken_for_later_words():
 def test_symbols_show_their_edits():
     decoder = Decoder(grammar=["open the kitchen window"])
     (part,) = described(decoder, "OW B AH N | DH AH | K IH CH Z AH N | W IH N OW").parts
-    assert [pair for pair in part["evidence"]["symbols"] if pair[1] not in ("kept", "break")] == [
+    assert [pair[:2] for pair in part["evidence"]["symbols"] if pair[1] not in ("kept", "break")] == [
         ("B", "changed"),
-        ("Z", "added"),
+        ("Z", "extra"),
     ]
     assert [phone[0] for word in part["words"] for phone in word["phones"] if phone[1] == phone[2]] == ["D"]
     states = [state for word in part["words"] for phone in word["phones"] for state in phone[4]]
-    assert [at for at, _, name in states if name == "extra"] == [11]
+    assert [at for at, row, _ in states if part["states"][row] == "extra"] == [11]
 
 
 def test_phones_tile_their_words_and_travel_by_pickle(decoder):
@@ -104,12 +104,12 @@ def test_nothing_heard_still_gives_a_page(decoder, evidence, tmp_path):
 
 
 def test_errors_are_counted_as_wer_counts_them(decoder, tmp_path):
-    heard = {"a": WAY, "b": "HH AH L OW W ER L D", "c": "N OW"}
-    references = {"a": "Well, I don’t know the day to go.", "b": "hello"}
+    heard = {"a": WAY, "b": "HH AH L OW W ER L D", "c": "N OW", "d": "TH R IY | D AO G Z"}
+    references = {"a": "Well, I don’t know the day to go.", "b": "hello", "d": "3 dogs"}
     write_report(tmp_path / "r.html", [described(decoder, value, name) for name, value in heard.items()], references)
     index = data_of(tmp_path / "r.html")["index"]
     expected = wer(references, {name: decoder.decode(value).text for name, value in heard.items()})
-    assert sum(count for *_, count in index["confusions"]) == expected.errors == 3
+    assert sum(right != found for row in index["rows"] for right, found in row.get("pairs", ())) == expected.errors == 3
     assert index["unreferenced"] == 1
 
 

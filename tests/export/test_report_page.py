@@ -1,16 +1,21 @@
 """The report in a real browser."""
 
+import json
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
+from hierdecode import Decoder, HierdecodeError, LanguageModel
+from hierdecode.export.report import describe_decoding, describe_failure, write_report
 from hierdecode.phones.inventory import PHONES
 
 DATA = Path(__file__).parents[2] / "examples/data"
+BROWSERS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
 AWKWARD = ["<script>window.broken=1</script>", '"];', "<img/src=x>", "<!--", "$style"]
 # When the page's sound, as the browser decodes it, first reaches half of its peak.
 ONSET = """async () => {
@@ -21,32 +26,67 @@ ONSET = """async () => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    program = next(filter(None, map(shutil.which, BROWSERS[request.param])), None)
     if program is None:
-        pytest.skip("needs Chromium on the PATH")
+        pytest.skip(f"needs {request.param} on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        channel = "moz-firefox" if request.param == "firefox" else None  # a stock Firefox, through WebDriver BiDi
+        browser = getattr(playwright, request.param).launch(executable_path=program, channel=channel)
+        try:
+            yield browser.new_context()
+        except Error as error:
+            if "unknown command" not in error.message:
+                raise
+            pytest.skip("this Playwright needs a newer Firefox; Playwright 1.58 drives Debian's")
 
 
 @pytest.fixture
-def report(browser, run, tmp_path):
-    """Runs a command and opens its page. Any error in the page, or request beyond it, fails the test."""
-    page, faults = browser.new_page(viewport={"width": 1360, "height": 900}), []
-    address = (tmp_path / "report.html").as_uri()
+def page(browser, tmp_path):
+    """Any error in the page, or request beyond it, fails the test."""
+    page, faults = browser.new_page(), []
+    page.set_viewport_size({"width": 1360, "height": 900})
     page.on("pageerror", faults.append)
     page.on("console", lambda message: faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith((address, "data:")) or faults.append(request.url))
-
-    def report(*arguments, stdin=""):
-        run(*arguments, "--report", "report.html", stdin=stdin)
-        page.goto(address)
-        return page
-
-    yield report
+    page.on("request", lambda sent: sent.url.startswith((tmp_path.as_uri(), "data:")) or faults.append(sent.url))
+    yield page
     page.close()
     assert not faults
+
+
+@pytest.fixture
+def report(page, run, tmp_path):
+    """Runs a command and opens its page."""
+
+    def report(*arguments, **options):
+        run(*arguments, "--report", "report.html", **options)
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
+
+    return report
+
+
+@pytest.fixture(scope="module")
+def batch_report(tmp_path_factory):
+    """400 utterances. By errors, "two" and "one" lead; by doubt, "one" does. "bad" failed."""
+    decoder, path = Decoder(), tmp_path_factory.mktemp("batch") / "batch.html"
+    sure, unsure = (
+        describe_decoding(decoder, evidence, decoder.decode_prepared(evidence, lattice=True), "")
+        for evidence in map(decoder.prepare, ["TH AE NG K | Y UW", "R AY T"])
+    )
+    described = [sure._replace(name=f"u{number}") for number in range(397)]
+    described += [unsure._replace(name="one"), sure._replace(name="two")]
+    described.append(describe_failure("bad", HierdecodeError("'QQ' is no phone", "in.txt", 400)))
+    references = {each.name: "thank you" for each in described} | {"one": "rite", "two": "tank ewe", "u9": "tank you"}
+    write_report(path, described, references)
+    return path
+
+
+@pytest.fixture
+def batch(page, batch_report, tmp_path):
+    page.goto(Path(shutil.copy(batch_report, tmp_path)).as_uri())
+    return page
 
 
 def edges(locator):
@@ -84,16 +124,47 @@ def test_choosing_a_word_shows_its_rivals(report):
     cells = page.locator(".chosen-word tr", has_text="write").first.locator("td").all_inner_texts()
     assert cells[1] == "0.0"
     assert cells[3].startswith("−")
+    expect(page.locator(".answer")).to_contain_text("Decoded “turn right here”.")
+    tiers = ["Evidence", "Pronunciation", "Language"]
+    for place in (".key .swatch:has(small)", ".name:is(.phones, .words, .sentence) small", ".ranking th"):
+        expect(page.locator(place)).to_contain_text(tiers)
 
 
-def test_the_language_weight_re_ranks(report):
-    page = report("score", "good morning", "good warning", "--phonemes", "G UH D W AO R N IH NG", "--lm-weight", 2)
-    readings = page.locator(".ranking .reading")
-    expect(readings).to_have_text(["good morning", "good warning"])
-    page.get_by_label("Language weight").first.fill("0")
-    expect(readings).to_have_text(["good warning", "good morning"])
+def test_the_answer_says_what_is_in_doubt_and_why(report, tmp_path):
+    LanguageModel.train(["right"] * 5 + ["write"] * 3).save(tmp_path / "lm.hdm")
+    page = report("decode", "-", "--lm", "lm.hdm", stdin="R AY T")
+    why = r"Decoded “right”. Only “right” \(\d+%\) is in doubt. “right” beat “write” because it is likelier language"
+    expect(page.locator(".answer")).to_have_text(re.compile(why))
+
+
+def test_the_slider_re_ranks_with_the_shares_of_score(report, run):
+    command = ("score", "good morning", "good warning", "good war ning", "--phonemes", "G UH D W AO R N IH NG")
+    page = report(*command, "--lm-weight", 2.03)
+    readings, answer = page.locator(".ranking .reading"), page.locator(".answer")
+    expect(answer).to_contain_text(re.compile("“good morning” wins .* likelier language .* although .* the evidence"))
+    for weight in ("0", "0.5"):
+        page.get_by_label("Language weight").first.fill(weight)
+        rivals = json.loads(run(*command, "--lm-weight", weight, "--format", "json").stdout)
+        expect(page.locator(".ranking .share")).to_have_text([f"{rival['share']:.1%}" for rival in rivals])
+    expect(readings.first).to_have_text("good warning")
     page.get_by_role("button", name="Reset").click()
-    expect(readings).to_have_text(["good morning", "good warning"])
+    expect(readings.first).to_have_text("good morning")
+    expect(page.locator("output")).to_have_text("2.03")
+
+
+def test_on_a_phone_tables_fit_and_a_list_leads_to_each_edit(report, tmp_path):
+    (tmp_path / "phrases.txt").write_text("open the kitchen window\nopen the kitchen windows\n")
+    page = report("decode", "-", "--grammar", "phrases.txt", stdin="OW B AH N | DH AH | K IH CH Z AH N | W IH N OW")
+    page.set_viewport_size({"width": 390, "height": 800})
+    edits = page.locator(".edits button")
+    expect(edits).to_have_text(["B changed to P in “open”", "Z extra in “kitchen”", "D missing in “window”"])
+    for number, shown in enumerate([".symbol.changed", ".symbol.extra", ".unseen"]):
+        edits.nth(number).click()
+        (left, right), (first, last) = edges(page.locator(shown)), edges(page.locator(".view"))
+        assert first <= left < right <= last
+    overflowing = "all => all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.outerHTML)"
+    assert page.locator("html, .scrolls, th, td").evaluate_all(overflowing) == []
+    assert page.locator(".ranking .reading").first.bounding_box()["width"] > 300
 
 
 def test_posteriors_are_a_heat_map(report, tmp_path):
@@ -105,17 +176,48 @@ def test_posteriors_are_a_heat_map(report, tmp_path):
     assert page.locator(".lane img").evaluate("image => [image.naturalWidth, image.naturalHeight]") == [7, 5]
 
 
-def test_a_batch_has_an_index_with_errors(report, tmp_path):
-    (tmp_path / "right.txt").write_text(f"sure\tthank you\n{AWKWARD[0]}\trite\n")
-    page = report("decode", "-", "--reference", "right.txt", stdin=f"sure\tTH AE NG K | Y UW\n{AWKWARD[0]}\tR AY T\n")
-    expect(page.locator(".index .title")).to_have_text([AWKWARD[0], "sure"])
-    expect(page.locator(".figures")).to_contain_text("33.3%")
-    expect(page.locator(".confusions .chip")).to_have_text(["right rite 1 ×"])
-    page.get_by_label("Find").fill("thank")
+def test_a_batch_lists_its_errors_and_failures(report, tmp_path):
+    (tmp_path / "right.txt").write_text(f"sure\tthank you\n{AWKWARD[0]}\trite\nbad\tso long\n")
+    lines = f"sure\tTH AE NG K | Y UW\n{AWKWARD[0]}\tR AY T\nbad\tS OW QQ\n"
+    page = report("decode", "-", "--reference", "right.txt", stdin=lines, ok=False)
+    expect(page.locator(".index td.title")).to_have_text(["bad", AWKWARD[0], "sure"])
+    expect(page.locator(".index td.text").first).to_contain_text("line 3")
+    expect(page.locator(".answer")).to_contain_text("1 utterance failed. The word error rate is 60.0%")
+    expect(page.locator(".confusions")).to_have_count(0)
+    page.get_by_label("Find").fill("rite")
     page.locator(".index a").click()
-    expect(page.locator("h1")).to_have_text("thank you")
-    page.get_by_role("link", name="More doubtful").click()
     expect(page.locator(".reference")).to_contain_text("1 error")
+
+
+def test_previous_and_next_follow_the_index(batch):
+    expect(batch.locator(".confusions .chip")).to_have_text(["thank tank 2 ×"])
+    titles = {batch.title()}
+    batch.locator(".index a").first.click()
+    expect(batch.locator(".eyebrow span")).to_have_text("two")
+    expect(batch.locator(".answer")).to_be_focused()
+    batch.locator("nav [rel=next]").focus()
+    for name in ("one", "u9", "u0"):
+        batch.keyboard.press("Enter")
+        expect(batch.locator(".eyebrow span")).to_have_text(name)
+        titles.add(batch.title())
+    assert len(titles) == 4
+    batch.get_by_role("link", name="Index").click()
+    batch.get_by_label("Order").select_option("as given")
+    batch.get_by_role("link", name="u9", exact=True).click()
+    batch.get_by_role("link", name="Previous").click()
+    expect(batch.locator(".eyebrow span")).to_have_text("u8")
+
+
+def test_back_keeps_the_place_and_the_focus(batch):
+    batch.get_by_role("button", name="Show more").click()
+    link = batch.locator(".index a").nth(350)
+    link.scroll_into_view_if_needed()
+    top = link.bounding_box()["y"]
+    link.click()
+    expect(batch.locator("nav")).to_be_in_viewport()
+    batch.evaluate("history.back()")
+    expect(link).to_be_focused()
+    assert link.bounding_box()["y"] == pytest.approx(top, abs=1)
 
 
 @pytest.mark.parametrize("command", ["align", "score"])
@@ -124,9 +226,10 @@ def test_markup_stays_text(report, command):
     if command == "align":
         page = report("align", DATA / "speech.wav", "-", stdin=sentence)
         expect(page.locator(".card", has_text="Doubtful stretches")).to_contain_text(AWKWARD[0])
+        expect(page.locator(".answer")).to_contain_text(re.compile("Aligned .* in doubt"))
     else:
         page = report("score", sentence, f"{sentence} <b>too</b>")
-        expect(page.locator(".ranking mark")).to_have_text("<b>too</b>")
+        expect(page.locator(".reading mark")).to_have_text("<b>too</b>")
     assert page.locator("h1 button").all_inner_texts() == sentence.split()
     assert page.evaluate("window.broken") is None
     assert page.locator("main script, main img:not([alt])").count() == 0

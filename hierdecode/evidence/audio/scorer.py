@@ -31,6 +31,7 @@ _STREAM_STEPS = 10
 class SpeechScorer(Scorer):
     kind = "audio"
     adapts = True
+    state_names = ("first", "middle", "last")
 
     def __init__(self, model: AcousticModel):
         self.model, self.phone_set, self.topology = model, model.phone_set, model.topology
@@ -60,6 +61,9 @@ class SpeechScorer(Scorer):
 
     def adapt(self, observations: np.ndarray, columns: np.ndarray) -> np.ndarray | None:
         return self.model.adapt(observations, columns)
+
+    def state_of(self, column: int) -> int:
+        return self.model.column_positions.item(column)
 
 
 class AudioFeeder(Feeder):

@@ -36,6 +36,7 @@ class CtcModel(Scorer):
     """Its columns are the labels' `spellings`, then the blank, then the word break."""
 
     kind = "posteriors"
+    state_names = ("label", "blank", "break")
 
     def __init__(self, labels: Labels, frame_seconds: float = FRAME_SECONDS):
         if not 0 < frame_seconds < math.inf:
@@ -68,6 +69,12 @@ class CtcModel(Scorer):
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
         columns = (column for column, _ in groupby(observations.argmin(axis=1).tolist()) if column < self._blank)
         return tuple(unit for column in columns for unit in self.labels.spellings[column].units)
+
+    def state_of(self, column: int) -> int:
+        return max(column - len(self.labels.spellings) + 1, 0)
+
+    def posteriors(self, source: np.ndarray) -> tuple[np.ndarray, tuple[str, ...], int]:
+        return probabilities(source, self.labels.blank), tuple(self.labels.names), self.labels.blank
 
 
 class PosteriorFeeder(Feeder):

@@ -33,6 +33,7 @@ _DEFAULTS = Defaults(Weights(1.0, 0.2), Pruning(11.5, 7.5, 400), 0.0, mismatch_c
 class EditModel(Scorer):
     kind = "phonemes"
     time_unit = "symbols"
+    state_names = ("read", "extra")
     defaults = _DEFAULTS
     units_per_step = 2  # a phone may have been dropped
 
@@ -73,6 +74,9 @@ class EditModel(Scorer):
 
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
         return tuple(phone for phone in observations.argmax(axis=1).tolist() if phone < WORD_BREAK)
+
+    def state_of(self, column: int) -> int:
+        return int(self.column_units[column] == len(self.phone_set))
 
 
 class PhonemeFeeder(Feeder):

@@ -1,70 +1,89 @@
-// The index of a batch: the most doubtful first and, given references, the errors.
+// The index of a batch: failures first, then the most errors if there are references, and else the most doubt.
 
 const ROWS_AT_ONCE = 300;
 
 function batchView(index, hasDetails) {
   const rows = index.rows.map((row, number) => ({ ...row, number, errors: row.pairs ? errorsIn(row.pairs) : -1 }));
   const referenced = index.unreferenced !== null;
+  const mode = rows.find((row) => row.mode)?.mode ?? "decoding";
   const orders = {
-    "most doubtful first": (row) => row.number,
-    ...(referenced && { "most errors first": (row) => -row.errors }),
+    ...(referenced && { "most errors first": (row) => row.number }),
+    "most doubtful first": (row) => (row.error ? -2 : -row.doubt),
     "as given": (row) => row.order,
   };
   const options = Object.keys(orders).map((name) => element("option", {}, name));
   const order = element("select", { ariaLabel: "Order", onchange: () => list() }, options);
   const filter = element("input", { type: "search", placeholder: "Find a word or a name", ariaLabel: "Find", oninput: () => list() });
   const holder = element("div");
+  const linkTo = (number) => holder.querySelector(`a[href="#${number + 1}"]`);
+  let found = [];
+  let scrolled = 0;
 
   function list(count = ROWS_AT_ONCE) {
-    const key = orders[order.value];
+    const place = orders[order.value];
     const wanted = filter.value.trim().toLowerCase();
-    const textOf = (row) => [row.name, ...row.words.map(([text]) => text), ...(row.pairs ?? []).map(([right]) => right)].join(" ");
-    const found = rows.filter((row) => textOf(row).toLowerCase().includes(wanted)).sort((one, other) => key(one) - key(other));
-    const headings = ["Utterance", ["number", "Doubt"], ...(referenced ? [["number", "Errors"]] : []), "Words"];
+    const textOf = (row) => [row.name, row.error, ...row.words.map(([text]) => text), ...(row.pairs ?? []).map(([right]) => right)].join(" ");
+    found = rows.filter((row) => textOf(row).toLowerCase().includes(wanted)).sort((one, other) => place(one) - place(other));
+    const headings = [["title", "Utterance"], ["number", "Doubt"], ...(referenced ? [["number", "Errors"]] : []), ["text", "Words"]];
     holder.replaceChildren(table(headings, found.slice(0, count).map((row) => indexRow(row, hasDetails(row.number), referenced))));
-    if (found.length > count) holder.append(element("button", { onclick: () => list(3 * count) }, `Show more of ${found.length}`));
+    const more = () => (list(3 * count), (linkTo(found[count].number) ?? filter).focus({ preventScroll: true }));
+    if (found.length > count) holder.append(element("button", { onclick: more }, `Show more of ${found.length}`));
+  }
+
+  /** Back where the reader left, with the focus on the row that was last open. */
+  function shown(last) {
+    if (last === null) return;
+    if (!linkTo(last)) list(ROWS_AT_ONCE + found.findIndex((row) => row.number === last));
+    scrollTo(0, scrolled);
+    (linkTo(last) ?? filter).focus();
   }
 
   list();
-  const unopened = rows.filter((row) => !hasDetails(row.number)).length;
+  const unopened = rows.filter((row) => !row.error && !hasDetails(row.number)).length;
+  const title = counted(index.utterances, "utterance");
   const nodes = [
     element("header", {},
-      element("p.eyebrow", {}, "hierdecode report"),
-      element("h1", {}, counted(index.utterances, "utterance")),
-      element("div.figures", {}, figures(rows, index)),
-      unopened > 0 && element("p.hint", {}, `To keep this page small, the ${unopened} least doubtful rows have no details.`)),
+      element("h1", {}, title),
+      element("p.answer", {}, batchAnswer(rows, index, mode)),
+      key((!referenced || index.unreferenced > 0) && gradeKey(mode), referenced && errorKey()),
+      unopened > 0 && element("p.hint", {}, `To keep this page small, the last ${counted(unopened, "row")} cannot be opened.`)),
     index.confusions.length > 0 && confusionPanel(index.confusions),
     element("section.card.index", {}, element("div.controls", {}, element("h2", {}, "Index"), filter, order), holder),
   ];
-  return { nodes };
+  const listed = () => found.map((row) => row.number).filter(hasDetails);
+  return { title, nodes, shown, left: () => (scrolled = scrollY), listed, order: () => order.value };
 }
 
-function figures(rows, index) {
-  const sum = (values) => values.reduce((total, value) => total + value, 0);
-  const figure = (value, name) => element("div", {}, element("b", {}, value), name);
-  const confidence = rows.flatMap((row) => row.words.map(([, each]) => each)).filter((each) => each !== null);
+function batchAnswer(rows, index, mode) {
+  const done = rows.filter((row) => !row.error);
+  const failed = rows.length - done.length;
+  const grades = done.flatMap((row) => row.words.map(([, confidence]) => grade(confidence, mode)));
+  const doubted = grades.filter((each) => each === "unsure" || each === "doubtful").length;
   const pairs = rows.flatMap((row) => row.pairs ?? []);
   const rightWords = pairs.filter(([right]) => right).length;
+  const [worst] = done;
+  const verb = mode === "alignment" ? "Aligned" : "Decoded";
   return [
-    figure(confidence.length.toLocaleString("en"), "words"),
-    confidence.length > 0 && figure(percent(sum(confidence) / confidence.length), rows[0].mode === "decoding" ? "mean confidence" : "mean goodness"),
-    rightWords > 0 && figure(`${((100 * errorsIn(pairs)) / rightWords).toFixed(1)}%`, `word errors: ${errorsIn(pairs)} in ${rightWords}`),
-    index.unreferenced > 0 && figure(index.unreferenced, "without a reference"),
-  ];
+    `${verb} ${counted(grades.length, "word")}, with ${doubted.toLocaleString("en")} in doubt.`,
+    failed > 0 && `${counted(failed, "utterance")} failed.`,
+    rightWords > 0 && `The word error rate is ${shareText(errorsIn(pairs) / rightWords)}: ${counted(errorsIn(pairs), "error")} in ${counted(rightWords, "reference word")}.`,
+    worst?.errors > 0 ? `${titleOf(worst)} has the most${failed ? " of those decoded" : ""}, ${worst.errors}.` : worst && !rightWords && `The most doubtful is ${titleOf(worst)}.`,
+    index.unreferenced > 0 && `There is no reference for ${counted(index.unreferenced, "utterance")}.`,
+  ].filter(Boolean).join(" ");
 }
 
 function indexRow(row, opens, referenced) {
   const graded = row.words.map(([text, confidence]) => element(`span.${grade(confidence, row.mode)}`, {}, text));
+  const words = row.pairs ? corrected(row.pairs) : spaced(graded);
   return element("tr", {},
     element("td.title", {}, opens ? element("a", { href: `#${row.number + 1}` }, titleOf(row)) : titleOf(row)),
-    element("td.number", {}, percent(row.doubt), meter(row.doubt, "doubtful")),
+    element("td.number", {}, row.error ? element("b.failed", {}, "failed") : [percent(row.doubt), meter(row.doubt, "plain")]),
     referenced && element("td.number", {}, row.pairs ? row.errors : "–"),
-    element("td.text", {}, row.matched === false && "(no match) ", row.pairs ? corrected(row.pairs) : spaced(graded)));
+    element("td.text", { dir: "auto" }, row.matched === false && "(no match) ", row.error ?? words));
 }
 
 function confusionPanel(confusions) {
   const chips = confusions.map(([right, found, count]) =>
     element("span.chip", {}, element("span", {}, corrected([[right, found]])), element("small", {}, `${count} ×`)));
-  const key = ["What was ", element("del", {}, "decoded"), ", then what was ", element("ins", {}, "right"), "."];
-  return card("Commonest confusions", key, element("div.chips.confusions", {}, chips));
+  return card("Commonest confusions", "Errors that were made more than once.", element("div.chips.confusions", {}, chips));
 }

@@ -5,10 +5,10 @@ from itertools import takewhile
 
 import numpy as np
 
+from hierdecode.decoding.results import DecodedLattice, DecodedWord
 from hierdecode.export.page.parts import Record
 from hierdecode.export.page.sentences import TIERS, sentence_record
 from hierdecode.lattice.canonical import NO_WORD
-from hierdecode.lattice.hypothesis import Word
 from hierdecode.lattice.lattice import Lattice
 
 _RIVALS = 5
@@ -22,13 +22,16 @@ _TIE_BREAK = 1e-4
 class Contest:
     """A rival is the best sentence through an arc off the winning path: it leaves that path, and comes back."""
 
-    def __init__(self, lattice: Lattice, winner: Sequence[Word]):
-        self._lattice, self._winner = lattice, [word.text for word in winner]
+    def __init__(self, decoded: DecodedLattice, winner: Sequence[DecodedWord]):
+        lattice, self._known = decoded.lattice, decoded.words
+        self._lattice, self._winner = lattice, [self._known[word.key].text for word in winner]
         times = np.asarray(lattice.times)
         self._starts, self._ends = times[lattice.source], times[lattice.target]
         self._sources, self._targets = lattice.source.tolist(), lattice.target.tolist()
-        self._texts = [None if word == NO_WORD else lattice.words[word] for word in lattice.word.tolist()]
-        won = {(word.text, word.start) for word in winner}
+        self._texts = [
+            None if word == NO_WORD else self._known[lattice.words[word]].text for word in lattice.word.tolist()
+        ]
+        won = {(text, word.start) for text, word in zip(self._winner, winner, strict=True)}
         totals = lattice.totals() + [
             _TIE_BREAK * (arc in won) for arc in zip(self._texts, self._starts.tolist(), strict=True)
         ]
@@ -66,10 +69,9 @@ class Contest:
             if head <= len(self._words(self._path[first:place])) < len(ours) - tail:
                 text, instead = (" ".join(words[head : len(words) - tail]) for words in (theirs, ours))
                 gains = {tier: self._score(tier, detour) - self._score(tier, direct) for tier in TIERS}
-                gains = {tier: round(gain, 3) for tier, gain in gains.items()}
-                rivals.setdefault(
-                    (text, instead), {"text": text, "instead": instead, "length": len(theirs) - len(ours)} | gains
-                )
+                gains["penalty"] = self._lattice.weights.word_penalty * (len(theirs) - len(ours))
+                rounded = {name: round(gain, 3) for name, gain in gains.items()}
+                rivals.setdefault((text, instead), {"text": text, "instead": instead} | rounded)
             if len(rivals) == _RIVALS:
                 break
         return list(rivals.values())
@@ -87,8 +89,8 @@ class Contest:
         for factor, count in [(1, _SENTENCES), *((factor, _SENTENCES_PER_OTHER_WEIGHT) for factor in _OTHER_WEIGHTS)]:
             weights = lattice.weights.overridden(factor * lattice.weights.lm_weight)
             for each in Lattice(lattice.words, *graph, *scores, end=end - start, weights=weights).nbest(count):
-                words = [word.text for word in each.words]
-                found.setdefault(each.text, sentence_record(words, self._winner[first:last], each, len(words)))
+                words = [self._known[word.text].text for word in each.words]
+                found.setdefault(each.text, sentence_record(words, self._winner[first:last], each, weights))
         return list(found.values())
 
     def _detour(self, arc: int) -> list[int]:

@@ -12,26 +12,25 @@ from typing import Any
 from hierdecode.export.page.parts import Record
 
 MAX_DETAIL_BYTES = 24_000_000
-_SCRIPTS = ("elements.js", "timeline.js", "panels.js", "utterance.js", "batch.js", "main.js")
-_LISTED = ("name", "isPart", "mode", "unit", "start", "end", "doubt", "pairs", "matched")
+_SCRIPTS = ("elements.js", "timeline.js", "panels.js", "answer.js", "utterance.js", "batch.js", "main.js")
+_LISTED = ("name", "isPart", "mode", "unit", "start", "end", "doubt", "pairs", "matched", "error")
 _CONFUSIONS = 15
 
 
-def html_page(
-    items: Sequence[Record], utterances: int, errors: Sequence[tuple[str, str]], unreferenced: int | None
-) -> str:
-    """The most doubtful items come first, and keep their details while there is room."""
-    ranked = sorted(enumerate(items), key=lambda numbered: -numbered[1]["doubt"])
-    rows, details, size = [], [], 0
-    for order, item in ranked:
-        if size <= MAX_DETAIL_BYTES:
-            details.append(_json(item))
-            size += len(details[-1])
+def html_page(items: Sequence[Record], utterances: int, unreferenced: int | None) -> str:
+    """The items that most need a look come first, and keep their details while there is room."""
+    ranked = sorted(enumerate(items), key=lambda numbered: _urgency(numbered[1]), reverse=True)
+    rows, details, size = [], {}, 0
+    for number, (order, item) in enumerate(ranked):
+        if size <= MAX_DETAIL_BYTES and "error" not in item:
+            details[f"item-{number}"] = text = _json(item)
+            size += len(text)
         listed = {key: item[key] for key in _LISTED if key in item}
         rows.append(listed | {"order": order, "words": [[word["text"], word["confidence"]] for word in item["words"]]})
-    confusions = [[*pair, count] for pair, count in Counter(errors).most_common(_CONFUSIONS)]
+    errors = Counter(pair for item in items if "error" not in item for pair in _wrong_pairs(item))
+    confusions = [[*pair, count] for pair, count in errors.most_common(_CONFUSIONS) if count > 1]
     index = {"rows": rows, "utterances": utterances, "confusions": confusions, "unreferenced": unreferenced}
-    blocks = {"index": _json(index)} | {f"item-{number}": text for number, text in enumerate(details)}
+    blocks = {"index": _json(index)} | details
     style, script = _asset("page.css"), "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
     return Template(_asset("page.html")).substitute(
         style=style,
@@ -42,6 +41,14 @@ def html_page(
             f'<script type="application/json" id="data-{name}">{text}</script>' for name, text in blocks.items()
         ),
     )
+
+
+def _urgency(item: Record) -> tuple[bool, int, float]:
+    return "error" in item, len(_wrong_pairs(item)), item["doubt"]
+
+
+def _wrong_pairs(item: Record) -> list[tuple[str, str]]:
+    return [(right, found) for right, found in item.get("pairs", ()) if right != found]
 
 
 def _json(value: Any) -> str:

@@ -16,9 +16,9 @@ function card(title, hint, ...children) {
   return element("section.card", {}, element("h2", {}, title), hint && element("p.hint", {}, hint), children);
 }
 
-/** A heading is a string, or [class, content]. */
+/** A heading is [class, content]. On a phone, cells of the class `text` get a line of their own. */
 function table(headings, rows) {
-  const head = headings.map((each) => (Array.isArray(each) ? element(`th.${each[0]}`, {}, each[1]) : element("th", {}, each)));
+  const head = headings.map(([kind, content]) => element(`th.${kind}`, {}, content));
   return element("div.scrolls", {}, element("table", {}, element("thead", {}, element("tr", {}, head)), element("tbody", {}, rows)));
 }
 
@@ -34,6 +34,11 @@ function percent(share) {
   return share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
 }
 
+/** To the digit that the commands print. */
+function shareText(share) {
+  return `${(100 * share).toFixed(1)}%`;
+}
+
 function signed(number) {
   const digits = Math.abs(number).toFixed(1);
   return Number(digits) === 0 ? "0.0" : (number < 0 ? "−" : "+") + digits;
@@ -44,15 +49,24 @@ function counted(count, noun) {
 }
 
 function moment(time, unit, digits = 2) {
-  if (unit === "symbols") return `symbol ${time}`;
+  if (unit !== "seconds") return `${unit.replace(/s$/, "")} ${time}`;
   if (time < 60) return `${time.toFixed(digits)} s`;
   const whole = Number(time.toFixed(digits));
   return `${Math.floor(whole / 60)}:${(whole % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0")}`;
 }
 
-/** The class for a confidence. Goodness runs lower for right words, so it has its own bounds. */
+function measureOf(mode) {
+  return mode === "decoding" ? "confidence" : "goodness";
+}
+
+/** Goodness runs lower for right words, so it has its own bounds. */
+function gradeBounds(mode) {
+  return mode === "decoding" ? [0.85, 0.5] : [0.6, 0.35];
+}
+
+/** The class for a confidence. */
 function grade(confidence, mode) {
-  const [sure, unsure] = mode === "decoding" ? [0.85, 0.5] : [0.6, 0.35];
+  const [sure, unsure] = gradeBounds(mode);
   if (confidence === null) return "plain";
   return confidence >= sure ? "sure" : confidence >= unsure ? "unsure" : "doubtful";
 }

@@ -8,10 +8,13 @@ from hierdecode.export.page.parts import Record
 from hierdecode.text.word_errors import comparable_words
 
 
-def mark_errors(records: Sequence[Record], reference: str) -> list[tuple[str, str]]:
-    """Give each part `pairs` of a right word and a decoded one, either of which may be "". Returns the wrong pairs."""
-    right = comparable_words(reference)
-    found = [(text, part) for part in records for word in part["words"] for text in comparable_words(word["text"])]
+def mark_errors(records: Sequence[Record], reference: str, language: str) -> None:
+    """Give each part `pairs` of a right word and a decoded one, either of which may be ""."""
+    right = comparable_words(reference, language)
+    texts = (" ".join(word["text"] for word in part["words"]) for part in records)
+    found = [
+        (word, part) for text, part in zip(texts, records, strict=True) for word in comparable_words(text, language)
+    ]
     for part in records:
         part["pairs"] = []
     part = records[0]
@@ -19,4 +22,3 @@ def mark_errors(records: Sequence[Record], reference: str) -> list[tuple[str, st
         for offset in range(max(last - first, found_last - found_first)):
             text, part = ("", part) if kind == "delete" else found[found_first + offset]
             part["pairs"].append(("" if kind == "insert" else right[first + offset], text))
-    return [pair for part in records for pair in part["pairs"] if pair[0] != pair[1]]

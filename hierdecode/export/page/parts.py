@@ -3,27 +3,29 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hierdecode.alignment.goodness import sound_of
 from hierdecode.alignment.results import AlignedPhone
-from hierdecode.evidence.audio.scorer import SpeechScorer
-from hierdecode.evidence.ctc.scorer import CtcModel
+from hierdecode.evidence.audio.sound import Audio
 from hierdecode.evidence.scorer import Evidence, Scorer
 from hierdecode.export.page import pictures
-from hierdecode.phones.inventory import PHONE_IDS, PHONES, WORD_BREAK
 from hierdecode.phones.phonemes import Phonemes
 
 Record = dict[str, Any]
 
-LONGEST_PART = {"seconds": 40, "symbols": 400}
+LONGEST_PART = {"seconds": 40, "steps": 400}
+
+
+def longest_part(scorer: Scorer) -> int:
+    return LONGEST_PART.get(scorer.time_unit, LONGEST_PART["steps"])
 
 
 def cut_times(words: Sequence[Any], duration: float, scorer: Scorer) -> list[float]:
     """From 0 to `duration`, cutting in the widest gaps between words."""
-    longest = LONGEST_PART[scorer.time_unit]
+    longest = longest_part(scorer)
     gaps = list(zip([0, *(word.end for word in words)], [*(word.start for word in words), duration], strict=True))
     cuts: list[float] = [0]
     while duration - cuts[-1] > longest:
@@ -44,7 +46,7 @@ def word_record(
             phone.start,
             phone.end,
             phone.goodness,
-            [[at, *_state(column, scorer)] for column, at in phone.states],
+            [[at, scorer.state_of(column), column] for column, at in phone.states],
         ]
         for phone in phones
     ]
@@ -60,7 +62,7 @@ def word_record(
 def part_records(mode: str, evidence: Evidence, cuts: Sequence[float], **timed: Sequence[Record]) -> list[Record]:
     """Each of the `timed` lists, of which one is `words`, is shared out among the parts."""
     scorer = evidence.scorer
-    common = {"mode": mode, "kind": scorer.kind, "unit": scorer.time_unit, "letters": scorer.spells_letters}
+    common = {"mode": mode, "states": scorer.state_names, "unit": scorer.time_unit, "letters": scorer.spells_letters}
     records: list[Record] = [
         common | {"start": start, "end": end} | {key: [] for key in timed} for start, end in pairwise(cuts)
     ]
@@ -73,35 +75,33 @@ def part_records(mode: str, evidence: Evidence, cuts: Sequence[float], **timed: 
     return records
 
 
-def _state(column: int, scorer: Scorer) -> tuple[int, int | str]:
-    """A state's row in the drawing, and its name."""
-    if isinstance(scorer, SpeechScorer):
-        return scorer.model.column_positions.item(column), column
-    if isinstance(scorer, CtcModel):
-        row = max(column - len(scorer.labels.spellings) + 1, 0)
-        return row, ("label", "blank", "break")[row]
-    return (0, "read") if sound_of(np.array(column), scorer) < len(PHONES) else (1, "extra")
-
-
 def _shown_evidence(evidence: Evidence, cuts: Sequence[float], words: Sequence[Record]) -> Iterator[Record]:
-    scorer, source = evidence.scorer, evidence.source
-    if isinstance(scorer, SpeechScorer):
+    """What the user gave, part by part, if it can be drawn."""
+    source = evidence.source
+    if isinstance(source, Audio | Path) and evidence.scorer.time_unit == "seconds":
         return map(pictures.heard, pictures.clips(source, cuts))
-    if isinstance(scorer, CtcModel):
-        frames = [round(cut / scorer.frame_seconds) for cut in cuts]
-        return (pictures.heat_map(source[first:last], scorer.labels) for first, last in pairwise(frames))
-    symbols = _edited_symbols(source, words)
-    return ({"symbols": symbols[int(first) : int(last)]} for first, last in pairwise(cuts))
+    if isinstance(source, Phonemes):
+        symbols = _edited_symbols(source, words)
+        bounds = np.searchsorted([start for _, _, start, _ in symbols], cuts)
+        return ({"view": "symbols", "symbols": symbols[first:last]} for first, last in pairwise(bounds))
+    if cuts[-1] and (posteriors := evidence.scorer.posteriors(source)):
+        chances, names, blank = posteriors
+        frames = [round(len(chances) * cut / cuts[-1]) for cut in cuts]
+        return (pictures.heat_map(chances[first:last], names, blank) for first, last in pairwise(frames))
+    return ({} for _ in cuts[1:])
 
 
-def _edited_symbols(phonemes: Phonemes, words: Sequence[Record]) -> list[tuple[str, str]]:
-    """Each symbol, and what the winning words made of it."""
+def _edited_symbols(phonemes: Phonemes, words: Sequence[Record]) -> list[tuple[str, str, float, float]]:
+    """Each symbol, what the winning words made of it, and when it starts and ends."""
+    ids = phonemes.phone_set.ids
+    edges = list(range(len(phonemes) + 1)) if phonemes.edges is None else phonemes.edges.tolist()
     edits = [
-        "break" if phone == WORD_BREAK else "optional" if optional else "added"
+        "break" if phone == len(ids) else "optional" if optional else "extra"
         for phone, optional in zip(phonemes.phone_ids, phonemes.optional, strict=True)
     ]
     for word in words:
         for name, start, end, *_ in word["phones"]:
             if end > start:
-                edits[start] = "kept" if phonemes.weights[start, PHONE_IDS[name]] else "changed"
-    return list(zip(phonemes.symbols, edits, strict=True))
+                at = bisect_right(edges, start) - 1
+                edits[at] = "kept" if phonemes.weights[at, ids[name]] else "changed"
+    return list(zip(phonemes.symbols, edits, edges, edges[1:], strict=False))

@@ -13,8 +13,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hierdecode.evidence.audio.sound import Audio, read_blocks
-from hierdecode.evidence.ctc.labels import Labels
-from hierdecode.evidence.ctc.matrices import probabilities
 
 _RATE = 16_000
 _STEP, _WINDOW = 160, 256
@@ -54,23 +52,23 @@ def heard(clip: Audio) -> dict[str, Any]:
     spectra = np.fft.rfft(sliding_window_view(emphasised, _WINDOW)[::_STEP] * np.hanning(_WINDOW))[:, 1:]
     decibels = 10 * np.log10((np.abs(spectra) ** 2).reshape(len(spectra), _ROWS, -1).mean(axis=2) + 1e-12)
     levels = 1 + (decibels - max(np.percentile(decibels, 99.8), -_DECIBELS)) / _DECIBELS
-    return {"picture": _picture(levels.T[::-1]), "sound": _data_address("audio/mpeg", sound.getvalue())}
+    address = _data_address("audio/mpeg", sound.getvalue())
+    return {"view": "spectrogram", "picture": _picture(levels.T[::-1]), "sound": address}
 
 
-def heat_map(matrix: np.ndarray, labels: Labels) -> dict[str, Any]:
+def heat_map(chances: np.ndarray, labels: Sequence[str], blank: int) -> dict[str, Any]:
     """A row for each label that shows at all, the blank last. `peaks` are where each label leads: frame and row."""
-    if not len(matrix):
+    if not len(chances):
         return {}
-    chances = probabilities(matrix, labels.blank)
     highest = chances.max(axis=0)
     strong = [label for label in np.argsort(-highest)[:_MOST_LABELS].tolist() if highest[label] > _FAINTEST]
-    rows = [*sorted(set(strong) - {labels.blank}), labels.blank]
+    rows = [*sorted(set(strong) - {blank}), blank]
     peaks = []
     for row, run in groupby(enumerate(chances[:, rows].argmax(axis=1).tolist()), lambda leader: leader[1]):
         if row < len(rows) - 1:
             peaks.append([list(run)[-1][0], row])
-    names = [labels.names[label] for label in rows]
-    return {"picture": _picture(np.sqrt(chances[:, rows].T)), "rows": names, "peaks": peaks, "frames": len(matrix)}
+    picture, names = _picture(np.sqrt(chances[:, rows].T)), [labels[label] for label in rows]
+    return {"view": "posteriors", "picture": picture, "rows": names, "peaks": peaks, "frames": len(chances)}
 
 
 def _picture(levels: np.ndarray) -> str:

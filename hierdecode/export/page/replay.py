@@ -12,13 +12,13 @@ from hierdecode.alignment.goodness import place_words
 from hierdecode.alignment.results import AlignedPhone
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.evidence.scorer import Evidence, Segment
-from hierdecode.export.page.parts import Record
+from hierdecode.export.page.parts import Record, longest_part
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import Aligner
 from hierdecode.search.search import EXACT, Search
 
-_STEPS_BETWEEN_LOOKS = {"audio": 5, "posteriors": 2, "phonemes": 1}
-_LAG = {"seconds": 0.12, "symbols": 0}  # until a word that has begun can be heard
+_SECONDS_BETWEEN_LOOKS = 0.05
+_LAG_SECONDS = 0.12  # until a word that has begun can be heard
 
 
 def replay(
@@ -30,38 +30,39 @@ def replay(
     phones: list[Sequence[AlignedPhone]] = [()] * len(words)
     revisions = []
     with recogniser.words.search(recogniser.weights) as search:
-        for segment in _short_segments(evidence, cuts):
+        for segment, costs in _short_segments(recogniser, search, evidence, cuts):
             first, last = starts.searchsorted(segment.edges[[0, -1]]).tolist()
             if first == last:
                 continue
-            costs = scorer.costs(segment.observations, recogniser.adaptation(search, segment))
             sounded = [number for number in range(first, last) if words[number].phones]
             said = [[Pronunciation(tuple(map(unit_ids.__getitem__, words[number].phones)), 0.0)] for number in sounded]
             aligner = Aligner(said, scorer.topology.units, recogniser.weights)
             for placed in place_words(aligner, scorer, EXACT, [costs], segment.edges):
                 phones[sounded[placed.position]] = placed.phones
-            revisions += _revisions(
-                _leaders(recogniser, search, segment, costs), words[first:last], _LAG[scorer.time_unit]
-            )
+            lag = _LAG_SECONDS if scorer.time_unit == "seconds" else 0
+            revisions += _revisions(_leaders(recogniser, search, segment, costs), words[first:last], lag)
     return phones, revisions
 
 
-def _short_segments(evidence: Evidence, cuts: Sequence[float]) -> Iterator[Segment]:
-    """Each look at the leader takes time in proportion to its words. Audio already comes in short segments."""
+def _short_segments(
+    recogniser: Recogniser, search: Search, evidence: Evidence, cuts: Sequence[float]
+) -> Iterator[tuple[Segment, np.ndarray]]:
+    """With their costs. Each look at the leader takes time in proportion to its words, so a long segment is cut."""
     for segment in evidence.segments():
-        steps = [] if evidence.scorer.kind == "audio" else segment.edges.searchsorted(cuts[1:-1]).tolist()
-        for first, last in pairwise([0, *steps, len(segment.observations)]):
-            yield Segment(segment.observations[first:last], segment.edges[first : last + 1])
+        transform, (start, end) = recogniser.adaptation(search, segment), segment.edges[[0, -1]]
+        inner = [cut for cut in cuts if start < cut < end and end - start > longest_part(evidence.scorer)]
+        for first, last in pairwise([0, *segment.edges.searchsorted(inner).tolist(), len(segment.observations)]):
+            if first < last:
+                short = Segment(segment.observations[first:last], segment.edges[first : last + 1])
+                yield short, np.concatenate([*evidence.scorer.cost_blocks(short.observations, transform)])
 
 
 def _leaders(
     recogniser: Recogniser, search: Search, segment: Segment, costs: np.ndarray
 ) -> Iterator[tuple[float, list[Any]]]:
     """The best words so far, each time with when the next look is taken. The last of all never give way."""
-    hop, read = (
-        _STEPS_BETWEEN_LOOKS[recogniser.scorer.kind],
-        cache(lambda span: recogniser.reader.read(span, segment)[0]),
-    )
+    hop = max(1, int(_SECONDS_BETWEEN_LOOKS / (np.median(np.diff(segment.edges)) or 1) + 0.01))
+    read = cache(lambda span: recogniser.reader.read(span, segment)[0])
     search.begin(recogniser.scorer.topology, recogniser.pruning)
     for first in range(0, len(costs), hop):
         search.feed(costs[first : first + hop])
@@ -74,7 +75,7 @@ def _revisions(leaders: Iterator[tuple[float, list[Any]]], final: Sequence[Any],
 
     @cache
     def stays(word: Any) -> bool:
-        return any(word.text == kept.text and word.start < kept.end and kept.start < word.end for kept in final)
+        return any(word.key == kept.key and word.start < kept.end and kept.start < word.end for kept in final)
 
     lasting = {}
     for until, leader in leaders:

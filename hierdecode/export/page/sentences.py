@@ -11,28 +11,28 @@ from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.rivals import Rival
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.export.page.parts import Record, word_record
+from hierdecode.lattice.weights import Weights
 from hierdecode.search.forced import Aligner
 from hierdecode.search.search import EXACT
-from hierdecode.text.normalise import spoken_tokens, spoken_words
+from hierdecode.text.normalise import spoken_tokens
+from hierdecode.text.word_errors import comparable_words
 
 TIERS = ("acoustic", "pronunciation", "language")
 _CONTEXT_WORDS = 5
 
 
-def sentence_record(words: Sequence[str], winner: Sequence[str], scored: Any, length: int) -> Record:
-    """`runs` are pieces of its text, each with whether it differs from the winner. `length` counts spoken words."""
+def sentence_record(words: Sequence[str], winner: Sequence[str], scored: Any, weights: Weights) -> Record:
+    """`runs` are pieces of its text, each with whether it differs from the winner."""
     runs, done = [], 0
     for first, last, _, _ in _differences(words, winner):
         runs += [(_elided(words[done:first]), False), (" ".join(words[first:last]) or "∅", True)]
         done = last
     runs.append((_elided(words[done:]), False))
-    scores = {tier: round(getattr(scored, tier) or 0, 3) for tier in TIERS}
-    return {"runs": [run for run in runs if run[0]], "length": length, "won": list(words) == list(winner)} | scores
+    return {"runs": [run for run in runs if run[0]], "won": list(words) == list(winner)} | _scores(scored, weights)
 
 
-def ranking(rivals: Sequence[Rival]) -> list[Record]:
-    winner = rivals[0].text.split()
-    return [sentence_record(each.text.split(), winner, each, len(spoken_words(each.text))) for each in rivals]
+def ranking(rivals: Sequence[Rival], weights: Weights) -> list[Record]:
+    return [sentence_record(each.text.split(), rivals[0].text.split(), each, weights) for each in rivals]
 
 
 def untimed_words(text: str) -> list[Record]:
@@ -69,20 +69,25 @@ def timed_words(
     return edges.item(-1), found
 
 
-def add_rivals(words: Sequence[Record], rivals: Sequence[Rival]) -> None:
+def add_rivals(words: Sequence[Record], rivals: Sequence[Rival], weights: Weights) -> None:
     """Give each of the winner's words the sentences that lack it, with what each tier gave them beyond the winner."""
-    winner = rivals[0]
-    ours = winner.text.split()
+    ours, won = rivals[0].text.split(), _scores(rivals[0], weights)
     for word in words:
         word["rivals"] = []
     for rival in rivals[1:]:
         theirs = rival.text.split()
-        gains = {tier: round((getattr(rival, tier) or 0) - (getattr(winner, tier) or 0), 3) for tier in TIERS}
-        length = len(spoken_words(rival.text)) - len(spoken_words(winner.text))
+        gains = {name: score - won[name] for name, score in _scores(rival, weights).items()}
         for their_first, their_last, first, last in _differences(theirs, ours):
             texts = {"text": " ".join(theirs[their_first:their_last]), "instead": " ".join(ours[first:last])}
             for word in words[first:last]:
-                word["rivals"].append(texts | {"length": length} | gains)
+                word["rivals"].append(texts | gains)
+
+
+def _scores(scored: Any, weights: Weights) -> dict[str, float]:
+    """Each tier's, unweighted, and what the word penalty took off the total."""
+    scores = {tier: getattr(scored, tier) or 0 for tier in TIERS}
+    weighted = scores["acoustic"] + weights.lm_weight * (scores["pronunciation"] + scores["language"])
+    return {name: round(score, 5) for name, score in (scores | {"penalty": weighted - scored.total}).items()}
 
 
 def _differences(words: Sequence[str], winner: Sequence[str]) -> list[tuple[int, int, int, int]]:
@@ -96,7 +101,7 @@ def _differences(words: Sequence[str], winner: Sequence[str]) -> list[tuple[int,
 
 
 def _as_said(words: Sequence[str]) -> list[str]:
-    return [" ".join(token.spoken) for token in spoken_tokens(" ".join(words))]
+    return [" ".join(comparable_words(word)) for word in words]
 
 
 def _elided(words: Sequence[str]) -> str:

@@ -1,8 +1,11 @@
 // The tiers on one axis. Positions are percentages, so zooming changes only the width of the track.
 
-const EVIDENCE_NAMES = { audio: "Spectrogram", posteriors: "Posteriors", phonemes: "Symbols" };
-const STATE_NOTES = { audio: "first, middle, last", posteriors: "label, blank, break", phonemes: "read, extra" };
-const LEAST_PIXELS = { seconds: 280, symbols: 36 };
+const VIEWS = {
+  spectrogram: ["Spectrogram", "0 to 8 kHz"],
+  posteriors: ["Posteriors", "a row for each label"],
+  symbols: ["Symbols", "and their edits"],
+};
+const LEAST_PIXELS = { second: 280, step: 42 };
 
 class Timeline {
   constructor(item, choose) {
@@ -17,7 +20,7 @@ class Timeline {
     this.view = element("div.view", { tabIndex: 0, ariaLabel: "Timeline" }, this.track);
     this.zoom(1);
     this.node = element("section.card.timeline", {}, this.controls(),
-      element("div.tiers", {}, element("div.names", {}, lanes.map((lane) => lane.label)), this.view));
+      element("div.tiers", {}, element("div.names", {}, lanes.map((lane) => lane.label)), this.view), this.edits());
   }
 
   lanes() {
@@ -27,15 +30,15 @@ class Timeline {
       content: element(`div.lane.${kind}`, {}, children),
     });
     const phones = item.words.flatMap((word) => word.phones);
-    const evidenceNote = { audio: "0 to 8 kHz", posteriors: "a row for each label", phonemes: "and their edits" };
+    const { view } = item.evidence;
     const others = [...new Set(item.others?.map((word) => word.lane))].map((at) => item.others.filter((word) => word.lane === at));
     return [
       lane("ruler", "", "", "", this.ticks()),
-      lane(item.kind, "", EVIDENCE_NAMES[item.kind], evidenceNote[item.kind], this.evidence()),
-      lane("states", "acoustic", "HMM states", STATE_NOTES[item.kind], phones.map((phone) => this.states(phone))),
-      lane("phones", "acoustic", item.letters ? "Letters" : "Phonemes", "tier 1", phones.map((phone) => this.phone(phone))),
-      lane("words", "pronunciation", "Words", `tier 2, with ${item.mode === "decoding" ? "confidence" : "goodness"}`, this.wordBoxes),
-      item.mode !== "alignment" && lane("sentence", "language", "Sentence", "tier 3", this.sentence()),
+      view && lane(view, "", ...VIEWS[view], this.evidence()),
+      lane("states", "acoustic", "HMM states", item.states.join(", "), phones.map((phone) => this.states(phone))),
+      lane("phones", "acoustic", item.letters ? "Letters" : "Phonemes", TIERS.acoustic.name, phones.map((phone) => this.phone(phone))),
+      lane("words", "pronunciation", "Words", TIERS.pronunciation.name, this.wordBoxes),
+      item.mode !== "alignment" && lane("sentence", "language", "Sentence", TIERS.language.name, this.sentence()),
       item.revisions?.length && lane("revisions", "", "Earlier reading", "until overturned", this.revisions()),
       item.doubts?.length && lane("doubts", "", "Doubts", "", item.doubts.map((doubt) => this.doubt(doubt))),
       ...others.map((words) => lane("words", "", `Rival ${words[0].lane + 1}`, "with goodness", words.map((word) => this.wordBox(word)))),
@@ -52,33 +55,52 @@ class Timeline {
 
   ticks() {
     const { start, end, unit } = this.item;
-    const step = unit === "symbols" ? 5 : this.length > 2 ? 0.5 : 0.1;
+    const step = unit !== "seconds" ? 5 : this.length > 2 ? 0.5 : 0.1;
     const ticks = [];
     for (let count = Math.ceil(start / step); count * step < end - step / 3; count++) {
-      const text = unit === "symbols" ? String(count * step) : moment(count * step, unit, 1);
+      const text = unit !== "seconds" ? String(count * step) : moment(count * step, unit, 1);
       ticks.push(element("span", { style: { left: this.share(count * step) } }, text));
     }
     return ticks;
   }
 
   evidence() {
-    const { start, evidence, kind } = this.item;
-    const { symbols, picture, peaks = [], rows, frames } = evidence;
+    const { start, evidence } = this.item;
+    const { view, symbols, picture, peaks = [], rows, frames } = evidence;
     if (symbols) {
-      return symbols.map(([text, edit], at) =>
-        element(`span.symbol.${edit}`, { title: `${text}: ${edit}`, style: this.span(start + at, start + at + 1) },
-          text, element("small", {}, ["changed", "added"].includes(edit) && edit)));
+      return symbols.map(([text, edit, from, to]) =>
+        element(`span.symbol.${edit}`, { title: `${text}: ${edit}`, style: this.span(from, to) },
+          text, element("small", {}, ["changed", "extra"].includes(edit) && edit)));
     }
-    if (!picture) return [];
-    const image = element("img", { src: picture, alt: EVIDENCE_NAMES[kind], draggable: false });
+    const image = element("img", { src: picture, alt: VIEWS[view][0], draggable: false });
     if (this.audio) image.onclick = (event) => this.play(start + (this.length * event.offsetX) / image.clientWidth);
     const place = (frame, row) => ({ left: `${(100 * (frame + 1)) / frames}%`, top: `${(100 * (row + 0.5)) / rows.length}%` });
     return [image, peaks.map(([frame, row]) => element("span.peak", { style: place(frame, row) }, rows[row]))];
   }
 
+  /** Every edit of the symbols, each a way to its place, which may lie off the screen. */
+  edits() {
+    const { evidence: { symbols }, words } = this.item;
+    if (!symbols) return null;
+    const phones = words.flatMap((word) => word.phones.map(([phone, start, end]) => ({ phone, start, end, where: ` in “${word.text}”` })));
+    const edits = phones
+      .filter(({ start, end }) => start === end)
+      .map(({ phone, start, where }) => ({ start, end: start, kind: "missing", text: `${phone} missing${where}` }));
+    for (const [symbol, kind, start, end] of symbols.filter(([, edit]) => ["changed", "extra"].includes(edit))) {
+      const { phone, where = "" } = phones.find((each) => each.start <= start && start < each.end) ?? {};
+      edits.push({ start, end, kind, text: kind === "changed" ? `${symbol} changed to ${phone}${where}` : `${symbol} extra${where}` });
+    }
+    const buttons = edits.sort((one, other) => one.start - other.start).map(({ start, end, kind, text }) =>
+      element(`button.${kind}`, { onclick: () => this.point(start, end) }, text));
+    return element("div.chips.edits", {}, element("b", {}, buttons.length ? counted(buttons.length, "edit") : "No symbol had to be changed."), buttons);
+  }
+
   states([phone, , end, , states]) {
-    return states.map(([start, row, name], at) =>
-      element("span", { title: `${phone}, state ${name}`, style: { ...this.span(start, states[at + 1]?.[0] ?? end), "--row": row } }));
+    const names = this.item.states;
+    return states.map(([start, row, column], at) => {
+      const style = { ...this.span(start, states[at + 1]?.[0] ?? end), "--row": row, "--rows": Math.max(names.length, 3) };
+      return element("span", { title: `${phone}, ${names[row]}: state ${column}`, style });
+    });
   }
 
   phone([text, start, end, goodness]) {
@@ -125,7 +147,7 @@ class Timeline {
 
   zoom(factor) {
     const { scrollLeft, clientWidth, scrollWidth } = this.view;
-    const pixels = this.length * LEAST_PIXELS[this.item.unit];
+    const pixels = this.length * LEAST_PIXELS[this.item.unit === "seconds" ? "second" : "step"];
     this.track.style.width = `max(100%, ${factor} * max(100%, ${pixels}px))`;
     if (scrollWidth) this.view.scrollLeft = ((scrollLeft + clientWidth / 2) * this.view.scrollWidth) / scrollWidth - clientWidth / 2;
   }
@@ -133,9 +155,19 @@ class Timeline {
   mark(number) {
     const { start, end } = this.item.words[number];
     this.wordBoxes.forEach((box, at) => box.classList.toggle("chosen", at === number));
+    this.frame(start, end);
+  }
+
+  frame(start, end) {
     this.marker.hidden = false;
     Object.assign(this.marker.style, this.span(start, end));
     this.reveal(start, end);
+  }
+
+  /** From a list, which may be far below. */
+  point(start, end) {
+    this.frame(start, end);
+    this.view.scrollIntoView({ block: "nearest" });
   }
 
   reveal(start, end) {
