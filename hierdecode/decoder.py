@@ -12,9 +12,10 @@ from hierdecode.batch.passes import Decoded, Passes
 from hierdecode.decoding import choosing
 from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
-from hierdecode.decoding.models import Choices, Models
+from hierdecode.decoding.models import Models
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Result, no_lattice
+from hierdecode.decoding.word_units import Dictionary
 from hierdecode.evidence import inputs
 from hierdecode.evidence.dispatch import Scorers, choose_acoustic, choose_labels
 from hierdecode.evidence.scorer import Evidence, Feeder, Scorer
@@ -74,14 +75,12 @@ class Decoder:
         self.config = (config if isinstance(config, Config) else read_config(config)).overridden(
             lm_weight, word_penalty
         )
+        words = choosing.opened(Lexicon, lexicon)
+        phone_set = Dictionary(words).phone_set
         self.models = Models(
-            Choices(
-                choosing.choose_language(lm, grammar),
-                choosing.opened(Lexicon, lexicon),
-                choosing.choose_added(add_words),
-                lexicon is None if guess is None else guess,
-                choosing.choose_pronouncer(pronouncer),
-            )
+            choosing.choose_language(lm, grammar),
+            Dictionary(words, choosing.choose_added(add_words, phone_set), choosing.choose_pronouncer(pronouncer)),
+            (lexicon is None or pronouncer is not None) if guess is None else guess,
         )
         self.scorers = Scorers(
             scorer,
@@ -91,6 +90,7 @@ class Decoder:
             choose_labels(labels, notation),
             frame_seconds,
             choose_acoustic(acoustic),
+            phone_set,
         )
         self.second_pass = choosing.choose_second_pass(rescore, self.config)
 
@@ -116,7 +116,9 @@ class Decoder:
             raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
         boosts, outcomes = read_boosts(boost), []
         passes = self.passes(boosts, lattice, attrgetter("result"))
-        for item, outcome in passes.run(inputs.items_of(evidence, self.notation), jobs, scheduler):
+        for item, outcome in passes.run(
+            inputs.items_of(self.read([evidence]) if isinstance(evidence, Path) else evidence), jobs, scheduler
+        ):
             if isinstance(outcome, HierdecodeError):
                 if errors == "raise":
                     raise outcome
@@ -150,7 +152,7 @@ class Decoder:
 
     def read(self, paths: Sequence[Path], column: str | None = None) -> Iterator[inputs.Item | HierdecodeError]:
         """The utterances of files and folders, or what is wrong with each."""
-        return inputs.read_inputs(paths, self.notation, column)
+        return inputs.read_inputs(paths, self.notation, column, phone_set=self.scorers.phone_set)
 
     def prepare(self, evidence: Any) -> Evidence:
         """Check evidence of any kind, or an item that `read` gave, and pair it with its scorer."""
@@ -177,7 +179,8 @@ class Decoder:
     def passes(self, boosts: Boosts, lattice: bool, deliver: Callable[[Decoded], Any]) -> Passes:
         first_pass = partial(self.first_pass, boosts=boosts, lattice=lattice)
         group_size = self.second_pass.batch_size if self.second_pass else 1
-        return Passes(self.prepare, first_pass, self.finish, deliver, group_size, self.notation)
+        portable = partial(inputs.portable, notation=self.notation, phone_set=self.scorers.phone_set)
+        return Passes(self.prepare, first_pass, self.finish, deliver, group_size, portable)
 
     def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)

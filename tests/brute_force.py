@@ -20,10 +20,10 @@ def evidence_cost(topology, costs, spellings, guessed=(), end_columns=None):
         return reached
 
     for position, units in enumerate(spellings):
-        inside = {
-            (step, state, step): cost + float(states[state]["guess_cost"]) * (position in guessed)
-            for (step, state), cost in with_stays(best).items()
-        }
+        inside = {}
+        for (step, state), cost in with_stays(best).items():
+            if _next_units(topology, state) >> units[0] & 1:
+                _keep(inside, (step, state + int(states[state]["guess_offset"]) * (position in guessed), step), cost)
         for unit in units:
             entered = {}
             for (step, state, began), cost in inside.items():

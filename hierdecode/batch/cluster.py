@@ -101,8 +101,6 @@ def _run(name: str, sent: _Opaque) -> Any:
 
 
 def _unregister(client: Any, name: str) -> None:
-    with suppress(
-        OSError, ValueError, CancelledError
-    ):  # the cluster may be gone by now
+    with suppress(OSError, ValueError, CancelledError):  # the cluster may be gone by now
         _check_connection(client)
         client.unregister_worker_plugin(name)

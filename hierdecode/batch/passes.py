@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from hierdecode.batch.mapping import map_in_order
 from hierdecode.batch.ordering import PAUSE, grouped, with_pauses
 from hierdecode.decoding.results import Result
-from hierdecode.evidence.inputs import Item, portable
+from hierdecode.evidence.inputs import Item
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.failures import attempt
@@ -40,7 +40,7 @@ class Passes:
     finish: Callable[[Sequence[Result]], list[Result]]
     deliver: Callable[[Decoded], Any]
     group_size: int  # how many results `finish` should get at once
-    notation: str | None
+    portable: Callable[[Any], Any]  # makes a value that needs none of this machine's files
 
     def run(
         self, items: Iterable[Item | HierdecodeError], jobs: int = 1, scheduler: Any = None, live: bool = False
@@ -65,7 +65,7 @@ class Passes:
         return ((waiting.popleft(), outcome) for group in groups if group is not PAUSE for outcome in group)
 
     def _portable(self, item: Item) -> Item:
-        return item._replace(value=portable(item.value, self.notation))
+        return item._replace(value=self.portable(item.value))
 
     def _both(self, items: list[Item | HierdecodeError]) -> list[Any]:
         return self._second([*map(self._first, items)])

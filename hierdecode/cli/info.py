@@ -41,7 +41,7 @@ def _rows(decoder: "Decoder", choices: dict[str, Any]) -> Iterator[tuple[str, st
     yield "acoustic model", f"{choices['acoustic'] or 'acoustic'}: {sizes}"
     yield "confusions", str(choices["confusions"] or "from phonetic similarity")
     for scorer in [
-        decoder.scorers.edit_model(0.0),
+        decoder.prepare("").scorer,
         decoder.scorers.speech,
         *([decoder.scorers.ctc] if choices["labels"] else []),
     ]:

@@ -1,4 +1,4 @@
-"""A Decoder's arguments, with their files read, as Choices."""
+"""A Decoder's arguments, with their files read."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import SHIPPED_NAMES, LanguageModel
 from hierdecode.lattice.config import Config
 from hierdecode.lexicon.lexicon import headword
+from hierdecode.phones.phone_set import PhoneSet
 
 if TYPE_CHECKING:
     from hierdecode.language.grammar.model import Grammar
@@ -41,17 +42,23 @@ def choose_language(lm: LanguageModel | File | Sequence[File] | None, grammar: A
     return load_mixture(specs)
 
 
-def choose_added(words: AddedWords | None) -> dict[str, list[tuple[int, ...]]]:
+def choose_added(words: AddedWords | None, phone_set: PhoneSet) -> dict[str, list[tuple[int, ...]]]:
     """Each word with the pronunciations that were given for it."""
     if not words:
         return {}
     from hierdecode.lexicon.additions import read_word_list
+    from hierdecode.phones.conversion import convert
     from hierdecode.phones.notation import parse_phonemes
 
     if isinstance(words, Path):
-        listed = read_word_list(words)
+        listed = read_word_list(words, phone_set)
     elif isinstance(words, Mapping):
-        listed = [(word, parse_phonemes(said or "").likeliest_phones()) for word, said in words.items()]
+        said = ((word, parse_phonemes(text or "", phone_set=phone_set)) for word, text in words.items())
+        listed = [
+            (word, reading.phones)
+            for word, phonemes in said
+            for reading in convert(word, phonemes.likeliest_phones(), (), phonemes.phone_set, phone_set)
+        ]
     elif isinstance(words, str):
         raise HierdecodeError("added words are a list, a mapping to phonemes, or a file as a Path; not one string")
     else:

@@ -34,6 +34,7 @@ class Rival:
 
 class _Sentence(NamedTuple):
     variants: list[list[Pronunciation]]  # of each word that can be said
+    patterns: list[list[int]]  # of each variant's stress
     language: float
     spelling_cost: float  # of its unknown words
     unknown_words: tuple[str, ...]
@@ -75,15 +76,17 @@ def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
     graph, models, scorer = recogniser.words, recogniser.models, recogniser.scorer
     vocabulary, words = graph.language.vocabulary, graph.language.words_of(text)
     loop = graph.graph.loop or UnitLoop(0, models.unit_costs(scorer), graph.unknown_cost)
-    variants, priced, unknown, spelling_cost = [], [], [], 0.0
+    variants, patterns, priced, unknown, spelling_cost = [], [], [], [], 0.0
     for word in words:
         if rows := graph.rows_of(word):
             entries = graph.plain_entries[rows].tolist()
             variants.append([Pronunciation(tuple(graph.units_of(r)), e[2]) for r, e in zip(rows, entries, strict=True)])
+            patterns.append([0] * len(rows) if graph.patterns is None else graph.patterns[rows].tolist())
             priced.append((entries[0][0], entries[0][3]))
             continue
         variants.append(models.pronunciations(word, scorer)[0])
         priced.append((vocabulary.id_of(word if word in vocabulary else UNKNOWN_WORD), math.inf))
+        patterns.append([0] * len(variants[-1]))
         unknown.append(word)
         if not variants[-1]:
             spelling_cost += _UNSAYABLE_COST
@@ -92,13 +95,16 @@ def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
     language = graph.language_score(priced)
     if language == -math.inf:
         language = -_UNSAYABLE_COST * (len(words) + 1)
-    return _Sentence([said for said in variants if said], language, spelling_cost, tuple(unknown), len(words))
+    variants, patterns = [said for said in variants if said], [said for said in patterns if said]
+    return _Sentence(variants, patterns, language, spelling_cost, tuple(unknown), len(words))
 
 
 def _fit(sentence: _Sentence, recogniser: Recogniser, segments: Adapted) -> tuple[float, float] | None:
     """The acoustic and pronunciation scores of the best alignment, if there is one."""
     scorer, weights = recogniser.scorer, recogniser.weights.overridden(word_penalty=0)
-    aligner = Aligner(sentence.variants, scorer.topology.units, weights)
+    aligner = Aligner(
+        sentence.variants, scorer.topology.units, weights, end_columns=sentence.patterns if scorer.hears_stress else ()
+    )
     outcome = aligner.search.run(scorer.topology, EXACT, recogniser.cost_blocks(segments), moves=True)
     if not outcome.complete:
         return None

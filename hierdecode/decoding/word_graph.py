@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hierdecode.decoding.boosts import Boosts
+from hierdecode.evidence.strings import stress
 from hierdecode.io.errors import SetupError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.language.ragged import offsets_of, spans
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.lexicon.spellings import LETTERS, Spellings
-from hierdecode.phones.inventory import PHONES
+from hierdecode.lexicon.spellings import Spellings
 from hierdecode.search.graph import ENTRY, UNLISTED, Graph, UnitLoop
 from hierdecode.search.search import Search
 from hierdecode.text.markers import UNKNOWN_WORD
@@ -28,6 +29,7 @@ _UNLISTED_SHARE_COST = 11.0  # one word's share of <unk>
 _PHRASE_ADVANCE = 3.0  # of a phrase's boost, paid after its first word to keep it in the beam
 _LEAST_SHARED = 0.05
 _MOSTLY_LISTED = 0.7
+_FUNCTION_WORD_COST = 7.5  # a commoner word may lose its stress
 
 
 class WordGraph:
@@ -40,17 +42,19 @@ class WordGraph:
         added: Collection[str] = (),
         boosts: Boosts = (),
         guess: tuple[np.ndarray, float] | None = None,
+        stressed: bool = False,
+        english: bool = True,
     ):
-        """`guess` has the unit_costs and the cost of words outside the table."""
+        """`guess` has the unit costs and the cost of words outside the table. `stressed` words pay for stress."""
         self.table, self.language = table, language
-        self.unit_names: Sequence[str] = PHONES if isinstance(table, Lexicon) else LETTERS
+        self.unit_names: Sequence[str] = table.phone_set.symbols
         self._spelt: dict[int, tuple[str, tuple[str, ...], float]] = {}
         self._idle: dict[Weights, list[Search]] = {}
         self._after_unlisted, self.unknown_cost = 0, 0.0
         ids = table.words.ids_in(language.vocabulary)
         unlisted, bonuses = np.full(len(ids), np.inf, np.float32), np.zeros(len(ids), np.float32)
         if isinstance(language, LanguageModel):
-            self._price_unlisted(language, ids, unlisted)
+            self._price_unlisted(language, ids, unlisted, english)
             ceilings = {word: _BOOSTED_WORD_COST for words, weight in boosts if weight > 0 for word in words}
             for word, ceiling in (ceilings | dict.fromkeys(added, _ADDED_WORD_COST)).items():
                 if (at := table.words.id_of(word)) >= 0:
@@ -74,6 +78,9 @@ class WordGraph:
             lengths = np.diff(offsets)[self.rows]
             units, offsets = units[spans(offsets[self.rows], lengths)], offsets_of(lengths)
         self.graph = Graph.build(units, offsets, entries, len(self.unit_names), root_starts, loop)
+        self.patterns = self._stress_patterns(table) if stressed and isinstance(table, Lexicon) else None
+        if self.patterns is not None:
+            self.graph = replace(self.graph, end_columns=np.pad(self.patterns[self.rows], (0, int(bool(loop)))))
 
     @contextmanager
     def search(self, weights: Weights) -> Iterator[Search]:
@@ -122,7 +129,15 @@ class WordGraph:
                 break
         return total
 
-    def _price_unlisted(self, language: LanguageModel, ids: np.ndarray, costs: np.ndarray) -> None:
+    def _stress_patterns(self, lexicon: Lexicon) -> np.ndarray:
+        """For each row of the table."""
+        words, is_common = self.plain_entries["word"], np.ones(len(self.plain_entries), bool)
+        if isinstance(self.language, LanguageModel):
+            is_common = (words >= 0) & (self.language.automaton.arc_cost[words] < _FUNCTION_WORD_COST)
+        is_vowel = stress.vowels_of(lexicon.phone_set)[lexicon.units]
+        return stress.patterns(is_vowel, lexicon.stress, lexicon.offsets, is_common)
+
+    def _price_unlisted(self, language: LanguageModel, ids: np.ndarray, costs: np.ndarray, english: bool) -> None:
         """Words that the model lacks share its <unk>: if they are many, as general English would have it."""
         shared = np.count_nonzero(ids >= 0)
         if shared < _LEAST_SHARED * min(len(ids), len(language.vocabulary) - 3):
@@ -130,7 +145,7 @@ class WordGraph:
             raise SetupError(f"{problem}; use a pair with the same language and spelling")
         unknown_cost, self._after_unlisted = language.automaton.advance(0, language.unknown_word)
         costs[:] = unknown_cost + _UNLISTED_SHARE_COST
-        if shared < _MOSTLY_LISTED * len(ids):
+        if english and shared < _MOSTLY_LISTED * len(ids):
             general = LanguageModel.load("bigram")
             general_ids = self.table.words.ids_in(general.vocabulary)
             self.unknown_cost = float(general.automaton.arc_cost[general.unknown_word])

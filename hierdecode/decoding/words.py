@@ -9,9 +9,6 @@ from hierdecode.evidence.scorer import Scorer, Segment
 from hierdecode.search.search import Span
 from hierdecode.text.markers import UNKNOWN_WORD
 
-_CANDIDATES = 8
-_ATTESTED_BONUS = 4.0  # for a spelling that the language model has seen
-
 
 @dataclass(frozen=True, eq=False)
 class WordReader:
@@ -30,11 +27,4 @@ class WordReader:
         return word, loop.cost + loop.cost_of(units)
 
     def _spelling(self, units: tuple[int, ...]) -> str:
-        if not units:
-            return UNKNOWN_WORD
-        if self.scorer.spells_letters:
-            return "".join(self.scorer.phone_set.names(units))
-        vocabulary = self.models.language.vocabulary
-        spellings = self.models.pronouncer.spell(units, _CANDIDATES)
-        ranked = [(cost - _ATTESTED_BONUS * (text in vocabulary), text) for text, cost in spellings]
-        return min(ranked)[1] if ranked else UNKNOWN_WORD
+        return (self.models.units(self.scorer).spell(units) if units else "") or UNKNOWN_WORD

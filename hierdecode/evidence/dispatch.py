@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from hierdecode.evidence import inputs
 from hierdecode.evidence.scorer import Evidence, Scorer
-from hierdecode.evidence.strings.confusions import USUAL_ERROR_RATE, Confusions
+from hierdecode.evidence.strings.confusions import Confusions
+from hierdecode.evidence.strings.scorer import EditModel, LineKind
 from hierdecode.io.errors import HierdecodeError, SetupError
+from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
 
 if TYPE_CHECKING:
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.evidence.audio.scorer import SpeechScorer
     from hierdecode.evidence.ctc.labels import Labels
     from hierdecode.evidence.ctc.scorer import CtcModel
-    from hierdecode.evidence.strings.scorer import EditModel
-
-_EXACT_ERROR_RATE = 1e-4  # not 0: what no words can explain still needs an answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,8 @@ class Scorers:
     labels: "Labels | None" = None
     frame_seconds: float | None = None
     acoustic: "AcousticModel | None" = None
-    _edit_models: "dict[float, EditModel]" = field(default_factory=dict, init=False)
+    phone_set: PhoneSet = CMUDICT  # the lexicon's, in which phonemes are read
+    _edit_models: dict[LineKind, EditModel] = field(default_factory=dict, init=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process maps the shipped models for itself."""
@@ -42,19 +43,22 @@ class Scorers:
         id, value = (evidence.id, evidence.value) if isinstance(evidence, inputs.Item) else (None, evidence)
         if self.own:
             return replace(self.own.evidence(value), id=id)
-        value = inputs.single_value(value, self.notation)
+        value = inputs.single_value(value, self.notation, self.phone_set)
         kind = inputs.kind_of(value)
-        scorer = self.edit_model(value.break_probability) if kind == "phonemes" else self._for_kind(kind)
+        scorer = self.edit_model(LineKind.of(value)) if kind == "phonemes" else self._for_kind(kind)
         return replace(scorer.evidence(value), id=id)
 
     def for_stream(self, chunk: Any, rate: int | None) -> Scorer:
         if isinstance(chunk, Path):
             raise HierdecodeError("a stream takes values, not files; use decode for a file")
-        return self.own or self._for_kind("audio" if rate else inputs.kind_of(chunk))
+        if self.own:
+            return self.own
+        if (kind := "audio" if rate else inputs.kind_of(chunk)) != "phonemes":
+            return self._for_kind(kind)
+        first = LineKind.of(inputs.single_value(chunk, self.notation, self.phone_set))
+        return self.edit_model(LineKind(first.phone_set))  # whether breaks and stress run throughout is not yet known
 
     def _for_kind(self, kind: str) -> Scorer:
-        if kind == "phonemes":
-            return self.edit_model(0.0)  # whether every word will have a break is not yet known
         return self.speech if kind == "audio" else self.ctc
 
     @cached_property
@@ -73,14 +77,10 @@ class Scorers:
             raise SetupError(f"posteriors need the label of each column; {remedy}")
         return CtcModel(self.labels, FRAME_SECONDS if self.frame_seconds is None else self.frame_seconds)
 
-    def edit_model(self, break_probability: float) -> "EditModel":
-        from hierdecode.evidence.strings.scorer import EditModel
-
-        if break_probability not in self._edit_models:
-            usual = self.confusions or Confusions.typical(USUAL_ERROR_RATE)
-            confusions = Confusions.typical(_EXACT_ERROR_RATE) if self.exact else usual
-            self._edit_models[break_probability] = EditModel(confusions, break_probability, self.notation)
-        return self._edit_models[break_probability]
+    def edit_model(self, line: LineKind) -> EditModel:
+        if line not in self._edit_models:
+            self._edit_models[line] = EditModel(line, self.confusions, self.exact, self.notation)
+        return self._edit_models[line]
 
 
 def choose_labels(

@@ -14,6 +14,8 @@ from hierdecode.evidence.audio.sound import Audio, read_audio, read_piped_audio
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import format_suffix, is_pipe, peek, read_blocks, source_name
+from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 
 MATRIX_SUFFIXES = frozenset({".npy", ".npz"})
@@ -56,10 +58,10 @@ def kind_of(value: Any) -> str:
     raise HierdecodeError(f"{type(value).__name__} is not evidence; give phonemes, posteriors, Audio or a Path")
 
 
-def single_value(evidence: Any, notation: str | None) -> Any:
+def single_value(evidence: Any, notation: str | None, phone_set: PhoneSet = CMUDICT) -> Any:
     """Phonemes, a matrix, Audio, or an audio file's Path."""
     if isinstance(evidence, Path):
-        values = [item.value for item in islice(good_items(read_inputs([evidence], notation)), 2)]
+        values = [item.value for item in islice(good_items(read_inputs([evidence], notation, phone_set=phone_set)), 2)]
         if len(values) != 1:
             raise HierdecodeError("does not hold exactly one utterance; give one, or use decode_many", evidence)
         return values[0]
@@ -69,20 +71,19 @@ def single_value(evidence: Any, notation: str | None) -> Any:
 
     if isinstance(evidence, str) and Path(evidence[-20:]).suffix.lower() in _FILE_SUFFIXES:
         raise HierdecodeError(f"a string is read as phonemes; for a file, give Path({evidence!r})")
-    return parse_phonemes(evidence, notation)
+    return parse_phonemes(evidence, notation, phone_set=phone_set)
 
 
-def portable(evidence: Any, notation: str | None) -> Any:
+def portable(evidence: Any, notation: str | None, phone_set: PhoneSet) -> Any:
     """Evidence that needs no file, for a machine that may not see ours."""
-    value = single_value(evidence, notation)
+    value = single_value(evidence, notation, phone_set)
     return read_audio(value) if isinstance(value, Path) else value
 
 
-def items_of(evidence: Iterable[Any] | Path, notation: str | None) -> Iterator[Item | HierdecodeError]:
-    """A batch's utterances, numbered: of a file or a folder, of a mapping from ids, or one for each of a list."""
-    if isinstance(evidence, str):
+def items_of(values: Iterable[Any]) -> Iterator[Item | HierdecodeError]:
+    """A batch's utterances, numbered: of a mapping from ids, or one for each of a list of evidence or of items."""
+    if isinstance(values, str):
         raise HierdecodeError("a batch takes a list of evidence, or a Path; use decode for one utterance")
-    values = read_inputs([evidence], notation) if isinstance(evidence, Path) else evidence
     if isinstance(values, Mapping):
         values = (Item(str(key), value, str(key)) for key, value in values.items())
     return (_numbered(number, value) for number, value in enumerate(values, 1))
@@ -97,7 +98,11 @@ def _numbered(number: int, value: Any) -> Item | HierdecodeError:
 
 
 def read_inputs(
-    paths: Sequence[Path], notation: str | None = None, column: str | None = None, audio_only: bool = False
+    paths: Sequence[Path],
+    notation: str | None = None,
+    column: str | None = None,
+    audio_only: bool = False,
+    phone_set: PhoneSet = CMUDICT,
 ) -> Iterator[Item | HierdecodeError]:
     """Each utterance in order, or what is wrong with it. Among several files, one utterance's id is its file's stem."""
     found = [(path, recordings_in(path) if path.is_dir() else [path]) for path in paths]
@@ -114,7 +119,7 @@ def read_inputs(
                 if audio_only or file.suffix.lower() in RECORDING_SUFFIXES or RECORDING_START.match(peek(file)):
                     yield Item(name, read_piped_audio(file) if is_pipe(file) else file, source_name(file))
                 else:
-                    yield from _read_file(file, name, notation, column)
+                    yield from _read_file(file, name, notation, column, phone_set)
             except HierdecodeError as error:
                 yield error.at(None, id=name)
 
@@ -131,7 +136,7 @@ def recordings_in(folder: Path) -> list[Path]:
 
 
 def _read_file(
-    path: Path, name: str | None, notation: str | None, column: str | None
+    path: Path, name: str | None, notation: str | None, column: str | None, phone_set: PhoneSet
 ) -> Iterator[Item | HierdecodeError]:
     if format_suffix(path) in _LATTICE_SUFFIXES:
         raise HierdecodeError("this is a lattice, not evidence; use `hierdecode rescore`", path)
@@ -148,7 +153,7 @@ def _read_file(
             items = list(_read_matrices(copy, name, source))
         yield from items
     else:
-        yield from _read_phonemes(path, notation, column, opens_blank=bool(re.match(_BLANK_LINE, head)))
+        yield from _read_phonemes(path, notation, column, phone_set, opens_blank=bool(re.match(_BLANK_LINE, head)))
 
 
 def _read_matrices(path: Path, name: str | None, source: str) -> Iterator[Item | HierdecodeError]:
@@ -167,12 +172,12 @@ def _read_matrices(path: Path, name: str | None, source: str) -> Iterator[Item |
 
 
 def _read_phonemes(
-    path: Path, notation: str | None, column: str | None, opens_blank: bool
+    path: Path, notation: str | None, column: str | None, phone_set: PhoneSet, opens_blank: bool
 ) -> Iterator[Item | HierdecodeError]:
     from hierdecode.phones.phoneme_files import read_phoneme_file
 
     line, source, done = None, source_name(path), 0 if opens_blank else None  # a title or a header is not counted
-    for line in read_phoneme_file(path, notation, column):
+    for line in read_phoneme_file(path, notation, column, phone_set):
         if isinstance(line, HierdecodeError):
             done = done + 1 if done is not None else line.place if isinstance(line.place, int) else None
             yield line

@@ -71,6 +71,7 @@ class Scorer(ABC):
     kind = "evidence"  # what users call it
     time_unit = "seconds"
     spells_letters = False  # the units are letters, so words are spelt and need no lexicon
+    hears_stress = False  # its first columns price the stress patterns of words
     adapts = False
     state_names: tuple[str, ...] = ("state",)  # the kinds of column, for pictures
     step_time = math.inf  # of one frame or symbol, in `time_unit`, if a step may stand for several of them

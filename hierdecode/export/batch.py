@@ -103,7 +103,7 @@ def decode_to_file(
         from hierdecode.lattice.formats.writing import LatticeFolder
 
         folder = LatticeFolder(lattices)
-    items = items_of(decoder.read(paths, column) if paths else evidence, decoder.notation)
+    items = items_of(decoder.read(paths, column) if paths or isinstance(evidence, Path) else evidence)
     opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
     items, lines = chain(opening, items), _LineCount()
     descriptions: list[Any] = []

@@ -27,7 +27,7 @@ cdef struct State:  # topology.STATE
     int junction
     float junction_cost, final_cost
     int first_stay, end_stay
-    float guess_cost
+    int guess_offset
 
 cdef struct Arc:  # topology.ARC
     int target, column
@@ -256,8 +256,11 @@ cdef class Viterbi:
             return 0
         self.branch_out(token, token.node, paid, groups, row, reading)
         cdef const Node* node = &self.network.nodes[token.node]
+        cdef Token guess = token
         if node.loop != NONE:
-            self.branch_out(token, node.loop, paid + state.guess_cost + node.loop_cost, groups, row, reading)
+            guess.state += state.guess_offset  # which can only narrow the groups
+            paid = token.paid + self.states[guess.state].exit_cost + node.loop_cost
+            self.branch_out(guess, node.loop, paid, groups & self.states[guess.state].next_groups, row, reading)
         return 0
 
     cdef int branch_out(self, const Token& token, int first, float paid, uint64_t groups, const float* row,

@@ -1,7 +1,7 @@
 """Forced alignment and free reading of units: the same search, with a chain or a loop for a language model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -59,10 +59,19 @@ class Aligner:
     """The search for one fixed transcript, given as each word's pronunciations."""
 
     def __init__(
-        self, words: Sequence[Sequence[Pronunciation]], units: int, weights: Weights, leniency: Leniency | None = None
+        self,
+        words: Sequence[Sequence[Pronunciation]],
+        units: int,
+        weights: Weights,
+        leniency: Leniency | None = None,
+        end_columns: Sequence[Sequence[int]] = (),
     ):
+        """`end_columns` has the Graph's for each of the pronunciations."""
         loop = UnitLoop(len(words) + 1, leniency.extra_speech) if leniency else None
         graph, self._labels = graph_of(words, units, loop)
+        if end_columns:
+            columns = [end_columns[position][variant] * (position >= 0) for position, variant in self._labels]
+            graph = replace(graph, end_columns=np.array(columns[: len(graph.entries)], np.uint8))
         self.search = Search(graph, _chain(len(words), leniency), weights)
 
     def path(self, outcome: Outcome) -> Path:

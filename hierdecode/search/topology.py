@@ -42,7 +42,7 @@ STATE = np.dtype(
         ("final_cost", "<f4"),  # for the input to end here, between words
         ("first_stay", "<i4"),
         ("end_stay", "<i4"),
-        ("guess_cost", "<f4"),  # paid on beginning a word outside the lexicon from here
+        ("guess_offset", "<i4"),  # to the state from which a word outside the lexicon begins instead
     ],
     align=True,
 )
@@ -83,7 +83,8 @@ class Topology:
             and _within(arcs["target"], 0, len(states))
             and _within(arcs["column"], -1 << 24, 1 << 24)
             and _within(arcs["cost"], -1e6, 1e6)
-            and all(_within(states[cost], -1e6, 1e6) for cost in ("exit_cost", "junction_cost", "guess_cost"))
+            and all(_within(states[cost], -1e6, 1e6) for cost in ("exit_cost", "junction_cost"))
+            and _within(np.arange(len(states)) + states["guess_offset"], 0, len(states))
             and bool((states["final_cost"] > -1e6).all())
             and all(_within(bounds, 0, len(arcs) + 1) for bounds in ranges)
             and _within(arcs["column"][self._stays[1]], 0, 1 << 24)
@@ -146,11 +147,15 @@ class Topology:
 class TopologyBuilder:
     def __init__(self, units: int, contexts: int = 1):
         self._shape = (contexts, units)
-        self._states: list[tuple[int, int, float, int, float, float, int, int, float]] = []
+        self._states: list[tuple[int, int, float, int, float, float, int, int, int]] = []
         self._next_units: list[int] = []  # a mask for each state
         self._arcs: list[tuple[int, int, float]] = []
         self._owners: list[int] = []  # of each arc: an entry slot, or _STAYS plus a state
         self._chained: dict[int, int] = {}  # a chain state's arc
+
+    def __len__(self) -> int:
+        """The number of states so far, which the next one gets."""
+        return len(self._states)
 
     def add_state(
         self,
@@ -160,12 +165,16 @@ class TopologyBuilder:
         junction: int = NO_JUNCTION,
         junction_cost: float = 0.0,
         final_cost: float = np.inf,
-        guess_cost: float = 0.0,
+        guess_from: int | None = None,
         barred: Iterable[int] = (),
     ) -> int:
-        """`barred` are taken out of `next_units`, which is quick for a range of any size."""
+        """`barred` are taken out of `next_units`, which is quick for a range of any size.
+
+        A word outside the lexicon begins as if from the state `guess_from`, with its context and exit cost.
+        """
+        guess_offset = 0 if guess_from is None else guess_from - len(self._states)
         self._next_units.append(_mask(next_units) & ~_mask(barred))
-        self._states.append((0, context, exit_cost, junction, junction_cost, final_cost, 0, 0, guess_cost))
+        self._states.append((0, context, exit_cost, junction, junction_cost, final_cost, 0, 0, guess_offset))
         return len(self._states) - 1
 
     def add_stay(self, state: int, target: int, column: int, cost: float = 0.0) -> None:

@@ -1,31 +1,34 @@
 """Learning one recogniser's errors by Viterbi EM: align its output with the right words, count, and repeat."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hierdecode.decoding.models import Models
-from hierdecode.evidence.strings.confusions import USUAL_ERROR_RATE, Confusions
-from hierdecode.evidence.strings.scorer import EditModel
+from hierdecode.decoder import Decoder
+from hierdecode.evidence.strings.confusions import MAX_CONFUSED_PHONES, USUAL_BURSTINESS, USUAL_ERROR_RATE, Confusions
+from hierdecode.evidence.strings.scorer import IS_BREAK, EditModel, LineKind
+from hierdecode.evidence.strings.topology import EXTRA_BETWEEN, EXTRA_INSIDE, RIGHT, Noise
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.progress import with_progress
 from hierdecode.lattice.weights import Weights
-from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.phones.inventory import PHONES
+from hierdecode.lexicon.entries import Pronunciation
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.search.forced import Aligner
 from hierdecode.search.search import Pruning
 from hierdecode.search.topology import NO_COLUMN
-from hierdecode.text.normalise import spoken_words
 
-_ROUNDS = 4
-_PRIOR_PHONES = 150  # each phone starts as if it had been heard this often through a typical recogniser
+_ROUNDS = 3
+_PRIOR_PHONES = 100  # each phone, and each state, starts as if heard this often through a typical recogniser
 _WORST_ERROR_RATE = 0.7  # beyond it, the phonemes are of some other sentence
 _PRUNING = Pruning(60, max_tokens=500)
+_EVENT = np.dtype([("said", "i4"), ("written", "i4"), ("noise", "i4")])  # -1 is no phone
 
 
-class Learnt(NamedTuple):
+class LearntConfusions(NamedTuple):
     confusions: Confusions
     error_rate: float
     used: int  # utterances; the rest did not fit their references
@@ -37,54 +40,77 @@ class _Example(NamedTuple):
     known: np.ndarray  # per word: a guessed pronunciation would teach errors that are ours
 
 
-def learn_confusions(pairs: Sequence[tuple[Phonemes, str]], models: Models) -> Learnt:
-    """From a recogniser's output and the right sentence, for each of a few hundred utterances."""
-    examples, scorer = [], EditModel(Confusions.typical(USUAL_ERROR_RATE), 0.0)
-    for phonemes, sentence in pairs:
-        said = [models.pronunciations(word, scorer) for word in spoken_words(sentence)]
-        if said and all(variants for variants, _ in said):
-            words, guessed = zip(*said, strict=True)
-            examples.append(_Example(phonemes, list(words), ~np.array(guessed)))
-    learnt = Learnt(Confusions.typical(USUAL_ERROR_RATE), USUAL_ERROR_RATE, 0)
+def learn_confusions(
+    heard: Iterable[Any], said: Sequence[str] | None = None, decoder: Decoder | None = None
+) -> LearntConfusions:
+    """From a recogniser's phonemes for a few hundred utterances, and the right sentence for each.
+
+    Without `said`, the decoder's own answers stand in for the right ones.
+    """
+    decoder = decoder or Decoder()
+    lines = [decoder.prepare(each) for each in heard]
+    if not lines or not all(isinstance(line.source, Phonemes) for line in lines):
+        raise HierdecodeError("confusions are learnt from phonemes alone; give a recogniser's output, a line each")
+    if said is not None and len(said) != len(lines):
+        raise HierdecodeError(f"there are {len(said)} sentences for {len(lines)} utterances; give one for each")
+    phone_set = lines[0].scorer.phone_set
+    if len(phone_set) > MAX_CONFUSED_PHONES or any(line.scorer.phone_set != phone_set for line in lines):
+        raise HierdecodeError(f"confusions need one set of at most {MAX_CONFUSED_PHONES:,} phones; use one notation")
+    examples = []
+    for at, line in enumerate(with_progress(lines, "Reading")):
+        words = (
+            decoder.models.language.words_of(said[at])
+            if said
+            else [word.key for word in decoder.first_pass(line).words]
+        )
+        found = [decoder.models.pronunciations(word, line.scorer) for word in words]
+        if found and all(variants for variants, _ in found):
+            variants, guessed = zip(*found, strict=True)
+            examples.append(_Example(line.source, list(variants), ~np.array(guessed)))
+    learnt = LearntConfusions(Confusions.typical(USUAL_ERROR_RATE, phone_set), USUAL_ERROR_RATE, 0)
     for _ in with_progress(range(_ROUNDS), "Learning"):
-        rates = {example.phonemes.break_probability for example in examples}
-        edit_models = {rate: EditModel(learnt.confusions, rate) for rate in rates}
-        counted = (_count(example, edit_models[example.phonemes.break_probability]) for example in examples)
-        totals, used = np.zeros((len(PHONES) + 1,) * 2), 0
-        for counts in counted:
-            if counts[:-1].any() and _error_rate(counts) <= _WORST_ERROR_RATE:
-                totals, used = totals + counts, used + 1
-        if 2 * used <= len(pairs):
-            problem = f"only {used} of {len(pairs)} utterances sound like their references"
-            raise HierdecodeError(f"{problem}; check that the two files have the same ids or order")
-        learnt = Learnt(_estimate(totals), _error_rate(totals), used)
+        edit_model = cache(partial(EditModel, confusions=learnt.confusions))
+        aligned = (_events(example, edit_model(LineKind.of(example.phonemes))) for example in examples)
+        fitting = [events for events in aligned if _error_rate(events) <= _WORST_ERROR_RATE]
+        if not fitting or (said and 2 * len(fitting) <= len(lines)):
+            problem = f"only {len(fitting)} of {len(lines)} utterances sound like their sentences"
+            raise HierdecodeError(f"{problem}; check that the references have the same ids or order")
+        events = np.concatenate(fitting)
+        learnt = LearntConfusions(_estimate(events, phone_set), _error_rate(events), len(fitting))
     return learnt
 
 
-def _count(example: _Example, model: EditModel) -> np.ndarray:
-    """[phone said, phone written]; the last row and column are for none."""
-    counts = np.zeros((len(PHONES) + 1,) * 2)
+def _events(example: _Example, model: EditModel) -> np.ndarray:
+    """Each phone that was read, changed, dropped or added."""
     observations = model.observations(example.phonemes)
-    search = Aligner(example.words, len(PHONES), Weights()).search
+    search = Aligner(example.words, len(model.phone_set), Weights()).search
     outcome = search.run(model.topology, _PRUNING, [model.costs(observations)], moves=True)
-    if outcome.complete:
-        moves = outcome.moves[example.known[np.maximum(np.cumsum(outcome.moves["begins_word"]) - 1, 0)]]
-        reading = moves[moves["column"] >= 0]
-        written = observations[reading["time"], : len(PHONES)]
-        written[(reading["unit"] < 0) & (example.phonemes.absence[reading["time"]] > 0)] = 0
-        np.add.at(counts[:, :-1], reading["unit"], written)
-        np.add.at(counts[:, -1], moves["unit"][moves["column"] == NO_COLUMN], 1)
-    return counts
+    moves = outcome.moves if outcome.complete else outcome.moves[:0]
+    columns, events = moves["column"], np.zeros(len(moves), _EVENT)
+    likeliest = np.append(observations[:, :IS_BREAK].argmax(axis=1), -1)[np.where(columns >= 0, moves["time"], -1)]
+    is_right = (columns >= RIGHT) & (columns - RIGHT == moves["unit"])
+    events["said"], events["written"] = moves["unit"], np.where(is_right, moves["unit"], likeliest)
+    before = np.append(0, model.topology.states["context"][moves["state"]])[:-1]
+    events["noise"] = np.where(moves["begins_word"], Noise.CALM, np.maximum(before, Noise.CALM))
+    counts = (columns >= RIGHT) | np.isin(columns, (NO_COLUMN, EXTRA_INSIDE, EXTRA_BETWEEN))
+    return events[counts & example.known[np.maximum(np.cumsum(moves["begins_word"]) - 1, 0)]]
 
 
-def _error_rate(counts: np.ndarray) -> float:
-    return float((counts.sum() - counts.trace()) / counts[:-1].sum())
+def _error_rate(events: np.ndarray) -> float:
+    said = np.count_nonzero(events["said"] >= 0)
+    return np.count_nonzero(events["said"] != events["written"]) / said if said else np.inf
 
 
-def _estimate(counts: np.ndarray) -> Confusions:
-    said = counts[:-1].sum()
-    prior = Confusions.typical(float(np.clip(_error_rate(counts), 0.005, 0.5)))
-    outcomes = counts[:-1] + _PRIOR_PHONES * prior.outcomes
-    places = _PRIOR_PHONES * len(PHONES)
-    insertions = (counts[-1, :-1] + places * prior.insertions) / (said + places)
-    return Confusions(outcomes / outcomes.sum(axis=1, keepdims=True), insertions)
+def _estimate(events: np.ndarray, phone_set: PhoneSet) -> Confusions:
+    rate, size = float(np.clip(_error_rate(events), 0.005, 0.5)), len(phone_set)
+    prior, counts = Confusions.typical(rate, phone_set), np.zeros((size + 1, size + 1))
+    np.add.at(counts, (events["said"], events["written"]), 1)
+    outcomes, places = counts[:-1] + _PRIOR_PHONES * prior.outcomes, _PRIOR_PHONES * size
+    insertions = (counts[-1, :-1] + places * prior.insertions) / (counts[:-1].sum() + places)
+    visits, errors = (
+        np.bincount(events["noise"], weights, len(Noise))[Noise.CALM :]
+        for weights in (None, events["said"] != events["written"])
+    )
+    burstiness = (errors / rate + _PRIOR_PHONES * np.array(USUAL_BURSTINESS)) / (visits + _PRIOR_PHONES)
+    outcomes /= outcomes.sum(axis=1, keepdims=True)
+    return replace(prior, outcomes=outcomes, insertions=insertions, burstiness=tuple(burstiness.tolist()))

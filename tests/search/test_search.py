@@ -25,7 +25,7 @@ def random_topology(rng, used, size):
     for state in range(5):
         barred = [unit for unit in used if not (state == 0 or rng.random() < 0.8)]
         ends = {"final_cost": rng.random()} if state < 2 else {"junction": int(rng.integers(state == 2 and 1, 2))}
-        costs = {"junction_cost": rng.random(), "guess_cost": state / 3}
+        costs = {"junction_cost": rng.random(), "guess_from": 1}
         builder.add_state(range(size), int(rng.integers(2)), rng.random(), barred=barred, **costs, **ends)
         builder.add_stay(state, 0 if state < 2 else int(rng.integers(2, 5)), int(rng.integers(COLUMNS)), rng.random())
     for context in range(2):

@@ -1,53 +1,83 @@
 """How a phoneme recogniser errs: the chances that it changes, drops or adds each phone."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from hierdecode.evidence.strings import english
 from hierdecode.io import storage
-from hierdecode.phones.inventory import PHONE_IDS, PHONES
+from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.similarity import phone_distances
 
-FORMAT = storage.StoredFormat("confusions", 1)
-USUAL_ERROR_RATE = 0.08
+FORMAT = storage.StoredFormat("confusions", 2)
+MAX_CONFUSED_PHONES = 1000  # in a larger set, every change is as likely as any other
 
-_SUBSTITUTED, _DELETED, _INSERTED = 0.5, 0.25, 0.25  # shares of the errors
-_DISTANCE_SCALE = 0.09
+# Tuned on the even lines of two recognisers' output: a brain-to-text network and a CTC head on wav2vec2.
+USUAL_ERROR_RATE = 0.08
+USUAL_BURSTINESS = (0.7, 1.4, 2.5)
+_SUBSTITUTED, _DELETED, _INSERTED = 0.55, 0.25, 0.2  # shares of the errors
+_DISTANCE_SCALE = 0.1
 _UNRELATED_SHARE = 0.3  # of substitutions: those that pay no heed to how phones sound
-# Short, quiet sounds come and go most easily; the rest have 1.
-_FLEETING = {"AH": 3, "T": 3, "D": 3, "HH": 3, "IH": 2, "R": 2, "Y": 2, "N": 1.5, "L": 1.5, "W": 1.5, "DH": 1.5}
+_FAMILIARITY = 0.4  # recognisers turn rare phones into common ones: the power of their ratio
 
 
 @dataclass(frozen=True, eq=False)
 class Confusions:
-    outcomes: np.ndarray  # [phone said, phone written]; the last column is for none, and rows sum to 1
+    outcomes: np.ndarray  # [phone said, phone written]; the last column is for none. `errors` never reads the diagonal
     insertions: np.ndarray  # [phone written]: the chance of an extra one at any place
+    phone_set: PhoneSet = CMUDICT
+    burstiness: tuple[float, ...] = (
+        USUAL_BURSTINESS  # multiplies errors: usually, after one in the word, just after one
+    )
 
     def __post_init__(self) -> None:
-        count = len(PHONES)
+        count = len(self.phone_set)
         shapes_fit = (self.outcomes.shape, self.insertions.shape) == ((count, count + 1), (count,))
         if not (shapes_fit and all(0 < part.min() <= part.max() <= 1 for part in (self.outcomes, self.insertions))):
             raise ValueError("the confusions are not probabilities for each phone")
+        if len(self.burstiness) != len(USUAL_BURSTINESS) or not all(1e-3 < rate < 1e3 for rate in self.burstiness):
+            raise ValueError("the burstiness is not three positive numbers")
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """The chance that each phone is not written as itself."""
+        return self.outcomes.sum(axis=1) - self.outcomes.diagonal()
 
     @classmethod
-    def typical(cls, error_rate: float) -> "Confusions":
+    def typical(cls, error_rate: float, phone_set: PhoneSet = CMUDICT) -> "Confusions":
         """Those of a recogniser that is known only by its share of wrong phones."""
-        same = np.eye(len(PHONES))
-        alike = np.exp(-phone_distances() / _DISTANCE_SCALE) * (1 - same)
+        count = len(phone_set)
+        fleeting, frequencies = (
+            np.array([table.get(phone, 1) if phone_set == CMUDICT else 1 for phone in phone_set.symbols], float)
+            for table in (english.FLEETING, english.FREQUENCIES)
+        )
+        insertions = error_rate * _INSERTED * fleeting / fleeting.sum()
+        if not 1 < count <= MAX_CONFUSED_PHONES:
+            row = error_rate * np.append(np.full(count, _SUBSTITUTED / count), _DELETED)
+            return cls(np.broadcast_to(row, (count, count + 1)), insertions, phone_set)
+        same = np.eye(count)
+        alike = np.exp(-phone_distances(phone_set) / _DISTANCE_SCALE) * (1 - same)
         # A phone with close neighbours is changed more often, but less than in proportion.
         alike /= np.sqrt(alike.sum(axis=1, keepdims=True))
-        changes = (1 - _UNRELATED_SHARE) * alike / alike.sum(axis=1).mean() + _UNRELATED_SHARE * (1 - same) / len(same)
-        fleeting = np.ones(len(PHONES))
-        fleeting[[PHONE_IDS[phone] for phone in _FLEETING]] = list(_FLEETING.values())
+        changes = (1 - _UNRELATED_SHARE) * alike / alike.sum(axis=1).mean() + _UNRELATED_SHARE * (1 - same) / count
+        changes *= (frequencies / frequencies[:, None]) ** _FAMILIARITY
+        changes /= changes.sum(axis=1).mean()
         errors = error_rate * np.column_stack([_SUBSTITUTED * changes, _DELETED * fleeting / fleeting.mean()])
+        errors /= np.maximum(errors.sum(axis=1, keepdims=True) / 0.95, 1)
         errors[:, :-1] += same * (1 - errors.sum(axis=1))
-        return cls(errors, error_rate * _INSERTED * fleeting / fleeting.sum())
+        return cls(errors, insertions, phone_set)
 
     @classmethod
     def load(cls, path: Path | str) -> "Confusions":
         with storage.load(Path(path), FORMAT) as stored:
-            return cls(stored.arrays["outcomes"], stored.arrays["insertions"])
+            outcomes, insertions, metadata = stored.arrays["outcomes"], stored.arrays["insertions"], stored.metadata
+            if stored.version == 1:
+                return cls(outcomes, insertions)
+            return cls(outcomes, insertions, PhoneSet(tuple(metadata["phones"])), tuple(metadata["burstiness"]))
 
     def save(self, path: Path | str) -> None:
-        storage.save(Path(path), FORMAT, asdict(self), {})
+        arrays = {"outcomes": self.outcomes, "insertions": self.insertions}
+        storage.save(Path(path), FORMAT, arrays, {"phones": self.phone_set.symbols, "burstiness": self.burstiness})

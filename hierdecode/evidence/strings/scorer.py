@@ -2,97 +2,158 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from hierdecode.evidence.scorer import AlignmentDefaults, Defaults, Evidence, Feeder, Scorer, Segment
-from hierdecode.evidence.strings.confusions import Confusions
+from hierdecode.evidence.strings import english, stress
+from hierdecode.evidence.strings.confusions import MAX_CONFUSED_PHONES, USUAL_ERROR_RATE, Confusions
+from hierdecode.evidence.strings.topology import (
+    ABSENT,
+    BREAK,
+    CONSONANT,
+    EXTRA_BETWEEN,
+    EXTRA_INSIDE,
+    RIGHT,
+    EditCosts,
+    edit_topology,
+)
+from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.lattice.weights import Weights
-from hierdecode.phones.inventory import CMUDICT, PHONES, WORD_BREAK
+from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import parse_phonemes
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.phones.similarity import phone_distances
 from hierdecode.search.search import Pruning
-from hierdecode.search.topology import NO_COLUMN, Topology, TopologyBuilder, looking_back
 
-# A symbol's columns: its cost given each phone; the same if it is right; the same if it is wrong. Then its cost as an
-# extra symbol inside or between words, and the same if that is no error, as for a break between words.
-_ANY, _RIGHT, _WRONG = 0, len(PHONES), 2 * len(PHONES)
-_EXTRA_INSIDE, _EXTRA_BETWEEN, _HARMLESS_INSIDE, _HARMLESS_BETWEEN = range(3 * len(PHONES), 3 * len(PHONES) + 4)
-_ABSENT, _STUTTER = WORD_BREAK + 1, WORD_BREAK + 2  # the last parts of an observation
+# An observation has the symbol's chance of being each phone, and then these.
+IS_BREAK, IS_ABSENT, _IS_STUTTER, _STRESS_HISTORY = range(-4, 0)
 
+# Tuned on the even lines of two recognisers' output, and on clean and corrupted everyday sentences.
+_ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, beam=22.0, max_tokens=300, least_pause=0, long_gap=50)
+_DEFAULTS = Defaults(Weights(1.1, 0.2), Pruning(13, 9, 600), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
+_PLAIN = EditCosts(first_error=2.0, any_error=1.0, guesses=(3.0, 5.0), break_in_word=4.0, sound_change=3.0)
+# A line vouches for itself if it is a row of dictionary words, with breaks throughout or, more so, with stress.
+_WITH_BREAKS = replace(_PLAIN, sound_change=5.0)
+_WITH_STRESS = replace(_PLAIN, any_error=10.0, guesses=(0.0, 2.0), sound_change=9.0)
+_WITH_BOTH = replace(_WITH_STRESS, any_error=20.0, missing_break_is_error=True, sound_change=math.inf)
+_STRESS_PRUNING = Pruning(18, 16, 600)  # rare words, and those with misplaced stress, must stay in the beam
+_EXACT = EditCosts(first_error=0.0, any_error=0.0, guesses=(0.0, 0.0), break_in_word=14.0, sound_change=math.inf)
+_EXACT_WITH_BREAKS = replace(_EXACT, missing_break=10.0)
+_EXACT_ERROR_RATE = 1e-10  # not 0: what no words can explain still needs an answer
+_EXACT_PRUNING = Pruning(24, 20, 600)
 _STUTTER_SHARE = 0.5  # of extra phones: a recogniser torn between two like sounds writes both
 _STUTTER_SCALE = 0.12  # of phone distances
-_FIRST_ERROR_COST = 1.0  # many inputs have no errors at all, and must not be "corrected" into likelier sentences
-_DOUBLED_COST = 2.5  # of a phone written once but said twice, as in "gas station"
-_SPLIT_WORD_COST = 4.0
-_ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, beam=22.0, max_tokens=300, least_pause=0, long_gap=50)
-_DEFAULTS = Defaults(Weights(1.0, 0.2), Pruning(11.5, 7.5, 400), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
+
+
+class LineKind(NamedTuple):
+    """What a line shows of itself before it is decoded."""
+
+    phone_set: PhoneSet = CMUDICT
+    break_probability: float = 0.0
+    has_stress: bool = False
+    has_times: bool = False
+
+    @classmethod
+    def of(cls, phonemes: Phonemes) -> "LineKind":
+        marks = bool(phonemes.stress.any())
+        return cls(phonemes.phone_set, phonemes.break_probability, marks, phonemes.edges is not None)
 
 
 class EditModel(Scorer):
     kind = "phonemes"
-    time_unit = "symbols"
-    state_names = ("read", "extra")
-    defaults = _DEFAULTS
     units_per_step = 2  # a phone may have been dropped
+    state_names = ("read", "extra")
 
-    def __init__(self, confusions: Confusions, break_probability: float, notation: str | None = None):
-        self.phone_set, self._notation = CMUDICT, notation
-        self.topology = _topology(-np.log(confusions.outcomes[:, -1]), -math.log1p(-break_probability))
-        changes, right = confusions.outcomes[:, :-1].T, np.eye(len(PHONES))
-        chances = np.zeros((_STUTTER + 1, _HARMLESS_BETWEEN + 1), np.float32)  # [part of an observation, column]
-        chances[:WORD_BREAK, :_EXTRA_INSIDE] = np.hstack([changes, right, changes * (1 - right)])
-        chances[:WORD_BREAK, [_EXTRA_INSIDE, _EXTRA_BETWEEN]] = (1 - _STUTTER_SHARE) * confusions.insertions[:, None]
-        chances[WORD_BREAK, [_EXTRA_INSIDE, _EXTRA_BETWEEN, _HARMLESS_BETWEEN]] = math.exp(-_SPLIT_WORD_COST), 1, 1
-        chances[_ABSENT, _EXTRA_INSIDE:] = chances[_STUTTER, _EXTRA_INSIDE] = 1
-        alike = np.exp(-np.maximum(phone_distances(), 2 * _STUTTER_SCALE) / _STUTTER_SCALE)
-        self._stutters = _STUTTER_SHARE * confusions.insertions.sum() * alike / alike.sum(axis=1, keepdims=True)
-        self._chances = chances
+    def __init__(
+        self, line: LineKind, confusions: Confusions | None = None, exact: bool = False, notation: str | None = None
+    ):
+        """`notation` is for the chunks of a stream."""
+        self.phone_set, self.hears_stress, self.notation = line.phone_set, line.has_stress, notation
+        self.time_unit = "seconds" if line.has_times else "symbols"
+        pruning = _EXACT_PRUNING if exact else _STRESS_PRUNING if line.has_stress else _DEFAULTS.pruning
+        self.defaults = replace(_DEFAULTS, pruning=pruning)
+        if exact:
+            confusions = replace(Confusions.typical(_EXACT_ERROR_RATE, line.phone_set), burstiness=(1.0, 1.0, 1.0))
+        self._confusions = confusions = confusions or Confusions.typical(USUAL_ERROR_RATE, line.phone_set)
+        if confusions.phone_set != line.phone_set:
+            raise SetupError("the confusions are for another set of phones; train them with the same --lexicon")
+        is_english = line.phone_set == CMUDICT
+        self.topology = edit_topology(
+            *(line.phone_set, confusions.errors, confusions.outcomes[:, -1], confusions.burstiness),
+            *(_edit_costs(line, exact), english.SOUND_CHANGES if is_english else ()),
+        )
+        self._consonants = np.isin(line.phone_set.symbols, english.CONSONANTS).astype(np.float32)
+        self._stutters: np.ndarray | None = None
+        if len(line.phone_set) <= MAX_CONFUSED_PHONES:
+            alike = np.exp(-np.maximum(phone_distances(line.phone_set), 2 * _STUTTER_SCALE) / _STUTTER_SCALE)
+            self._stutters = _STUTTER_SHARE * confusions.insertions.sum() * alike / alike.sum(axis=1, keepdims=True)
 
     def evidence(self, phonemes: Phonemes) -> Evidence:
-        segment = Segment(self.observations(phonemes), np.arange(len(phonemes) + 1))
+        edges = np.arange(len(phonemes) + 1) if phonemes.edges is None else phonemes.edges
+        segment = Segment(self.observations(phonemes), edges)
         return Evidence(self, lambda: [segment], phonemes)
 
     def feeder(self, chunk: object, rate: int | None) -> Feeder:
-        return PhonemeFeeder(self, self._notation)
+        return PhonemeFeeder(self)
 
     def observations(self, phonemes: Phonemes, before: np.ndarray | None = None) -> np.ndarray:
-        """Per symbol: its chance of being each phone, a break or nothing that CMUdict has, and of being a stutter.
-
-        `before` is the observation of the symbol before the first.
-        """
-        rows = np.zeros((len(phonemes) + 1, _STUTTER + 1), np.float32)
+        """`before` is the observation of the symbol before the first."""
+        rows = np.zeros((len(phonemes) + 1, len(self.phone_set) - IS_BREAK), np.float32)
         rows[0] = 0 if before is None else before
-        rows[1:, :_ABSENT], rows[1:, _ABSENT] = phonemes.weights * (1 - phonemes.absence[:, None]), phonemes.absence
-        rows[1:, _STUTTER] = (rows[:-1, :WORD_BREAK] @ self._stutters * rows[1:, :WORD_BREAK]).sum(axis=1)
+        rows[1:, :IS_ABSENT], rows[1:, IS_ABSENT] = phonemes.weights * (1 - phonemes.absence[:, None]), phonemes.absence
+        if self._stutters is not None:
+            rows[1:, _IS_STUTTER] = (rows[:-1, :IS_BREAK] @ self._stutters * rows[1:, :IS_BREAK]).sum(axis=1)
+        if self.hears_stress:
+            is_vowel = stress.vowels_of(self.phone_set)[phonemes.phone_ids] & (phonemes.absence < 0.5)
+            rows[1:, _STRESS_HISTORY] = stress.histories(is_vowel, phonemes.stress, int(rows[0, _STRESS_HISTORY]))
         return rows[1:]
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
+        phones, count = observations[:, :IS_BREAK], len(self.phone_set)
+        written = np.flatnonzero(phones.any(axis=0))  # few, however large the set
+        changes = self._confusions.outcomes[:, written].T.astype(np.float32)
+        changes[np.arange(len(written)), written] = 0
+        chances = np.ones((len(observations), RIGHT + 2 * count), np.float32)
+        chances[:, RIGHT : RIGHT + count], chances[:, RIGHT + count :] = phones, phones[:, written] @ changes
+        chances[:, EXTRA_BETWEEN] = (1 - _STUTTER_SHARE) * (phones @ self._confusions.insertions)
+        chances[:, EXTRA_INSIDE] = chances[:, EXTRA_BETWEEN] + observations[:, _IS_STUTTER]
+        chances[:, ABSENT], chances[:, BREAK] = observations[:, IS_ABSENT], observations[:, IS_BREAK]
+        chances[:, CONSONANT] = phones @ self._consonants
         with np.errstate(divide="ignore"):
-            return -np.log(observations @ self._chances)
+            costs = -np.log(chances)
+        if self.hears_stress:
+            costs[:, : stress.PATTERNS] = stress.pattern_costs()[observations[:, _STRESS_HISTORY].astype(int)]
+        return costs
 
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
-        return tuple(phone for phone in observations.argmax(axis=1).tolist() if phone < WORD_BREAK)
+        likeliest = observations[:, :_IS_STUTTER].argmax(axis=1).tolist()
+        return tuple(phone for phone in likeliest if phone < len(self.phone_set))
 
     def state_of(self, column: int) -> int:
-        return int(self.column_units[column] == len(self.phone_set))
+        return int(column < RIGHT)
 
 
 class PhonemeFeeder(Feeder):
-    def __init__(self, model: EditModel, notation: str | None):
-        self._model, self._notation, self._usual = model, notation, "arpabet"
+    def __init__(self, model: EditModel):
+        self._model, self._usual = model, "arpabet"
         self._symbols = 0
         self._last: np.ndarray | None = None
 
     def feed(self, chunk: Phonemes | str | Sequence[str]) -> Iterable[Segment]:
         if not isinstance(chunk, Phonemes):
-            chunk = parse_phonemes(chunk, self._notation, usual=self._usual)
+            chunk = parse_phonemes(chunk, self._model.notation, usual=self._usual, phone_set=self._model.phone_set)
         if not len(chunk):
             return []
+        if chunk.phone_set != self._model.phone_set:
+            raise HierdecodeError("this chunk is in other phones than the stream's first; keep to one notation")
         rows = self._model.observations(chunk, self._last)
-        repeats_break = self._last is not None and self._last[WORD_BREAK] * rows[0, WORD_BREAK] == 1
-        self._usual, self._last, rows = chunk.notation, rows[-1], rows[int(repeats_break) :]
+        repeats_break = self._last is not None and self._last[IS_BREAK] * rows[0, IS_BREAK] == 1
+        self._usual = chunk.notation if chunk.phone_set == CMUDICT else self._usual
+        self._last, rows = rows[-1], rows[int(repeats_break) :]
         self._symbols += len(rows)
         return [Segment(rows, np.arange(self._symbols - len(rows), self._symbols + 1))]
 
@@ -100,28 +161,13 @@ class PhonemeFeeder(Feeder):
         return []
 
 
-def _topology(deletion_costs: np.ndarray, missing_break_cost: float) -> Topology:
-    """Two copies of three states: context 0 holds while the input has been faultless, and context 1 afterwards."""
-    phones = range(len(PHONES))
-    builder = TopologyBuilder(len(PHONES), contexts=2)
-    copies = []
-    for context in range(2):
-        after_break = builder.add_state(phones, context, final_cost=0)
-        junction = builder.add_state(phones, context, exit_cost=missing_break_cost, final_cost=0)
-        copies.append((after_break, junction, builder.add_state(phones, context, junction=junction)))
-    for source, target, cost in ((0, 0, 0.0), (0, 1, _FIRST_ERROR_COST), (1, 1, 0.0)):
-        match = _RIGHT if target == 0 else _WRONG if source == 0 else _ANY
-        extra_inside, extra_between = (
-            (_EXTRA_INSIDE, _EXTRA_BETWEEN) if target else (_HARMLESS_INSIDE, _HARMLESS_BETWEEN)
-        )
-        after_break, _, inside = copies[target]
-        for state in copies[source][:2]:
-            builder.add_stay(state, after_break, extra_between, cost)
-        builder.add_stay(copies[source][2], inside, extra_inside, cost)
-        for phone in phones:
-            builder.add_entry(source, phone, inside, match + phone, cost)
-            if target:
-                builder.add_entry(source, phone, inside, NO_COLUMN, cost + deletion_costs[phone])
-            if source == target:
-                builder.add_entry(source, phone, inside, looking_back(_RIGHT + phone), _DOUBLED_COST)
-    return builder.build()
+def _edit_costs(line: LineKind, exact: bool) -> EditCosts:
+    kinds = (
+        (_EXACT, _EXACT_WITH_BREAKS)
+        if exact
+        else (_WITH_STRESS, _WITH_BOTH)
+        if line.has_stress
+        else (_PLAIN, _WITH_BREAKS)
+    )
+    costs = kinds[line.break_probability > 0.5]
+    return replace(costs, missing_break=costs.missing_break - math.log1p(-line.break_probability))
