@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.chain_options import chain_of, chain_options
+from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.options import acoustic_option, lexicon_option, lm_option, output_option
 from hierdecode.cli.paths import FILE
@@ -31,8 +31,10 @@ def command() -> None:
 def chain(
     corpus: tuple[Path, ...], unit: str | None, order: int | None, split: str, max_arcs: int, output: Path
 ) -> None:
-    """The Markov chain of a text, or a saved chain."""
-    chain_of(corpus, unit, order, split).draw(max_arcs).write(output)
+    """The Markov chain of a text, a transition matrix, or a saved chain."""
+    from hierdecode.markov.chain import MarkovChain
+
+    MarkovChain.from_files(corpus, unit, order, split).draw(max_arcs).write(output)
 
 
 @command.command(epilog="Example: hierdecode draw phone AH -o ah.svg")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from hierdecode.cli.chain_options import chain_of, chain_options
+from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.options import Number, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
@@ -36,8 +36,8 @@ def command(
 ) -> None:
     """Generate text or invent words with a Markov chain, one result a line.
 
-    CORPUS is prose, one item a line, a saved chain or a language model. With none, words come from the shipped
-    language model, and characters or phonemes from the lexicon.
+    CORPUS is prose, one item a line, a transition matrix (CSV or JSON), a saved chain or a language model. With none,
+    words come from the shipped language model, and characters or phonemes from the lexicon.
     """
     from hierdecode.markov.chain import MarkovChain
     from hierdecode.markov.english import spelt
@@ -48,7 +48,9 @@ def command(
     if _names_language_model(corpus, unit):
         results = _sentences(corpus, unit, order, sampling)
     else:
-        chain = chain_of(corpus, unit, order, split) if corpus else MarkovChain.from_lexicon(str(unit), order)
+        chain = (
+            MarkovChain.from_files(corpus, unit, order, split) if corpus else MarkovChain.from_lexicon(str(unit), order)
+        )
         results = samples(chain.sampler, sampling)
         if isinstance(chain.unit, Phones):
             results = spelt(results, sampling.novel and not corpus)

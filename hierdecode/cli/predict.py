@@ -1,18 +1,26 @@
 """`hierdecode predict`."""
 
 import json
+import re
 from pathlib import Path
 
 import click
 
-from hierdecode.cli.options import format_option, lm_option, output_option
+from hierdecode.cli.options import format_option, output_option
+from hierdecode.cli.paths import MODEL
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.files import write_text
+from hierdecode.io.files import format_suffix, write_text
 
 
 @click.command("predict", epilog='Example: hierdecode predict "I want the"')
 @click.argument("text", default="")
-@lm_option
+@click.option(
+    "--lm",
+    type=MODEL,
+    default="trigram",
+    metavar="NAME|FILE",
+    help="A language model (default: trigram), a saved chain, or a transition matrix in CSV or JSON.",
+)
 @click.option(
     "--count", type=click.IntRange(1, 10**12), default=10, metavar="N", help="How many results (default: 10)."
 )
@@ -29,9 +37,12 @@ def command(text: str, lm: str, count: int, complete: bool | None, output_format
     Each comes with its probability and the n-gram that it came from.
     """
     from hierdecode.language.ngram.model import LanguageModel
-    from hierdecode.markov.prediction import Predictor
+    from hierdecode.markov.chain import MarkovChain
+    from hierdecode.markov.prediction import ChainPredictor, Predictor
 
-    predictor = Predictor(LanguageModel.load(lm))
+    if re.fullmatch(r"\S{1,200}\.\w+", text) and _is_chain(Path(text)):
+        raise HierdecodeError(f"this is a chain, not text to go on from; give it as --lm {text}", text)
+    predictor = ChainPredictor(MarkovChain.from_files(lm)) if _is_chain(Path(lm)) else Predictor(LanguageModel.load(lm))
     if complete is None:
         complete = predictor.seems_half_typed(text)
     predictions = (predictor.complete if complete else predictor.predict)(text, count)
@@ -42,3 +53,11 @@ def command(text: str, lm: str, count: int, complete: bool | None, output_format
             stream.write(json.dumps([prediction._asdict() for prediction in predictions], ensure_ascii=False) + "\n")
         else:
             stream.writelines(f"{word}\t{probability:.3g}\t{order}-gram\n" for word, probability, order in predictions)
+
+
+def _is_chain(path: Path) -> bool:
+    from hierdecode.io.storage import stored_kind
+    from hierdecode.markov.ngram_table import FORMAT
+    from hierdecode.markov.table_reading import SUFFIXES
+
+    return path.is_file() and (format_suffix(path) in SUFFIXES or stored_kind(path) == FORMAT.kind)

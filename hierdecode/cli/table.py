@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.chain_options import chain_of, chain_options
+from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.options import format_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.files import write_text
@@ -20,10 +20,11 @@ def command(
 ) -> None:
     """List a Markov chain's contexts, next symbols, counts and probabilities.
 
-    CORPUS is prose, one item a line, or a saved chain.
+    CORPUS is prose, one item a line, a transition matrix (CSV or JSON), or a saved chain.
     """
+    from hierdecode.markov.chain import MarkovChain
     from hierdecode.markov.table_writing import write_table
 
-    chain = chain_of(corpus, unit, order, split)
+    chain = MarkovChain.from_files(corpus, unit, order, split)
     with write_text(output, verbatim=output_format != "text") as stream:
         write_table(chain, stream, output_format)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.chain_options import chain_of, chain_options
+from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.paths import OUTPUT, Read
 
 
@@ -19,10 +19,12 @@ def _texts(path: Path) -> list[Path]:
 @chain_options
 @click.option("-o", "--output", type=OUTPUT, required=True, help="The model file to write.")
 def command(corpus: tuple[Path, ...], unit: str | None, order: int | None, split: str, output: Path) -> None:
-    """Save a Markov chain, for generate, table and draw.
+    """Save a Markov chain, for generate, predict, table and draw.
 
-    CORPUS is prose, one item a line, or a saved chain. Several are merged.
+    CORPUS is prose, one item a line, a transition matrix, or a saved chain. Several are merged.
     """
-    chain = chain_of(corpus, unit, order, split)
+    from hierdecode.markov.chain import MarkovChain
+
+    chain = MarkovChain.from_files(corpus, unit, order, split)
     chain.save(output)
     click.echo(f"{output}: a chain of order {chain.order} over {len(chain.symbols):,} symbols", err=True)

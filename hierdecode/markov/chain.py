@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, reduce
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,13 +12,14 @@ import numpy as np
 
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError, located
-from hierdecode.io.files import read_line_batches, source_name
+from hierdecode.io.files import format_suffix, read_line_batches, source_name
 from hierdecode.markov.generation import Sampling, samples
 from hierdecode.markov.ngram_table import FORMAT, NgramTable
 from hierdecode.markov.probabilities import Rows, rows_of_matrix, table_of
 from hierdecode.markov.samplers import ChainSampler
 from hierdecode.markov.sequences import BOUNDARIES, END, END_ID, START, Sequences
 from hierdecode.markov.states import FINISHED, StateGraph
+from hierdecode.markov.table_reading import OPENING_LINES, holds_table, read_table
 from hierdecode.markov.units import Unit, unit_named
 
 if TYPE_CHECKING:
@@ -64,16 +65,53 @@ class MarkovChain:
 
     @classmethod
     def from_files(
-        cls, paths: Path | str | Iterable[Path | str], unit: str = "word", order: int | None = None, split: str = "auto"
+        cls,
+        paths: Path | str | Iterable[Path | str],
+        unit: str | None = None,
+        order: int | None = None,
+        split: str = "auto",
     ) -> "MarkovChain":
-        kind, files = unit_named(unit), [*map(Path, [paths] if isinstance(paths, Path | str) else paths)]
-
-        def read(path: Path) -> Sequences:
+        """From texts, saved chains and tables of transitions, added up. A saved chain sets the unit and the order."""
+        files = [*map(Path, [paths] if isinstance(paths, Path | str) else paths)]
+        saved = {path for path in files if path.suffix.lower() == ".hdm" or storage.is_stored(path)}
+        chains, texts = [], []
+        for path in sorted(files, key=lambda path: path not in saved):
             with located(source_name(path)):
-                return kind.read(read_line_batches(path), split)
-
+                found = cls.load(path) if path in saved else cls._read(path, unit, split)
+                if isinstance(found, Sequences):
+                    texts.append(found)
+                    continue
+                its_unit = found.unit.name if found.unit else None
+                if unit not in (None, its_unit) or order not in (None, found.order):
+                    problem = f"this chain has the order {found.order} and the unit {its_unit}, which cannot change"
+                    raise HierdecodeError(f"{problem}; use the same, or train it again")
+            unit, order = its_unit, found.order
+            chains.append(found)
         with located(", ".join(map(source_name, files))):
-            return cls(NgramTable.count(Sequences.joined(list(map(read, files))), kind.order_or_default(order)), kind)
+            if texts or not chains:
+                kind = unit_named(unit or "word")
+                chains.append(
+                    cls(
+                        NgramTable.count(
+                            texts.pop() if len(texts) == 1 else Sequences.joined(texts), kind.order_or_default(order)
+                        ),
+                        kind,
+                    )
+                )
+            return reduce(cls.merged, chains)
+
+    @classmethod
+    def _read(cls, path: Path, unit: str | None, split: str) -> "MarkovChain | Sequences":
+        if (suffix := format_suffix(path)) == ".toml":
+            raise HierdecodeError("TOML is for a hidden Markov model; give it to `trellis`, or give a matrix as CSV")
+        batches, opening = read_line_batches(path), []
+        for batch in batches:
+            opening += batch
+            if len(opening) >= OPENING_LINES:
+                break
+        if holds_table(opening[:OPENING_LINES], suffix):
+            return cls(*read_table([*opening, *chain.from_iterable(batches)], suffix, unit))
+        return unit_named(unit or "word").read(chain([opening], batches), split)
 
     @classmethod
     def from_lexicon(cls, unit: str = "char", order: int | None = None) -> "MarkovChain":

@@ -11,7 +11,6 @@ from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.markov.fingerprints import fingerprints_of
 from hierdecode.markov.ngram_table import NgramTable
 from hierdecode.markov.sequences import BOUNDARIES, END_ID, Sequences
-from hierdecode.phones.inventory import PHONE_IDS, PHONES
 
 _COMMON_WORDS = 20_000  # most of the lexicon's other words are names, from many languages
 
@@ -31,9 +30,9 @@ def pronunciations(words: Iterable[str], lexicon: Lexicon | None = None) -> Sequ
     by_cost = np.argsort(-lexicon.costs, kind="stable")
     best_row = dict(zip(lexicon.word_ids[by_cost].tolist(), by_cost.tolist(), strict=True))
     row_of = {word: best_row[word_id] for word_id, word in enumerate(lexicon.words) if word_id in best_row}
-    units, offsets = lexicon.units.tobytes(), lexicon.offsets.tolist()
+    units, offsets = lexicon.units.data, lexicon.offsets.tolist()
     rows = (row_of[word] for word in words if word in row_of)
-    return Sequences.of(map(PHONES.__getitem__, units[offsets[row] : offsets[row + 1]]) for row in rows)
+    return Sequences.of(lexicon.phone_set.names(units[offsets[row] : offsets[row + 1]]) for row in rows)
 
 
 def word_table(unit: str, order: int) -> NgramTable:
@@ -43,7 +42,7 @@ def word_table(unit: str, order: int) -> NgramTable:
     elif unit == "phoneme":
         common = pronunciations(common_words(lexicon), lexicon)
         ids = np.insert(lexicon.units.astype(np.int32) + len(BOUNDARIES), lexicon.offsets[1:], END_ID)
-        every = Sequences([*BOUNDARIES, *PHONES], ids)
+        every = Sequences([*BOUNDARIES, *lexicon.phone_set.symbols], ids)
     else:
         raise HierdecodeError("the lexicon holds single words; choose the unit char or phoneme")
     return replace(NgramTable.count(common, order), fingerprints=fingerprints_of(every))
@@ -55,6 +54,7 @@ def spelt(results: Iterable[str], novel: bool) -> Iterator[str]:
 
     pronouncer, lexicon = Pronouncer.load(), Lexicon.load()
     for phonemes in results:
-        spellings = [spelling.text for spelling in pronouncer.spell([PHONE_IDS[name] for name in phonemes.split()], 5)]
+        phones = [pronouncer.phone_set.ids[name] for name in phonemes.split()]
+        spellings = [spelling.text for spelling in pronouncer.spell(phones, 5)]
         allowed = [text for text in spellings if not (novel and text in lexicon)] or spellings or ["?"]
         yield f"{allowed[0]}\t{phonemes}"

@@ -57,16 +57,14 @@ def generate(model: LanguageModel, count: int = 1, **options: Any) -> list[str]:
 def samples(sampler: Sampler, sampling: Sampling) -> Iterator[Any]:
     """Without end."""
     greedy = sampling.effective_temperature == GREEDY
-    if not (sampler.can_end or greedy or sampling.max_length is not None):
-        raise HierdecodeError("this chain never finishes; give a maximum length")
     step = sampler.stepper(sampling.effective_temperature, Random(sampling.seed))
     state, length = sampler.begin(sampling.prompt)
     if length > sampling.longest:
         raise HierdecodeError(f"the prompt alone has the length {length}; allow a greater maximum length")
     # An item that ends by itself reads better than one that is cut off, so that is tried for first.
     patience = _TRIES_TO_END_IN_TIME if sampler.can_end and sampling.max_length is not None and not greedy else 0
-    if sampling.max_length is None and sampling.effective_temperature not in (GREEDY, 1):
-        # Once reweighed, a walk may all but never end.
+    if sampling.max_length is None and not greedy and (sampling.effective_temperature != 1 or not sampler.can_end):
+        # Once reweighed, a walk may all but never end; one through a plain matrix has no end at all.
         allowed = max(length, sampling.min_length) + (_USUAL_SYMBOLS if sampler.space is None else _USUAL_CHARACTERS)
         sampling = replace(sampling, max_length=min(allowed, LONGEST))
     while True:

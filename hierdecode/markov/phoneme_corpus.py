@@ -5,7 +5,6 @@ from itertools import chain, islice
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.markov.english import pronunciations
 from hierdecode.markov.sequences import Sequences
-from hierdecode.phones.inventory import PHONES
 from hierdecode.phones.phoneme_files import Utterance, parse_phoneme_lines
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.text.normalise import spoken_words
@@ -23,7 +22,7 @@ def phone_sequences(lines: list[str]) -> Sequences:
 
 
 def phone_names(phonemes: Phonemes) -> list[str]:
-    return [PHONES[phone] for phone in phonemes.likeliest_phones()]
+    return list(phonemes.phone_set.names(phonemes.likeliest_phones()))
 
 
 def _line_phones(item: Utterance | HierdecodeError) -> list[str]:

@@ -9,9 +9,10 @@ import numpy as np
 
 from hierdecode.language.ngram.linking import Histories
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.text.sentences import split_sentences
+from hierdecode.markov.chain import MarkovChain
+from hierdecode.markov.samplers import state_after
+from hierdecode.markov.units import Words, shown
 
-_REMEMBERED_CHARACTERS = 1000
 _HALF_TYPED_ODDS = 20
 
 
@@ -81,19 +82,38 @@ class Predictor:
         return np.argsort(self.model.automaton.arc_cost[: self.model.automaton.word_count], kind="stable")
 
 
+class ChainPredictor:
+    """The same for a chain, whose table it agrees with: the words are its symbols, and </s> is the finish."""
+
+    def __init__(self, chain: MarkovChain):
+        self.chain = chain
+
+    def predict(self, text: str, count: int = 5) -> list[Prediction]:
+        return self._following(text)[:count]
+
+    def complete(self, text: str, count: int = 5) -> list[Prediction]:
+        before, typed = split_typed(text)
+        return [each for each in self._following(before) if each.word.lower().replace("’", "'").startswith(typed)][
+            :count
+        ]
+
+    def seems_half_typed(self, text: str) -> bool:
+        """Whether it ends in no word of the chain, but in the beginning of one that may stand there."""
+        typed = split_typed(text)[1]
+        if not (typed and isinstance(self.chain.unit, Words)) or typed in (word.lower() for word in self.chain.symbols):
+            return False
+        return bool(self.complete(text, 1))
+
+    def _following(self, text: str) -> list[Prediction]:
+        chain = self.chain
+        context = chain.graph.context(chain.sampler.begin(text)[0])
+        following = chain.probabilities(list(context))
+        return [Prediction(shown([symbol], chain.unit), p, len(context) + 1) for symbol, p in following.items()]
+
+
 def split_typed(text: str) -> tuple[str, str]:
     """The text before the letters at its end, and those in lower case."""
     start = len(text)
     while start and (text[start - 1].isalpha() or (text[start - 1] in "'’" and text[start - 2 : start - 1].isalpha())):
         start -= 1
     return text[:start], text[start:].lower().replace("’", "'")
-
-
-def state_after(model: LanguageModel, text: str) -> int:
-    """The model's state after the text's last, unfinished sentence."""
-    # A capital after the text reveals whether it ends a sentence.
-    sentence = split_sentences(text[-_REMEMBERED_CHARACTERS:].rpartition("\n")[2] + " X")[-1][:-1]
-    state = model.automaton.start
-    for word in model.word_ids(model.words_of(sentence)[-model.order :]):
-        state = model.automaton.advance(state, word)[1]
-    return state

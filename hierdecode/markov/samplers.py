@@ -13,14 +13,16 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.markov.fingerprints import is_among
 from hierdecode.markov.ngram_table import NgramTable
-from hierdecode.markov.prediction import state_after
+from hierdecode.markov.probabilities import listed
 from hierdecode.markov.sequences import BOUNDARIES, END_ID, START
 from hierdecode.markov.units import Characters, Unit
+from hierdecode.text.sentences import split_sentences
 
 # From a state, and whether the item may end there, to a symbol's id and the next state.
 Step = Callable[[int, bool], tuple[int, int]]
 GREEDY, UNIFORM = 0.0, math.inf  # as temperatures
 
+_REMEMBERED_CHARACTERS = 1000
 _AUXILIARIES = "am is are was were do does did can could will would should shall may have has"
 _SUBJECTS = "i you he she it we they there that this"
 _QUESTION_WORDS = "what who where when why how which"
@@ -74,11 +76,18 @@ class ChainSampler:
             return self._unit.symbols(value)
         if isinstance(value, str | tuple) and value in self._table.ids:
             return [value]
+        if isinstance(value, str) and " " not in self._table.ids and not self._table.ids.keys() >= set(value):
+            return value.split()  # names, not characters
         return list(value) if isinstance(value, Iterable) else [value]
 
     def begin(self, prompt: Any) -> tuple[int, int]:
         symbols = self._prompted(prompt)
-        return self._table.state_after([START, *map(self._as_known, symbols)]), sum(map(self._length, symbols))
+        known = [*map(self._as_known, symbols)]
+        if known and not self._unit and not self._table.is_counted and known[-1] not in self._table.ids:
+            raise HierdecodeError(
+                f"the chain has no state {known[-1]!r}; use {listed(self._table.symbols[len(BOUNDARIES) :])}"
+            )
+        return self._table.state_after([START, *known]), sum(map(self._length, symbols))
 
     def stepper(self, temperature: float, random: Random) -> Step:
         table, uniform = self._table, random.random
@@ -113,6 +122,10 @@ class ChainSampler:
         return self._unit.text(symbols) if self._unit else symbols
 
     def is_copy(self, prompt: Any, ids: list[int]) -> bool:
+        if not len(self._table.fingerprints) and self._table.is_counted:
+            raise HierdecodeError(
+                "a table does not remember its corpus; ask for novel text from a corpus or saved chain"
+            )
         walked = [*map(self._as_known, self._symbols(prompt, ids))]
         shown = self.as_symbols(self.result(prompt, ids))  # with its quotation marks balanced
         return any(is_among(symbols, self._table.fingerprints) for symbols in (walked, shown))
@@ -128,9 +141,9 @@ class ChainSampler:
 
     def _as_known(self, symbol: Any) -> Any:
         """A prompt may be typed in another case, or with another apostrophe, than the corpus."""
-        if not self._unit:
+        if not isinstance(symbol, str):
             return symbol
-        spellings = (symbol, symbol.replace("'", "’"), symbol.replace("’", "'"))
+        spellings = (symbol, symbol.strip(), symbol.replace("'", "’"), symbol.replace("’", "'"))
         cased = (form for text in spellings for form in (text, text.lower(), text.capitalize(), text.upper()))
         return next((form for form in cased if form in self._table.ids), symbol)
 
@@ -205,3 +218,13 @@ class LanguageSampler:
 
 def _tempered(shares: np.ndarray, temperature: float) -> np.ndarray:
     return shares > 0 if temperature == UNIFORM else shares ** (1 / temperature)
+
+
+def state_after(model: LanguageModel, text: str) -> int:
+    """The model's state after the text's last, unfinished sentence."""
+    # A capital after the text reveals whether it ends a sentence.
+    sentence = split_sentences(text[-_REMEMBERED_CHARACTERS:].rpartition("\n")[2] + " X")[-1][:-1]
+    state = model.automaton.start
+    for word in model.word_ids(model.words_of(sentence)[-model.order :]):
+        state = model.automaton.advance(state, word)[1]
+    return state

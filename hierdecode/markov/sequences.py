@@ -54,8 +54,6 @@ class Sequences:
 
     @classmethod
     def joined(cls, parts: list["Sequences"]) -> "Sequences":
-        if len(parts) == 1:
-            return parts[0]
         numbering = new_numbering()
         ids = [numbered(part.symbols, numbering)[part.ids] for part in parts]
         return cls(list(numbering), np.concatenate([np.empty(0, np.int32), *ids]))

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import IO, Any
 
+from hierdecode.io.spreadsheet import escaped
 from hierdecode.markov.chain import MarkovChain
 from hierdecode.markov.sequences import Boundary
 from hierdecode.markov.units import shown
@@ -30,8 +31,7 @@ def _text(chain: MarkovChain, stream: IO[str]) -> None:
 
 def _csv(chain: MarkovChain, stream: IO[str]) -> None:
     def cell(symbols: Iterable[Any]) -> str:
-        text = shown(symbols, chain.unit)
-        return "'" + text if text.startswith(("=", "+", "-", "@")) else text  # or a spreadsheet would run it
+        return escaped(shown(symbols, chain.unit))
 
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(_HEADER)

@@ -87,11 +87,10 @@ def test_two_sentences_generate_but_nothing_novel():
         chain.generate(novel=True)
 
 
-def test_an_endless_chain_needs_a_length():
+def test_an_endless_chain_is_cut_off():
     chain = MarkovChain.from_probabilities({0: {1: 1}, 1: {0: 1}}, start={1: 1})
     assert chain.generate(max_length=3) == [[1, 0, 1]]
-    with pytest.raises(HierdecodeError, match="never finishes"):
-        chain.generate()
+    assert chain.generate() == [[1, 0] * 50 + [1]]  # 100 past the least length
 
 
 def test_a_language_model_is_sampled_by_its_probabilities():
