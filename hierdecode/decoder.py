@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from hierdecode.lattice.second_pass import SecondPass
     from hierdecode.lexicon.pronouncer import Pronouncer
 
+_WIDENING = 1.5  # of the beams, for a first pass that has only a KenLM binary's bigrams
 _MOST_GUESSED_PHONES = 15  # in very noisy input, one long guess can swallow several words
 
 
@@ -147,7 +148,7 @@ class Decoder:
         from hierdecode.decoding.streaming import Stream
 
         return Stream(
-            partial(self._start_stream, rate, read_boosts(boost)), self.finish, lattice or bool(self.second_pass)
+            partial(self._start_stream, rate, read_boosts(boost)), self._finish_stream, lattice or self._rescores
         )
 
     def read(self, paths: Sequence[Path], column: str | None = None) -> Iterator[inputs.Item | HierdecodeError]:
@@ -162,12 +163,12 @@ class Decoder:
         return self.finish([self.first_pass(evidence, boosts, lattice)])[0]
 
     def first_pass(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
-        lattice = lattice or bool(self.second_pass)
+        lattice = lattice or self._rescores
         result = self.recogniser(evidence.scorer, boosts).decode(evidence, lattice)
         longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
         if longest_guess > _MOST_GUESSED_PHONES and not evidence.scorer.spells_letters:
-            return self.recogniser(evidence.scorer, boosts, guess=False).decode(evidence, lattice)
-        return result
+            result = self.recogniser(evidence.scorer, boosts, guess=False).decode(evidence, lattice)
+        return self._corrected(result)
 
     def finish(self, results: Sequence[Result]) -> list[Result]:
         """The second pass, which is quicker on many results at once, and then the written form."""
@@ -187,9 +188,30 @@ class Decoder:
         recogniser = Recogniser.of(
             self.models, scorer, self.models.word_graph(scorer, boosts, guess), weights, self.beam
         )
-        if self.second_pass and self.beam is None:
-            return replace(recogniser, pruning=recogniser.pruning.widened(self.second_pass.widening))
+        if self._rescores and self.beam is None:
+            widening = max(self.second_pass.widening if self.second_pass else 1, _WIDENING if self._approximated else 1)
+            return replace(recogniser, pruning=recogniser.pruning.widened(widening))
         return recogniser
+
+    @property
+    def _approximated(self) -> LanguageModel | None:
+        """The language model, if the search has only an approximation of it."""
+        model = self.models.language
+        return model if isinstance(model, LanguageModel) and model.exact else None
+
+    @property
+    def _rescores(self) -> bool:
+        return bool(self.second_pass or self._approximated)
+
+    def _corrected(self, result: Result) -> Result:
+        if not (result.matched and (model := self._approximated)):
+            return result
+        from hierdecode.lattice.correction import corrected
+
+        return result.reread(corrected(result.lattice, model))
+
+    def _finish_stream(self, results: Sequence[Result]) -> list[Result]:
+        return self.finish([self._corrected(result) for result in results])
 
     def _decoded_lattice(self, boosts: Boosts, item: Any) -> DecodedLattice:
         return self.decode_prepared(self.prepare(item), boosts, True).decoded_lattice

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hierdecode.decoding.recognition import Adapted, Recogniser
 from hierdecode.evidence.scorer import Evidence
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import Aligner
 from hierdecode.search.graph import UnitLoop
@@ -93,6 +94,8 @@ def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
         elif word not in vocabulary:  # <unk> stands for all unknown words; this is only one of them
             spelling_cost += loop.cost + loop.cost_of(variants[-1][0].phones)
     language = graph.language_score(priced)
+    if isinstance(model := graph.language, LanguageModel) and model.exact:
+        language += model.score(words) - replace(model, exact=None).score(words)
     if language == -math.inf:
         language = -_UNSAYABLE_COST * (len(words) + 1)
     variants, patterns = [said for said in variants if said], [said for said in patterns if said]

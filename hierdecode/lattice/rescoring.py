@@ -90,6 +90,7 @@ def split_nodes(
     spelt: set[str],
 ) -> Expansion[AnyLattice]:
     """A copy of each node for each of the model's states in which it is reached."""
+    model = model.exact if isinstance(model, LanguageModel) and model.exact else model
     stepper = (
         ngram_stepper(lattice, model, spelt) if isinstance(model, LanguageModel) else plugin_stepper(lattice, model)
     )

@@ -21,6 +21,7 @@ from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 # The methods import what they need, so that loading a model to decode with imports nothing else.
 if TYPE_CHECKING:
     from hierdecode.language.ngram.corpus import Corpus, Text
+    from hierdecode.language.ngram.kenlm import KenlmModel
 
 FORMAT = storage.StoredFormat("language model", 2)
 SHIPPED_NAMES = ("trigram", "bigram")
@@ -45,6 +46,7 @@ class LanguageModel:
     automaton: WordAutomaton
     order: int
     language: str | None = None  # the code by which text is normalised for it; None if unknown
+    exact: "KenlmModel | None" = None  # a KenLM binary, for which the automaton is only a first approximation
 
     def __post_init__(self) -> None:
         automaton = self.automaton
@@ -61,7 +63,7 @@ class LanguageModel:
 
     @classmethod
     def load(cls, name_or_path: str | Path = "trigram") -> "LanguageModel":
-        """A shipped model by name, a .hdm file, or an ARPA file (plain, .gz, .bz2 or .xz)."""
+        """A shipped model by name, a .hdm file, an ARPA file (plain, .gz, .bz2 or .xz), or a KenLM binary."""
         is_shipped = isinstance(name_or_path, str) and name_or_path in SHIPPED_NAMES
         path = shipped_model(str(name_or_path)) if is_shipped else Path(name_or_path)
         if path.suffix.lower() == ".hdm" or storage.is_stored(path):
@@ -72,7 +74,11 @@ class LanguageModel:
         if path != STANDARD_STREAM and not path.exists():
             raise HierdecodeError(f"no such language model; name {', '.join(SHIPPED_NAMES)} or a file", path)
         from hierdecode.language.ngram.arpa import read_arpa
+        from hierdecode.language.ngram.kenlm import KenlmModel, is_kenlm
 
+        if is_kenlm(path):
+            exact = KenlmModel(path)
+            return cls(*exact.first_pass(), exact.order, exact=exact)
         return cls(*read_arpa(path))
 
     @classmethod
@@ -106,6 +112,8 @@ class LanguageModel:
         pairs = [(model, weight) for model, weight in pairs if weight]
         if len(pairs) == 1:
             return pairs[0][0]
+        for model, _ in pairs:
+            model._require_ngrams("mixed")
         vocabulary = reduce(Vocabulary.union, (model.vocabulary for model, _ in pairs))
         components = [
             Component(model.automaton, weight, model.vocabulary.ids_in(vocabulary), model.unknown_word)
@@ -120,6 +128,7 @@ class LanguageModel:
         """The closest model whose .hdm file fits the size. It keeps every word."""
         from hierdecode.language.ngram.pruning import RECORD_BYTES, automaton_bytes, prune
 
+        self._require_ngrams("pruned")
         fixed_bytes = self.size_in_bytes - automaton_bytes(self.automaton)
         least = fixed_bytes + RECORD_BYTES * (len(self.vocabulary) + 1)
         if max_bytes < least:
@@ -128,6 +137,7 @@ class LanguageModel:
 
     def save(self, path: str | Path) -> None:
         """As ARPA if the name ends in .arpa or .lm (perhaps compressed) or is `-`; otherwise in our own format."""
+        self._require_ngrams("converted")
         path = Path(path)
         if path == STANDARD_STREAM or format_suffix(path) in ARPA_SUFFIXES:
             from hierdecode.language.ngram.arpa import write_arpa
@@ -175,10 +185,14 @@ class LanguageModel:
         ids = (self.vocabulary.id_of(known_form(word, self.vocabulary)) for word in words)
         return [word if word >= 0 else self.unknown_word for word in ids]
 
+    def costs(self, ids: Iterable[int] | np.ndarray) -> np.ndarray:
+        """Each word's negative natural log, from the start of a sentence. After the end marker a new one starts."""
+        return self.exact.costs([self.vocabulary[id_] for id_ in ids]) if self.exact else self.automaton.walk(ids)[0]
+
     def score(self, sentence: str | Iterable[str]) -> float:
         """The natural log of the probability, with start and end. Text is normalised; a list of words is not."""
         ids = self.word_ids(self.words_of(sentence) if isinstance(sentence, str) else sentence)
-        return 0 - float(self.automaton.walk([*ids, self.automaton.end_word])[0].sum(dtype=np.float64))
+        return 0 - float(self.costs([*ids, self.automaton.end_word]).sum(dtype=np.float64))
 
     def perplexity(self, texts: "Corpus | Text | Iterable[Text]", *, verbatim: bool = False) -> Perplexity:
         """On text that is read as `train` reads it."""
@@ -189,7 +203,12 @@ class LanguageModel:
             raise HierdecodeError("there are no words to measure on; give text with a sentence or a paragraph a line")
         ids = corpus.ids_in(self.vocabulary)
         ids = ids[ids != self.start_word]
-        costs, known = self.automaton.walk(ids)[0], ids != self.unknown_word
+        costs, known = self.costs(ids), ids != self.unknown_word
         with np.errstate(over="ignore"):
             of_all, of_known = np.exp([part.mean(dtype=np.float64) for part in (costs, costs[known])]).tolist()
         return Perplexity(of_all, of_known, sentences, len(ids) - sentences, int(np.count_nonzero(~known)))
+
+    def _require_ngrams(self, done: str) -> None:
+        if self.exact:
+            problem = f"a KenLM binary cannot list its n-grams, so it cannot be {done}; use the ARPA file behind it"
+            raise HierdecodeError(problem, self.exact.path)
