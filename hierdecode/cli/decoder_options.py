@@ -27,6 +27,9 @@ evidence_options = combined(
     click.option("--confusions", type=FILE, help="For phonemes: errors learnt by `hierdecode train confusions`."),
     click.option("--exact/--noisy", default=None, help="For phonemes: free of errors, or not (the default)."),
     lexicon_option,
+    click.option(
+        "--pronouncer", type=FILE, help="Guess pronunciations with a model from `hierdecode train pronouncer`."
+    ),
     click.option("--add-words", type=FILE, help="New words, one a line, each with or without its phonemes."),
 )
 language_options = combined(models_option, weight_options, config_option)

@@ -5,6 +5,7 @@ import os
 import sys
 from copy import copy
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -92,6 +93,7 @@ def main() -> None:
     # Parallel work is by --jobs; BLAS threads would only compete with it and slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # by default, collections during imports take a tenth of a short run
+    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115 (it was closed)
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     heed_signals()
     try:

@@ -83,10 +83,12 @@ def decode_to_file(
         raise HierdecodeError("--resume cannot tell whether a pipe or an iterator is the same as before; name a file")
     if reference and not report:
         raise HierdecodeError("--reference marks errors in a report; add --report FILE.html, or use `hierdecode wer`")
-    guard_outputs([Target(Path(path)) for path in (output, report) if path], files)
+    guard_outputs(
+        [Target(Path(path)) for path in (output, report) if path], [*files, *map(Path, filter(None, [reference]))]
+    )
     job = None
     if not is_pipe(output):
-        options = [decoder.options, form, boosts, column, str(lattices), described(sorted(depends_on))]
+        options = [decoder.options, decoder.config, form, boosts, column, str(lattices), described(sorted(depends_on))]
         job = [*options, described(files) if paths else _digest(evidence)]
 
     def note(error: HierdecodeError) -> None:
@@ -135,7 +137,8 @@ def decode_to_file(
                 folder.write(outcome.lattice.named(name))
             if report:
                 descriptions.append(outcome.description)
-            results.write(PurePath(name) if name == Path(item.source).stem else name, before + outcome.text)
+            is_file_stem = isinstance(item.value, Path) and name == item.value.stem
+            results.write(PurePath(name) if is_file_stem else name, before + outcome.text)
             summary.decoded, summary.statistics = summary.decoded + 1, summary.statistics + outcome.statistics
     summary.seconds, summary.earlier_lattices = time.perf_counter() - started, folder.earlier if folder else None
     if report and descriptions:
