@@ -50,6 +50,11 @@ def test_ids_come_from_files_and_mappings(decoder):
         assert {(result.id, result.lattice.id) for result in decoder.decode_many(evidence)} == {("a", "a")}
 
 
+def test_a_file_is_read_in_the_lexicons_phones():
+    decoder = Decoder(lexicon=file_of("tür\tt y: 6", "tour\tt u: 6", name="de.dict"), grammar=["tür", "tour"])
+    assert [result.text for result in decoder.decode_many(file_of("t y: 6", "t u: 6"))] == ["tür", "tour"]
+
+
 class Counting(SecondPass):
     batch_size = 4
 
@@ -85,7 +90,7 @@ def test_a_pipe_that_waits_for_its_answer_gets_it(jobs, grouping):
         yield THANKS
 
     passes = Decoder(rescore=Counting() if grouping else None).passes((), False, lambda decoded: decoded.result.text)
-    outcomes = passes.run(items_of(lines(), None), jobs, live=True)
+    outcomes = passes.run(items_of(lines()), jobs, live=True)
     assert next(outcomes)[1] == "hello"
     answered.set()
     assert [text for _, text in outcomes] == ["thank you"]
