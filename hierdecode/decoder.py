@@ -1,6 +1,7 @@
 """The Decoder: evidence in, the likeliest sentence out."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
@@ -150,6 +151,12 @@ class Decoder:
         return Stream(
             partial(self._start_stream, rate, read_boosts(boost)), self._finish_stream, lattice or self._rescores
         )
+
+    def with_confusions(self, confusions: Confusions) -> "Decoder":
+        """A decoder that shares this one's other models."""
+        other = copy(self)
+        other.scorers = replace(self.scorers, confusions=confusions)
+        return other
 
     def read(self, paths: Sequence[Path], column: str | None = None) -> Iterator[inputs.Item | HierdecodeError]:
         """The utterances of files and folders, or what is wrong with each."""

@@ -16,7 +16,7 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM
 
 _EXCLUSIONS = {
-    "raw": ("lattices", "report", "reference", "jobs", "scheduler", "resume", "stats"),
+    "raw": ("adapt", "lattices", "report", "reference", "jobs", "scheduler", "resume", "stats"),
     "scheduler": ("jobs",),
 }
 
@@ -33,6 +33,8 @@ _EXCLUSIONS = {
     "--boost", type=BOOST, multiple=True, metavar="WORD[:WEIGHT]|FILE", help="Favour a word or a phrase (weight: 5)."
 )
 @click.option("--rescore", type=MODEL, metavar="NAME|FILE|hf:MODEL", help="Add a second pass with this language model.")
+@click.option("--adapt", is_flag=True, help="For phonemes: first learn the recogniser's errors from all the input.")
+@click.option("--mark-guesses", is_flag=True, help="Put * before each word that was spelt from its sound.")
 @click.option("--lattices", type=LATTICE_OUTPUT, metavar="DIR", help="Keep each utterance's lattice in this folder.")
 @options.report_option
 @options.reference_option
@@ -48,6 +50,8 @@ def command(
     column: str | None,
     raw: int | None,
     boost: tuple[str, ...],
+    adapt: bool,
+    mark_guesses: bool,
     lattices: Path | None,
     report: Path | None,
     reference: Path | None,
@@ -70,9 +74,9 @@ def command(
     underline = output == STANDARD_STREAM and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     if raw is not None:
         from hierdecode.cli.microphone import follow
-        from hierdecode.export.records import ResultFormat
+        from hierdecode.export.records import GUESS_MARKS, UNDERLINE, ResultFormat
 
-        form = ResultFormat(output_format, nbest, underline)
+        form = ResultFormat(output_format, nbest, GUESS_MARKS if mark_guesses else UNDERLINE if underline else None)
         follow(decoder.stream(raw, boost=boosts, lattice=form.needs_lattice), form, inputs[0], output)
         return
     if scheduler:
@@ -95,6 +99,8 @@ def command(
         resume=resume,
         on_error=report_error,
         depends_on=files_read(context),
+        adapt=adapt,
+        mark_guesses=mark_guesses,
         underline_guesses=underline,
     )
     mention_earlier_lattices(summary.earlier_lattices)

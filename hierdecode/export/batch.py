@@ -18,9 +18,9 @@ from hierdecode.batch.passes import Decoded
 from hierdecode.decoder import Decoder
 from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
 from hierdecode.evidence.inputs import Item, items_of, recordings_in
-from hierdecode.export.records import FORMATS, ResultFormat
+from hierdecode.export.records import FORMATS, GUESS_MARKS, UNDERLINE, ResultFormat
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.failures import Report
+from hierdecode.io.failures import Report, attempt
 from hierdecode.io.files import STANDARD_STREAM, is_pipe
 from hierdecode.io.guard import Target, guard_outputs
 from hierdecode.io.progress import with_progress
@@ -64,6 +64,8 @@ def decode_to_file(
     resume: bool = False,
     on_error: Report | None = None,
     depends_on: Iterable[Path] = (),
+    adapt: bool = False,
+    mark_guesses: bool = False,
     underline_guesses: bool = False,
 ) -> BatchSummary:
     """Decode what `decode_many` takes, or a list of files and folders, and go on after a bad item.
@@ -73,7 +75,8 @@ def decode_to_file(
     """
     started, output, boosts, summary = time.perf_counter(), Path(output), read_boosts(boost), BatchSummary()
     suffix = output.suffix[1:].lower()
-    form = ResultFormat(format or (suffix if suffix in FORMATS else "text"), nbest, underline_guesses)
+    marks = GUESS_MARKS if mark_guesses else UNDERLINE if underline_guesses else None
+    form = ResultFormat(format or (suffix if suffix in FORMATS else "text"), nbest, marks)
     paths = _paths_of(evidence)
     files = [file for path in paths for file in (recordings_in(path) if path.is_dir() else [path])]
     live = any(map(is_pipe, files))
@@ -88,8 +91,8 @@ def decode_to_file(
     )
     job = None
     if not is_pipe(output):
-        options = [decoder.options, decoder.config, form, boosts, column, str(lattices), described(sorted(depends_on))]
-        job = [*options, described(files) if paths else _digest(evidence)]
+        options = [decoder.options, decoder.config, form, boosts, column, adapt, str(lattices)]
+        job = [*options, described(sorted(depends_on)), described(files) if paths else _digest(evidence)]
 
     def note(error: HierdecodeError) -> None:
         summary.errors.append(error)
@@ -106,6 +109,9 @@ def decode_to_file(
 
         folder = LatticeFolder(lattices)
     items = items_of(decoder.read(paths, column) if paths or isinstance(evidence, Path) else evidence)
+    if adapt:
+        items = iter(whole := list(items))
+        decoder = _adapted(decoder, whole)
     opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
     items, lines = chain(opening, items), _LineCount()
     descriptions: list[Any] = []
@@ -146,6 +152,15 @@ def decode_to_file(
 
         write_report(report, descriptions, references)
     return summary
+
+
+def _adapted(decoder: Decoder, items: Sequence[Item | HierdecodeError]) -> Decoder:
+    from hierdecode.training.confusions import learn_confusions
+
+    if decoder.scorers.exact:
+        raise HierdecodeError("--adapt does not go with --exact; leave out one of them")
+    good = [item for item in items if not isinstance(attempt(decoder.prepare, item), HierdecodeError)]
+    return decoder.with_confusions(learn_confusions(good, decoder=decoder).confusions) if good else decoder
 
 
 def _deliver(

@@ -10,19 +10,24 @@ from hierdecode.io.transcripts import NO_MATCH
 from hierdecode.lattice.hypothesis import Hypothesis, Word
 
 FORMATS = ("text", "json", "ctm", *DOCUMENT_SUFFIXES)
+GUESS_MARKS, UNDERLINE = ("*", ""), ("\x1b[4m", "\x1b[24m")
 
 
 @dataclass(frozen=True)
 class ResultFormat:
     name: str = "text"
     nbest: int | None = None
-    underline_guesses: bool = False
+    around_guesses: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
         if self.name not in FORMATS:
             raise HierdecodeError(f"there is no format {self.name!r}; choose from {', '.join(FORMATS)}")
         if self.nbest and self.name not in ("text", "json"):
             raise HierdecodeError("--nbest is written as text or json; leave out --format or --nbest")
+        if self.around_guesses == GUESS_MARKS and (self.nbest or self.name != "text"):
+            raise HierdecodeError(
+                "--mark-guesses is for plain text; leave it out, or use --format json, which has them"
+            )
 
     @property
     def needs_lattice(self) -> bool:
@@ -38,7 +43,7 @@ class ResultFormat:
     def render(self, result: Result, name: str) -> str:
         """`name` stands for the id where the format needs one."""
         if self.name == "text":
-            return text_lines(name if self.nbest else result.id, result, self.nbest, self.underline_guesses)
+            return text_lines(name if self.nbest else result.id, result, self.nbest, self.around_guesses)
         if self.name == "json":
             return json_line(result.id, result, self.nbest)
         from hierdecode.export.timed import render_result
@@ -46,14 +51,14 @@ class ResultFormat:
         return render_result(self.name, name, result)
 
 
-def text_lines(name: str | None, result: Result, nbest: int | None, mark_guesses: bool = False) -> str:
+def text_lines(name: str | None, result: Result, nbest: int | None, marks: tuple[str, str] | None = None) -> str:
     """An n-best list is a table that `rescore` reads."""
     if nbest:
         from hierdecode.lattice.formats.nbest_table import nbest_rows
 
         hypotheses = result.nbest(nbest) if result.matched else [Hypothesis((Word(NO_MATCH),), 0, 0, 0, 0)]
         return "".join(f"{row}\n" for row in nbest_rows(name or "1", hypotheses))
-    words = (f"\x1b[4m{word.text}\x1b[24m" if mark_guesses and word.guessed else word.text for word in result.words)
+    words = (word.text.join(marks) if marks and word.guessed else word.text for word in result.words)
     text = " ".join(words) if result.matched else NO_MATCH
     return f"{text}\n" if name is None else f"{' '.join(name.splitlines()).expandtabs(1)}\t{text}\n"
 

@@ -9,9 +9,10 @@ import soundfile
 import soxr
 from rapidfuzz.distance import Levenshtein
 
-from hierdecode import Decoder, Lexicon
+from hierdecode import Decoder, Lexicon, wer
 from hierdecode.evidence.audio.phone_reading import read_phones
 from hierdecode.evidence.audio.sound import Audio
+from hierdecode.io.transcripts import read_transcripts
 from hierdecode.text.normalise import spoken_words
 from hierdecode.training.acoustic.augmentation import coloured_noise, telephone
 
@@ -104,3 +105,13 @@ def test_the_tiers_example(examples, tmp_path, said):
     assert "M AA R K" in phones
     assert "market" in words
     assert Levenshtein.distance(sentences.splitlines()[1].split()[1:], said) <= 2
+
+
+def test_errors_on_twenty_real_recordings_do_not_rise(decoder, shared):
+    references = read_transcripts(shared / "speech" / "dev.ref.txt")
+    results = decoder.decode_many(sorted((shared / "speech" / "dev").iterdir())[::14])
+    assert len(results) == 20
+    errors = wer(
+        {result.id: references[result.id] for result in results}, {result.id: result.text for result in results}
+    )
+    assert errors.rate <= 0.1

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -87,3 +88,18 @@ def test_the_ctc_topology_follows_the_ctc_rule(seed):
     decoder = Decoder(problem("letters", 0)[0].models.language, LEXICON, labels=labels)
     for rival in decoder.score(["a a", "at ta", "ta at", "a ta", "at"], logits):
         assert rival.acoustic == pytest.approx(best[rival.text.replace(" ", "")], abs=1e-2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_boosted_words_and_phrases_equal_brute_force(seed):
+    decoder, value, pronunciations = problem("phones", seed)
+    evidence = decoder.prepare(value)
+    totals, weight = (
+        brute_force(decoder, evidence, pronunciations, STEPS),
+        decoder.recogniser(evidence.scorer).weights.lm_weight,
+    )
+    for text in totals:
+        totals[text] += weight * (9 * len(re.findall(r"\bta a\b", text)) + 2 * text.split().count("at"))
+    result = decoder.decode(value, boost={"ta a": 9, "at": 2})
+    assert [result.total, totals[result.text]] == pytest.approx([max(totals.values())] * 2, abs=1e-3)
+    assert [h.total for h in result.nbest(8)] == pytest.approx(sorted(totals.values())[:-9:-1], abs=1e-3)
