@@ -19,7 +19,7 @@ _ESPEAK = {
     "U": "ʊ", "U@": "ʊɹ", "O": "ɔ", "O2": "ɔ", "O@": "ɔːɹ", "o@": "oːɹ", "O~": "ɔ", "aI": "aɪ", "aU": "aʊ",
     "oU": "oʊ", "oU#": "oʊ", "aI2": "aɪ", "aI#": "aɪ", "C": "ç",
 }  # fmt: skip
-_ESPEAK_STRESS = r"(?<![^\w\s@:#])[',][aeiouAEIOUV03@]"
+_ESPEAK_STRESS = r"(?<![^\w\s@:#;])[',][aeiouAEIOUV03@]"
 _SAMPA_SIGN = r"""[@{\\`]|[a-z][A-Z]|[A-Za-z3]:|"[A-Za-z]+[A-Z]|\b[EIOUVQ][a-z]\b"""
 _ENGLISH_SPELLING = "[cqy]|[stw]h|ee|oo|ou|ea|ll"
 

@@ -2,21 +2,22 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
+
+import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.alphabets import MISAKI
-from hierdecode.phones.arpabet import english_error, symbol_table
-from hierdecode.phones.inventory import PHONE_IDS, VOWEL_IDS
-from hierdecode.phones.ipa_rules import IMPLIED_LABELS, NON_RHOTIC_RULES, RULES
+from hierdecode.phones.arpabet import EVERY_WORD, break_probability_of, english_error, symbol_table
+from hierdecode.phones.inventory import VOWEL_IDS
+from hierdecode.phones.ipa_rules import IMPLIED_LABELS, JOINS, NON_RHOTIC_RULES, RULES
 from hierdecode.phones.phonemes import BREAK, Phonemes, Sound, sound
 from hierdecode.phones.segments import STRESS_MARKS, VOWELS, is_syllabic, stress_masks
 from hierdecode.phones.separators import respaced
 
-_SPACED_WORDS, _MARKED_WORDS = 0.9, 0.98  # espeak joins about one pair of words in ten
 _RESPELT = {
     ":": "ː", "ˑ": "ː", "g": "ɡ", "r": "ɹ", "ʳ": "ɹ", "ʴ": "ɹ", "ᵊ": "ə", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʣ": "dz",
-    "ε": "ɛ", "ǝ": "ə", "ә": "ə", "α": "ɑ", "ɩ": "ɪ", "ı": "ɪ", "ɷ": "ʊ", "\u030d": "\u0329", "‿": "", "‖": " | ",
+    "ε": "ɛ", "ǝ": "ə", "ә": "ə", "α": "ɑ", "ɩ": "ɪ", "ı": "ɪ", "ɷ": "ʊ", "\u030d": "\u0329", "‿": " ", "‖": " | ",
     "#": " | ", "|": " | ", **MISAKI,
 }  # fmt: skip
 _SEPARATORS = ',;!?"“”«»/[]{}_—–…¡¿'
@@ -46,29 +47,55 @@ def parse_ipa(text: str, *, whole_words: bool = True) -> Phonemes:
         joined = "".join("|" if token == "sil" else token + "·" * (token in ("t", "d")) for token in tokens)
     else:
         joined = " ".join(tokens)
-    spaced, marks = _without_marks(joined.replace("|", " "))
+    spaced, marks = _without_marks(" ".join(map(_unjoined, joined.replace("|", " ").split(" "))))
     american, british = (len(re.findall(signs, spaced)) for signs in (_AMERICAN, _BRITISH))
-    pattern, meanings = _compiled(rhotic=american > british or not whole_words)
+    sounds = _read(spaced, marks, rhotic=american > british or not whole_words, whole_words=whole_words)
+    if spaced_phones and "sil" in tokens and "|" not in tokens:  # which may stand only for pauses
+        return Phonemes.from_sounds(sounds, "ipa", break_probability_of([token.upper() for token in tokens]))
+    return Phonemes.from_sounds(sounds, "ipa", EVERY_WORD)
+
+
+def _read(text: str, marks: dict[int, str], rhotic: bool, whole_words: bool) -> list[Sound]:
+    """`text` has spaces between words only, and `marks` has its stress marks by their places."""
+    (pattern, meanings), has_stress, has_breaks = _compiled(rhotic), "ˈ" in marks.values(), " " in text
     sounds: list[Sound] = []
     vowels: dict[int, str] = {}  # of this word: the mark of each, by its place among the sounds
     pending = ""
-    for match in pattern.finditer(spaced + " "):
+    for match in pattern.finditer(text + " " * whole_words):
         if match.lastindex is None:
             raise _unknown(match[0])
-        meaning = meanings[match.lastindex - 1]
         pending = marks.get(match.start(), pending)
-        if meaning == "|":
+        meaning = meanings[match.lastindex - 1][-(has_stress and pending != "ˈ")]
+        rows, vowel = _sounds(match[0], meaning)
+        if vowel is not None:
+            vowels[len(sounds) + vowel], pending = pending, ""
+        elif meaning == "|":
             for at, mask in zip(vowels, stress_masks(list(vowels.values())), strict=True):
                 # Without breaks, an unmarked vowel may be that of a word of one syllable.
-                if mask and (" " in spaced or vowels[at] or len(marks) == 1):
+                if mask and (has_breaks or vowels[at] or len(marks) == 1):
                     sounds[at] = sounds[at]._replace(stress=mask)
             vowels.clear()
-        elif _has_vowel(meaning):
-            vowels[len(sounds)], pending = pending, ""
-        if match.start() < len(spaced):
-            sounds += _sounds(match[0], meaning)
-    marked = "|" in joined and (spaced_phones or joined.count(" ") <= 2 * joined.count("|"))
-    return Phonemes.from_sounds(sounds, "ipa", _MARKED_WORDS if marked else _SPACED_WORDS)
+        if match.start() < len(text):
+            sounds += rows
+    return sounds
+
+
+@lru_cache(4096)
+def _unjoined(token: str) -> str:
+    """With a space between the words that espeak has joined."""
+    bare, _ = _without_marks(token)
+    if not (match := _joins().fullmatch(bare)):
+        return token
+    letters = re.findall(f"[{STRESS_MARKS}]*[^{STRESS_MARKS}]", token)
+    words = ["".join(letters[slice(*match.span(at))]) for at, part in enumerate(match.groups(), 1) if part]
+    if re.fullmatch("[ɐəæa]v", words[1]) and not bare.startswith(("aʊ", "mɛnɪ")):
+        words[1] = "hɐv"
+    return " ".join("ə" if word == "ɚ" else word for word in words)
+
+
+@cache
+def _joins() -> re.Pattern[str]:
+    return re.compile("|".join("".join(f"({word})" for word in words) for words in JOINS))
 
 
 def _is_one_phone(token: str) -> bool:
@@ -79,11 +106,6 @@ def _without_marks(text: str) -> tuple[str, dict[int, str]]:
     """The text without its stress marks, and the place in it before which each stood."""
     found = enumerate(re.finditer(f"[{STRESS_MARKS}]", text))
     return re.sub(f"[{STRESS_MARKS}]", "", text), {match.start() - count: match[0] for count, match in found}
-
-
-@cache
-def _has_vowel(meaning: str) -> bool:
-    return PHONE_IDS.get(re.split(r"[ :)]", meaning.lstrip("("))[0]) in VOWEL_IDS
 
 
 def _pause_or_filler(match: re.Match[str]) -> str:
@@ -109,22 +131,24 @@ def _simplified_character(character: str) -> str:
 
 
 @cache
-def _compiled(rhotic: bool) -> tuple[re.Pattern[str], list[str]]:
+def _compiled(rhotic: bool) -> tuple[re.Pattern[str], list[list[str]]]:
     rules = RULES if rhotic else NON_RHOTIC_RULES + RULES
     groups = "|".join(f"({pattern.replace('V', f'[{VOWELS}]')})" for pattern, _ in rules)
-    return re.compile(f"(?:{groups})[{_KEPT_MARKS}·]?|."), [meaning for _, meaning in rules]
+    return re.compile(f"(?:{groups})[{_KEPT_MARKS}·]?|."), [meaning.split(" / ") for _, meaning in rules]
 
 
 @cache
-def _sounds(written: str, meaning: str) -> tuple[Sound, ...]:
+def _sounds(written: str, meaning: str) -> tuple[tuple[Sound, ...], int | None]:
+    """The rows, and which of them is a vowel that is likely to be there."""
     if meaning == "|":
-        return (BREAK,)
+        return (BREAK,), None
     rows = []
     for part in filter(None, meaning.split(" + ")):
         is_implied = part.startswith("(")
         label = IMPLIED_LABELS[re.split(r"\W", part)[1]] if is_implied else written.replace("·", "")
         rows.append(sound(label, part.strip("()")))
-    return tuple(rows)
+    phones = [np.frombuffer(row.weights, np.float32).argmax() if row.absence < 0.5 else -1 for row in rows]
+    return tuple(rows), next((at for at, phone in enumerate(phones) if phone in VOWEL_IDS), None)
 
 
 def _unknown(character: str) -> HierdecodeError:

@@ -103,6 +103,8 @@ def detect_notation(text: str, usual: str | None = None) -> str | None:
     known = [symbol for symbol in symbols if symbol in table]
     mostly_known = 2 * len(known) > len(symbols)
     arpabet_signs = sum(len(symbol) > 1 for symbol in known)  # one letter could be IPA too; AH or DH could not
+    if "'" in text and text.isascii() and not text.isupper() and detect_alphabet(text) == "espeak":
+        return "espeak"
     if len(known) < len(symbols):
         if len(re.findall(OWN_LETTER, text)) > arpabet_signs // 3 or re.fullmatch(_SPACED_LETTERS, text):
             return "ipa"
