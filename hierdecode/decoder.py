@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from hierdecode.batch.journal import described
 from hierdecode.batch.passes import Decoded, Passes
 from hierdecode.decoding import choosing
-from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
+from hierdecode.decoding.boosts import SPELT_BOOST, BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.recognition import Recogniser
@@ -164,13 +164,19 @@ class Decoder:
 
     def prepare(self, evidence: Any) -> Evidence:
         """Check evidence of any kind, or an item that `read` gave, and pair it with its scorer."""
-        return self.scorers.prepare(evidence)
+        ready = self.scorers.prepare(evidence)
+        if getattr(ready.source, "spelt", ()):  # words among the phonemes that came as letters
+            say = self.models.units(ready.scorer).pronunciations
+            said = ready.source.with_spelt_words(lambda word: next((way.phones for way in say(word)[0]), ()))
+            return replace(ready.scorer.evidence(said), id=ready.id)
+        return ready
 
     def decode_prepared(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
         return self.finish([self.first_pass(evidence, boosts, lattice)])[0]
 
     def first_pass(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
         lattice = lattice or self._rescores
+        boosts += tuple(((word,), SPELT_BOOST) for _, word in getattr(evidence.source, "spelt", ()))
         result = self.recogniser(evidence.scorer, boosts).decode(evidence, lattice)
         longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
         if longest_guess > _MOST_GUESSED_PHONES and not evidence.scorer.spells_letters:

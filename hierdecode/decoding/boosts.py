@@ -10,6 +10,7 @@ from hierdecode.io.files import read_lines, source_name
 from hierdecode.io.tables import HEADER_WITHIN, Line, Table, find_header, is_filled, is_spreadsheet
 
 DEFAULT_BOOST = 5.0
+SPELT_BOOST = 8.0  # for a word that the evidence itself spells out
 MAX_BOOST = 100.0
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".list")
 _WEIGHTED = r"(.*?\S)\s*[:\t,;=]\s*[\"']?([-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)[\"']?[\s,;]*"

@@ -8,7 +8,7 @@ from hierdecode.io.errors import HierdecodeError, SetupError, located
 from hierdecode.io.files import source_name
 from hierdecode.lexicon.derivation import derive
 from hierdecode.lexicon.dictionaries import has_phonemes, notation_of, readings
-from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation, headword, unaccented
+from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation, headword
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.listings import read_listings
 from hierdecode.lexicon.pronouncer import MAX_WORD_LETTERS, Pronouncer
@@ -16,6 +16,7 @@ from hierdecode.phones.conversion import convert
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.symbols import is_english
+from hierdecode.text.folding import folded
 
 _GUESSES = 3
 _WORST_GUESS = 2.5  # in cost above the best
@@ -50,7 +51,7 @@ def pronunciations_for(
     is_cmudict = lexicon.phone_set == CMUDICT
     if pronouncer and pronouncer.phone_set == CMUDICT and not is_english(lexicon.phone_set):
         pronouncer = None  # English rules say nothing about another language
-    plain = headword(word) if pronouncer and not word.isascii() and pronouncer.knows(word) else unaccented(word)
+    plain = headword(word) if pronouncer and not word.isascii() and pronouncer.knows(word) else folded(headword(word))
     for spelling in dict.fromkeys((headword(word), plain, plain.strip("'"))):
         if found := lexicon.pronunciations(spelling) or (
             derive(spelling, lexicon.pronunciations) if is_cmudict else []

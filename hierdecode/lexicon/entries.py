@@ -9,7 +9,6 @@ from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 
 MAX_PHONES = 200
-_UNACCENTED = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i"})
 
 
 class Entry(NamedTuple):
@@ -41,8 +40,3 @@ class Pronunciation:
 def headword(word: str) -> str:
     """The key under which a lexicon lists a word."""
     return unicodedata.normalize("NFC", word.lower().replace("’", "'"))
-
-
-def unaccented(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", headword(word).casefold()).translate(_UNACCENTED)
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -9,8 +9,8 @@ import numpy as np
 
 from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.lexicon.entries import unaccented
 from hierdecode.phones.phone_set import MAX_UNITS, PhoneSet
+from hierdecode.text.folding import folded
 
 LETTERS = "'0123456789abcdefghijklmnopqrstuvwxyz"
 ENGLISH_LETTERS = PhoneSet(tuple(LETTERS))
@@ -56,7 +56,8 @@ def letter_units(word: str, phone_set: PhoneSet = ENGLISH_LETTERS) -> tuple[int,
 @lru_cache(4096)
 def _units(character: str, letters: PhoneSet) -> tuple[int, ...]:
     """A character stands for itself if it can. Only then do case, decomposition and accents give way."""
-    for form in (character, character.casefold(), unicodedata.normalize("NFD", character), unaccented(character)):
+    parts = unicodedata.normalize("NFD", character.replace("’", "'"))
+    for form in (character, character.casefold(), parts, folded(character), parts[0]):
         for cased in (form, form.lower(), form.upper()):
             if all(map(letters.ids.__contains__, cased)):
                 return tuple(map(letters.ids.__getitem__, cased))

@@ -6,7 +6,17 @@ matches wins. "+" joins rows, and a row in parentheses is implied by the symbol 
 and CMUdict pronounce 12,000 common words (benchmarks/ipa.py).
 """
 
-IMPLIED_LABELS = {"EH": "(ɛ)", "R": "(ɹ)", "AH": "(ə)", "IH": "(ə)", "Y": "(j)", "W": "(w)", "T": "(t)", "D": "(d)"}
+IMPLIED_LABELS = {
+    "EH": "(ɛ)",
+    "ER": "(ɚ)",
+    "R": "(ɹ)",
+    "AH": "(ə)",
+    "IH": "(ə)",
+    "Y": "(j)",
+    "W": "(w)",
+    "T": "(t)",
+    "D": "(d)",
+}
 
 Rules = tuple[tuple[str, str], ...]
 
@@ -34,6 +44,7 @@ _DIPHTHONGS: Rules = (
     ("ej(?=V)", "EY + (Y:3 -:7)"),
     ("ow(?=V)", "OW + (W:4 -:6)"),
     ("aw(?=V)", "AW:8 AH:2 + (W:4 -:6)"),
+    ("(?<=ð)eɪɚ", "EH:8 EY:2 + R:8 ER:2"),  # "they're"
     ("[aɑ][ɪij]|ʌɪ", "AY / AY:96 IY:2.5 AH:1 IH:0.7"),
     ("[aɑ][ʊuw]|æʊ", "AW"),
     ("e[ɪij]|ɛɪ", "EY / EY:95 AH:3.5 IY:0.7"),
@@ -45,6 +56,7 @@ _R_COLOURED: Rules = (
     ("(?<=[aɑ][ɪʊ])ɚ", "ER:8 R:2"),  # "requirement"
     ("ɚ(?=ɹi)", "ER / ER:8 EH:2 -:0.5"),  # "necessary"
     ("ɚ(?=ɹ)", "ER / ER:95 -:4 AH:1"),
+    ("(?<=ɡ)ɚ(?=[dz ])", "(Y:1 -:9) + ER"),  # "figured"
     ("[ɚɝ]|[əɜ]ː?˞|[ɹɻ]\u0329", "ER"),
     ("ɜː?ɹ(?!V)|əɹ(?!V)", "ER"),
     ("ɜ", "ER"),
@@ -59,7 +71,7 @@ _R_COLOURED: Rules = (
     ("[ɔoɒ]ː?(?=ɹ)", "AO:9 OW:0.5 AA:0.3 UH:0.2 / AO:85 AA:3 OW:2 -:10"),
     ("(?<=[ln])ɪ(?=ɹ(?!V))", "IH:7 IY:3 / Y:5 IY:4 IH:1"),  # "failure"
     ("[ɪᵻ](?=ɹ)", "IH:7 IY:3 / IH:6 IY:2.5 -:1.5"),
-    ("ʊ(?=ɹ)", "UH:8 AO:1.5 -:0.5 / UH:6 AO:1.5 -:2.5"),
+    ("ʊ(?=ɹ)", "UH:8 AO:1 UW:0.6 -:0.4 / UH:6 AO:1.5 -:2.5"),
     ("[æa](?=ɹ)", "EH:6 AE:3 AA:1"),
     ("(?:(?<=[ɪᵻʊ])|(?<=[ɔo]ː))ɹ", "R:93 ER:7"),  # where the vowel before it was absent
     ("(?<=\\w\\wt)ɹ(?=i )", "(EH:1 -:9) + R:95 ER:5"),  # "secretary"
@@ -112,6 +124,8 @@ _IN_CONTEXT: Rules = (
     ("(?<=[əɪiʊ])z", "Z:97 S:3"),
     ("ð(?= )|(?<=wɪ)ð", "DH:8 TH:2"),
     ("ŋ(?=[kɡ])", "NG:7 N:3"),
+    ("θ(?=əm)", "TH:7 DH:3"),
+    ("(?<=V)h(?= )", "HH:1 -:9"),  # "yeah"
     ("(?<=ŋ)ɡ", "G:9 -:1"),
     ("(?<=[tdn])j(?=[uʊ])|(?<=[ɪᵻʃ])j", "Y:6 -:4"),
     ("(?<=k)t(?=[lsn])", "T:7 -:3"),

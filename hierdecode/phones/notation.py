@@ -4,14 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import dropwhile
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.alphabets import detect_alphabet, to_ipa
-from hierdecode.phones.arpabet import TIMIT_ONLY, parse_arpabet, parse_plain_arpabet, symbol_table, symbols_in
+from hierdecode.phones.arpabet import (
+    EVERY_WORD,
+    TIMIT_ONLY,
+    parse_arpabet,
+    parse_plain_arpabet,
+    symbol_table,
+    symbols_in,
+)
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.ipa import parse_ipa
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.phones.phonemes import Phonemes
+from hierdecode.phones.phonemes import BREAK, Phonemes, Sound
 from hierdecode.phones.segments import OWN_LETTER
 from hierdecode.phones.separators import without_named_marks
 from hierdecode.phones.symbols import is_english, notation_of_set, parse_symbols
@@ -19,6 +27,7 @@ from hierdecode.phones.symbols import is_english, notation_of_set, parse_symbols
 NOTATIONS = ("arpabet", "ipa", "timit", "espeak", "x-sampa")
 MAX_CHARACTERS = 1_000_000
 
+_MOST_STARRED = 1000
 _DETECTED_FROM = 20_000  # characters
 _STARRED = r"(?<![^\s\"(])([A-Za-z][A-Za-z'-]*)\*"  # eng_to_ipa leaves a word that it lacks as it was spelt
 _SPACED_LETTERS = r"(?=.*[aeiou])\s*(?:[a-z|]\s+)+[a-z|]\s*"  # IPA that happens to need no letter of its own
@@ -51,10 +60,21 @@ def parse_phonemes(
         return parse_arpabet(text, notation)
     if notation != "ipa":
         return replace(parse_ipa(f"/{to_ipa(text, notation)}/"), notation=notation)
-    if spelt := re.findall(_STARRED, text):
-        sounded = re.sub(_STARRED, lambda word: re.sub(r"(.)\1|['-]", r"\1", word[1].lower()), text)
-        return replace(parse_ipa(f"/{sounded}/"), spelt=tuple(spelt))
-    return parse_ipa(text)
+    return _with_starred_words(text) if re.search(_STARRED, text) else parse_ipa(text)
+
+
+def _with_starred_words(text: str) -> Phonemes:
+    """Their letters are read as IPA, which has to do until a lexicon is at hand."""
+    sounds, spelt = list[Sound](), []
+    for at, part in enumerate(re.split(_STARRED, text)):
+        if at % 2:
+            spelt.append((len(sounds), part.lower()))
+            part = re.sub(r"(.)\1|['-]", r"\1", part.lower())
+        read = parse_ipa(f"/{part}/").sounds()
+        sounds += [*dropwhile(BREAK.__eq__, read), *[BREAK] * (read[-1:] not in ([], [BREAK]))]
+    if len(spelt) > _MOST_STARRED:
+        raise HierdecodeError(f"over {_MOST_STARRED} starred words in one utterance; split it")
+    return replace(Phonemes.from_sounds(sounds[:-1], "ipa", EVERY_WORD), spelt=tuple(spelt))
 
 
 def _in_own_set(text: str, notation: str | None, phone_set: PhoneSet) -> Phonemes | None:

@@ -1,7 +1,7 @@
 """Written phonemes in terms of a set of phones, keeping what the notation leaves open."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -56,9 +56,7 @@ class Phonemes:
     break_probability: float  # that a boundary between words shows as a break; 0 where none does
     phone_set: PhoneSet = CMUDICT
     edges: np.ndarray | None = None  # float64[T + 1], for timed phones: when each starts, and the last ends, in seconds
-    spelt: tuple[
-        str, ...
-    ] = ()  # words that came as letters, such as eng_to_ipa's `zorblax*`, and are roughly sounded out
+    spelt: tuple[tuple[int, str], ...] = ()  # the row and the letters of each word that came as letters
 
     @classmethod
     def from_sounds(
@@ -77,6 +75,20 @@ class Phonemes:
             break_probability if BREAK_SYMBOL in symbols[1:-1] else 0.0,
             phone_set,
         )
+
+    def sounds(self) -> list[Sound]:
+        rows = zip(self.symbols, map(bytes, self.weights), self.absence.tolist(), self.stress.tolist(), strict=True)
+        return [BREAK if row[:2] == BREAK[:2] else Sound(*row) for row in rows]
+
+    def with_spelt_words(self, say: Callable[[str], Sequence[int]]) -> "Phonemes":
+        """With the phones that `say` gives for each word that came as letters, in place of its rough reading."""
+        old, sounds, spelt, done = self.sounds(), list[Sound](), [], 0
+        for start, word in self.spelt:
+            sounds += old[done:start]
+            spelt.append((len(sounds), word))
+            done = (*self.symbols, BREAK_SYMBOL).index(BREAK_SYMBOL, start)
+            sounds += [sound(name, name) for name in CMUDICT.names(say(word))] or old[start:done]
+        return replace(self.from_sounds(sounds + old[done:], self.notation, self.break_probability), spelt=tuple(spelt))
 
     @property
     def optional(self) -> np.ndarray:

@@ -27,6 +27,10 @@ def decoder():
         ("ð ə d͡ʒ ʌ d͡ʒ kʰ e j m h o w m ɹ̩ l i t̠ ə n a j t", "the judge came home early tonight"),
         ("ðəkætsætɒnðəmæt", "the cat sat on the mat"),
         ("h# sh iy hv ae dcl ax dcl d aa r kcl k s ux tcl h#", "she had a dark suit"),
+        ("Zorblax* ɪz hir", "zorblax is here"),
+        ("aɪ mɛt Quillby*, ənd snarp*.", "i met quillby and snarp"),
+        ("h@l'oU w'3:ld", "hello world"),
+        ("ˌI lˈIk mI nˈu bˈOt", "i like my new boat"),
         ("B UH K K IY P ER", "bookkeeper"),
         ("AE T | T EH N | EY | EH M", "at ten a m"),
         ("IH T | W AA Z | F UH L T AY M | W ER K", "it was full time work"),
@@ -34,6 +38,18 @@ def decoder():
 )
 def test_words(decoder, phonemes, words):
     assert decoder.decode(phonemes).text == words
+
+
+@pytest.mark.parametrize(
+    ("phonemes", "words"),
+    [
+        ("ðɛɹwˌʌz nˌɑːɾə sˈaʊnd ɪnðɪ ˈɑːfɪs", "there was not a sound in the office"),
+        ("hɜː hˈʌsbənd wʊdhɐv ˈiːzili wˈʌn", "her husband would have easily won"),
+        ("ɐ fəmˈɪlɪɹ vˈɪʒuːəl tɹænsˈɪʃən", "a familiar visual transition"),
+    ],
+)
+def test_espeaks_joins_and_sounds_are_exact(phonemes, words):
+    assert Decoder(exact=True).decode(phonemes).text == words
 
 
 def test_the_likeliest_of_seven_homophones_wins_though_listed_last():

@@ -69,12 +69,12 @@ def test_breaks_are_trusted_only_as_far_as_they_go():
 
     assert trust("HH AY DH EH R") == trust("SIL HH AY DH EH R SIL") == trust("h aɪ ð ɛ ɹ") == 0
     pause = "DH IH S IH Z AH L AO NG W AH N SIL W IH DH AH P AO Z IH N IH T"
-    assert 0 < trust(pause) < trust("haɪ ðɛɹ") < trust("HH AY | DH EH R") < 1
+    assert 0 < trust(pause) < trust("haɪ ðɛɹ") == trust("HH AY | DH EH R") < 1
 
 
 def test_espeak():
     text = "ðə lˈɪɾəl bˈʌʔn̩ ʌvðə tʃˈɜːtʃ"
-    assert likeliest(text) == "DH AH | L IH T AH L | B AH T AH N | AH V DH AH | CH ER CH"
+    assert likeliest(text) == "DH AH | L IH T AH L | B AH T AH N | AH V | DH AH | CH ER CH"
     assert can_be("lˈæɾɚ", "L AE T ER") and can_be("lˈæɾɚ", "L AE D ER")
     assert likeliest("ɡˈɑːɹd") == likeliest("gˈɑːrd") == "G AA R D"
     assert likeliest("ɚɹˈaʊnd") == "ER AW N D"
