@@ -98,7 +98,7 @@ class Decoder:
 
     def decode(self, evidence: Any, *, boost: BoostRequest = None, lattice: bool = False) -> Result:
         """`boost` favours words and phrases. `lattice=True` saves a second search if the lattice will be used."""
-        return self.decode_prepared(self.prepare(evidence), read_boosts(boost), lattice)
+        return self.decode_prepared(self.prepare(evidence), self.boosts(boost), lattice)
 
     def decode_many(
         self,
@@ -116,7 +116,7 @@ class Decoder:
         """
         if errors not in ("raise", "return"):
             raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
-        boosts, outcomes = read_boosts(boost), []
+        boosts, outcomes = self.boosts(boost), []
         passes = self.passes(boosts, lattice, attrgetter("result"))
         for item, outcome in passes.run(
             inputs.items_of(self.read([evidence]) if isinstance(evidence, Path) else evidence), jobs, scheduler
@@ -149,7 +149,7 @@ class Decoder:
         from hierdecode.decoding.streaming import Stream
 
         return Stream(
-            partial(self._start_stream, rate, read_boosts(boost)), self._finish_stream, lattice or self._rescores
+            partial(self._start_stream, rate, self.boosts(boost)), self._finish_stream, lattice or self._rescores
         )
 
     def with_confusions(self, confusions: Confusions) -> "Decoder":
@@ -161,6 +161,9 @@ class Decoder:
     def read(self, paths: Sequence[Path], column: str | None = None) -> Iterator[inputs.Item | HierdecodeError]:
         """The utterances of files and folders, or what is wrong with each."""
         return inputs.read_inputs(paths, self.notation, column, phone_set=self.scorers.phone_set)
+
+    def boosts(self, request: BoostRequest) -> Boosts:
+        return read_boosts(request, self.models.language.words_of)
 
     def prepare(self, evidence: Any) -> Evidence:
         """Check evidence of any kind, or an item that `read` gave, and pair it with its scorer."""

@@ -1,7 +1,7 @@
 """Words and phrases that the user expects, each with a weight."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
@@ -20,17 +20,18 @@ _SEVERAL_CELLS = r"\w[^\w,;\t]*(?:[;\t]|,(?!\d{3}))\W*\w"
 _TEXT_HEADING, _WEIGHT_HEADING = r"(?:word|phrase|term|hotword)s?", r"(?:weight|boost|score)s?"
 _LONGEST_LINE = 500
 
+WordsOf = Callable[[str], list[str]]  # text as a language model's words
 BoostRequest = str | Path | Mapping[str, float] | Iterable[str | Path] | None
 Boosts = tuple[tuple[tuple[str, ...], float], ...]  # spoken words, and the natural log of how much likelier they become
 
 
-def read_boosts(request: BoostRequest) -> Boosts:
+def read_boosts(request: BoostRequest, words_of: WordsOf) -> Boosts:
     """From `TEXT[:WEIGHT]` strings, files of them, or a mapping. A later weight replaces an earlier one."""
     if isinstance(request, Mapping):
-        return tuple(dict(_boost(text, weight) for text, weight in request.items()).items())
+        return tuple(dict(_boost(text, weight, words_of) for text, weight in request.items()).items())
     boosts: dict[tuple[str, ...], float] = {}
     for item in [request] if isinstance(request, str | Path) else request or ():
-        boosts.update(_read_file(item) if isinstance(item, Path) else [_parse(item)])
+        boosts.update(_read_file(item, words_of) if isinstance(item, Path) else [_boost(*_parse(item), words_of)])
     return tuple(boosts.items())
 
 
@@ -41,7 +42,7 @@ def word_or_file(argument: str) -> str | Path:
     return path if names_file or argument.startswith(("/", "./", "../")) else argument
 
 
-def _read_file(path: Path) -> Iterable[tuple[tuple[str, ...], float]]:
+def _read_file(path: Path, words_of: WordsOf) -> Iterable[tuple[tuple[str, ...], float]]:
     with located(source_name(path)):
         lines = _as_lines([line for line in enumerate(read_lines(path), 1) if is_filled(line[1])], is_spreadsheet(path))
     for number, line in lines:
@@ -51,7 +52,7 @@ def _read_file(path: Path) -> Iterable[tuple[tuple[str, ...], float]]:
                     raise HierdecodeError(f"over {_LONGEST_LINE} characters; give one word or phrase a line")
                 if re.fullmatch(_SPACED_NUMBER, line):
                     raise HierdecodeError("the number could be a weight or a word; write a weight after a colon")
-                yield _parse(line)
+                yield _boost(*_parse(line), words_of)
 
 
 def _as_lines(lines: list[Line], escaped: bool) -> list[Line]:
@@ -74,7 +75,7 @@ def _is_header(table: Table) -> bool:
     return table.column(_TEXT_HEADING) is not None and (has_weights or is_lone)
 
 
-def _parse(entry: str) -> tuple[tuple[str, ...], float]:
+def _parse(entry: str) -> tuple[str, float]:
     if re.fullmatch(_VERSE_OR_TIME, entry):
         text = entry.strip()
         choice = f"write '{text}: {DEFAULT_BOOST:g}' for the words, or '{text.replace(':', ': ')}' for the weight"
@@ -87,13 +88,11 @@ def _parse(entry: str) -> tuple[tuple[str, ...], float]:
         raise HierdecodeError(f"the boost '{entry.strip()}' has no number after its colon; write WORD or WORD:WEIGHT")
     if re.search(_SEVERAL_CELLS, text):
         raise HierdecodeError(f"'{entry.strip()}' could be one boost or several; give each alone, without commas")
-    return _boost(text, float(weighted[2].replace(",", ".").replace("−", "-")) if weighted else DEFAULT_BOOST)
+    return text, float(weighted[2].replace(",", ".").replace("−", "-")) if weighted else DEFAULT_BOOST
 
 
-def _boost(text: str, weight: float) -> tuple[tuple[str, ...], float]:
-    from hierdecode.text.normalise import spoken_words
-
-    words = tuple(spoken_words(text))
+def _boost(text: str, weight: float, words_of: WordsOf) -> tuple[tuple[str, ...], float]:
+    words = tuple(words_of(text))
     if not words:
         raise HierdecodeError(f"the boost '{text}' has no words; give a word or a phrase")
     least = -MAX_BOOST if len(words) == 1 else 0

@@ -16,7 +16,7 @@ from hierdecode.batch.journal import described
 from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.batch.passes import Decoded
 from hierdecode.decoder import Decoder
-from hierdecode.decoding.boosts import BoostRequest, Boosts, read_boosts
+from hierdecode.decoding.boosts import BoostRequest, Boosts
 from hierdecode.evidence.inputs import Item, items_of, recordings_in
 from hierdecode.export.records import FORMATS, GUESS_MARKS, UNDERLINE, ResultFormat
 from hierdecode.io.errors import HierdecodeError
@@ -73,7 +73,7 @@ def decode_to_file(
     The options are those of the command. `on_error` hears of each bad item at once. A batch is not resumed if its
     evidence, its options, the decoder's or a file in `depends_on` has changed.
     """
-    started, output, boosts, summary = time.perf_counter(), Path(output), read_boosts(boost), BatchSummary()
+    started, output, boosts, summary = time.perf_counter(), Path(output), decoder.boosts(boost), BatchSummary()
     suffix = output.suffix[1:].lower()
     marks = GUESS_MARKS if mark_guesses else UNDERLINE if underline_guesses else None
     form = ResultFormat(format or (suffix if suffix in FORMATS else "text"), nbest, marks)

@@ -5,7 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hierdecode import HierdecodeError
-from hierdecode.decoding.boosts import DEFAULT_BOOST, read_boosts
+from hierdecode.decoding import boosts
+from hierdecode.decoding.boosts import DEFAULT_BOOST
+from hierdecode.text.normalise import spoken_words
+
+
+def read_boosts(request):
+    return boosts.read_boosts(request, spoken_words)
 
 
 @pytest.mark.parametrize(
