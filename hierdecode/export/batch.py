@@ -115,6 +115,7 @@ def decode_to_file(
     opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
     items, lines = chain(opening, items), _LineCount()
     descriptions: list[Any] = []
+    ids: set[str] = set()
     deliver = partial(_deliver, decoder, boosts, form, bool(lattices), bool(report))
     passes = decoder.passes(boosts, form.needs_lattice or bool(lattices or report), deliver)
     with open_output(output, form.name, len(opening) > 1, note, job, resume) as results:
@@ -129,6 +130,8 @@ def decode_to_file(
         outcomes = passes.run(items, jobs, scheduler, live)
         on_screen = output == STANDARD_STREAM and sys.stdout.isatty()
         for item, outcome in outcomes if on_screen else with_progress(outcomes, "Decoding"):
+            if reference and item.id:
+                ids.add(item.id)
             before, in_its_place = (form.blank * count for count in lines.blanks_for(item))
             if isinstance(outcome, HierdecodeError) or isinstance(item, HierdecodeError):
                 results.skip(outcome, before + in_its_place)
@@ -150,6 +153,8 @@ def decode_to_file(
     if report and descriptions:
         from hierdecode.export.report import write_report
 
+        if reference and ids and not is_pipe(Path(reference)):  # only now can an id be told from a first word
+            references = read_transcripts(Path(reference), ids)
         write_report(report, descriptions, references)
     return summary
 

@@ -6,16 +6,14 @@ from itertools import pairwise
 
 import graphviz
 
+from hierdecode.decoding.word_units import Dictionary
 from hierdecode.evidence.audio.model import MODEL_NAMES, AcousticModel
 from hierdecode.io.diagram import Diagram, literal
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.additions import pronunciations_for
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.lexicon.pronouncer import Pronouncer
 from hierdecode.markov.drawing import graph_of_boxes
-from hierdecode.phones.inventory import PHONES
-from hierdecode.text.normalise import spoken_words
 
 MAX_VARIANTS = 20
 MAX_PHRASE_PHONES = 120
@@ -45,7 +43,8 @@ def draw_phone(phone: str, acoustic: AcousticModel | None = None) -> Diagram:
 
 def draw_word(word: str, lexicon: Lexicon | None = None) -> Diagram:
     """Each path is a pronunciation. Where paths part, the arcs show their probabilities."""
-    variants, guessed = _variants(word, lexicon or Lexicon.load(), Pronouncer.load())
+    dictionary = Dictionary(lexicon)
+    variants, guessed = _variants(word, dictionary)
     notes = [
         " (guessed)" * guessed,
         f": the likeliest {MAX_VARIANTS} of {len(variants)}" * (len(variants) > MAX_VARIANTS),
@@ -65,7 +64,7 @@ def draw_word(word: str, lexicon: Lexicon | None = None) -> Diagram:
                 nodes[target] = str(len(nodes))
                 pending.append(target)
             share = f" {sum(probability for _, probability in rests):.2g}" if final or len(branches) > 1 else ""
-            graph.edge(nodes[endings], nodes[target], PHONES[phone] + share)
+            graph.edge(nodes[endings], nodes[target], literal(dictionary.phone_set.symbols[phone] + share))
     return Diagram(graph)
 
 
@@ -73,13 +72,13 @@ def draw_phrase(
     text: str, lm: LanguageModel | None = None, lexicon: Lexicon | None = None, acoustic: AcousticModel | None = None
 ) -> Diagram:
     """Words with their n-gram probabilities, above their likeliest phones, above each phone's HMM states."""
-    if not (words := spoken_words(text)):
-        raise HierdecodeError("the phrase has no words; give a few English words")
-    lm, lexicon, acoustic = lm or LanguageModel.load(), lexicon or Lexicon.load(), acoustic or AcousticModel.load()
-    pronouncer = Pronouncer.load()
+    lm, acoustic = lm or LanguageModel.load(), acoustic or AcousticModel.load()
+    if not (words := lm.words_of(text)):
+        raise HierdecodeError("the phrase has no words; give a few")
+    dictionary = Dictionary((lexicon or Lexicon.load()).in_units(acoustic.phone_set))
     said: list[tuple[str, tuple[int, ...]]] = []
     for word in words:
-        variants, guessed = _variants(word, lexicon, pronouncer)
+        variants, guessed = _variants(word, dictionary)
         if said and sum(len(phones) for _, phones in said) + len(variants[0][0]) > MAX_PHRASE_PHONES:
             break
         note = "\n(guessed)" if guessed else f"\n(likeliest of {len(variants)})" * (len(variants) > 1)
@@ -114,7 +113,7 @@ def _add_phones(graph: graphviz.Digraph, pronunciations: list[tuple[int, ...]], 
     with graph.subgraph(graph_attr={"rank": "same"}) as row:
         row.edge("tier2", "phone0", style="invis")
         for number, (_, phone) in enumerate(phones):
-            row.node(f"phone{number}", PHONES[phone], fillcolor=_PHONE, width="0.5")
+            row.node(f"phone{number}", literal(acoustic.phone_set.symbols[phone]), fillcolor=_PHONE, width="0.5")
             if number:
                 row.edge(f"phone{number - 1}", f"phone{number}")
     for number, (word, phone) in enumerate(phones):
@@ -128,10 +127,10 @@ def _add_phones(graph: graphviz.Digraph, pronunciations: list[tuple[int, ...]], 
             above = node
 
 
-def _variants(word: str, lexicon: Lexicon, pronouncer: Pronouncer) -> tuple[list[tuple[tuple[int, ...], float]], bool]:
-    found, guessed = pronunciations_for(word, lexicon, pronouncer)
+def _variants(word: str, dictionary: Dictionary) -> tuple[list[tuple[tuple[int, ...], float]], bool]:
+    found, guessed = pronunciations_for(word, dictionary.lexicon, dictionary.pronouncer)
     if not found:
-        raise HierdecodeError(f"cannot pronounce '{word[:40]}'; give a word in Latin letters")
+        raise HierdecodeError(f"cannot pronounce '{word[:40]}'; give a word that the lexicon has")
     return [(phones, math.exp(-cost)) for phones, cost in found], guessed
 
 

@@ -14,7 +14,7 @@ from hierdecode.alignment.results import EXTRA_SPEECH, Alignment
 from hierdecode.decoder import Decoder
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import DecodedLattice, Result
+from hierdecode.decoding.results import DecodedLattice, Known, Result
 from hierdecode.decoding.rivals import Rival
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.export.page import contests, parts, sentences
@@ -34,13 +34,15 @@ _ENOUGH_ARCS = 10  # for each word
 class Described(NamedTuple):
     name: str
     parts: list[Record]  # a long recording is shown a part at a time
+    language: str | None = None  # by whose rules numbers are compared with a reference
 
 
 def describe_decoding(
     decoder: Decoder, evidence: Evidence, result: Result, name: str, boosts: Boosts = ()
 ) -> Described:
     """`evidence` is from `decoder.prepare`, and `boosts` are those that the result was decoded with."""
-    lattice, scorer = result.lattice, evidence.scorer
+    result, scorer = _as_searched(result), evidence.scorer
+    lattice = result.lattice
     recogniser = decoder.recogniser(scorer, boosts)
     contest = contests.Contest(_with_more_rivals(recogniser, evidence, result), result.words)
     cuts = parts.cut_times(result.words, result.duration, scorer)
@@ -59,7 +61,18 @@ def describe_decoding(
         record.update(ranking=ranking, weights=asdict(lattice.weights), matched=result.matched)
         record["doubt"] = record["doubt"] if result.matched else 1.0
         first += len(record["words"])
-    return Described(name, records)
+    return Described(name, records, recogniser.models.language.language)
+
+
+def _as_searched(result: Result) -> Result:
+    """With the lattice's words, among which the rivals are. A written form may have joined or respelt them."""
+    decoded, best = result.decoded_lattice, result.lattice.best().words if result.matched else ()
+    known = decoded.words
+    if len(best) == len(result.words) and all(word.key in known for word in result.words):
+        words = [replace(word, text=known[word.key].text) for word in result.words]  # `best` may be its equal
+    else:
+        words = [replace(known[word.text], start=word.start, end=word.end) for word in best]
+    return replace(result, words=tuple(words), find_lattice=Known(decoded))
 
 
 def _with_more_rivals(recogniser: Recogniser, evidence: Evidence, result: Result) -> DecodedLattice:
@@ -68,7 +81,7 @@ def _with_more_rivals(recogniser: Recogniser, evidence: Evidence, result: Result
         return result.decoded_lattice
     beam = _WIDER_BEAM * recogniser.pruning.beam
     widened = replace(recogniser, pruning=replace(recogniser.pruning, beam=beam, word_beam=beam))
-    wider = widened.decode(evidence, lattice=True)
+    wider = _as_searched(widened.decode(evidence, lattice=True))
     ours, theirs = ([(word.key, word.start, word.end) for word in each.words] for each in (result, wider))
     return (
         wider if ours == theirs and math.isclose(wider.total, result.total, abs_tol=0.01) else result
@@ -128,9 +141,9 @@ def write_report(
     """`references` has the right words by name. Numbered ones that match no name are taken in order."""
     names = [each.name for each in described]
     rights = sentences_for(names, references or {})
-    language = next((each.parts[0]["language"] for each in described if "language" in each.parts[0]), "en")
+    language = next((each.language for each in described if each.language), "en")
     items = []
-    for (name, records), right in zip(described, rights, strict=True):
+    for (name, records, _), right in zip(described, rights, strict=True):
         named = [record | {"name": name, "isPart": len(records) > 1} for record in records]
         if right is not None:
             mark_errors(named, right, language)

@@ -39,11 +39,14 @@ def holds_table(opening: list[str], suffix: str) -> bool:
     """From a file's first lines. Under another name than a table's, whole numbers are a corpus's words."""
     if suffix == ".json" or _JSON.match("\n".join(opening)) or _header(opening):
         return True
-    rows = _matrix_rows(opening)
+    try:
+        rows = _matrix_rows(opening)
+    except HierdecodeError:  # prose may leave a quotation open
+        return False
     numbers = [number_in(cell) for _, cells in rows for cell in cells[1:] if cell]
     share = sum(not math.isnan(number) for number in numbers) / (len(numbers) or 1)
     if suffix in SUFFIXES:
-        return share > 1 / 3 and any(_is_numeric(cells[1:]) for _, cells in rows)
+        return share > 1 / 3 and any(_is_numeric(cells[1:2]) for _, cells in rows)
     return share > 1 / 2 and any(0 < number < 1 for number in numbers)
 
 
@@ -102,10 +105,10 @@ def _weights(row: list[_Entry], counted: bool) -> Sequence[float]:
     for entry, text, value in zip(row, given, values, strict=True):
         if not 0 <= value < math.inf:
             raise HierdecodeError(f"{text!r} is no probability; give a number from 0 to 1", place=entry.line)
-        if counted and not re.fullmatch(r"[1-9][0-9]{0,14}", str(entry.seen)):
+        if counted and not re.fullmatch(r"[1-9][0-9]{0,14}(\.0+)?", str(entry.seen)):
             raise HierdecodeError(f"{entry.seen!r} is no count; give a whole number from 1 up", place=entry.line)
     if counted:
-        counts = [int(entry.seen) for entry in row]
+        counts = [int(float(entry.seen)) for entry in row]
         for entry, text, value, count in zip(row, given, values, counts, strict=True):
             if text and abs(value - count / sum(counts)) > 0.005 + 1e-9:
                 problem = f"the counts and the probabilities {where} disagree; correct them, or delete one column"
@@ -125,7 +128,7 @@ def _shown(context: str | list[Any]) -> str:
 
 
 def _filled(lines: list[str]) -> list[tuple[int, str]]:
-    return [(number, line) for number, line in enumerate(lines, 1) if is_filled(line)]
+    return [(number, line) for number, line in enumerate(lines, 1) if is_filled(line) and line[:3] != "```"]
 
 
 def _header(lines: list[str]) -> Table | None:
@@ -154,11 +157,7 @@ def _matrix_rows(lines: list[str]) -> list[Row]:
     filled = _filled(lines)
     marks = (mark for mark in "\t;," if 2 * sum(mark in line for _, line in filled) >= len(filled))
     table = Table(next(marks, " "), escaped=True)
-    rows = [
-        (line, cells, [at for at, cell in enumerate(cells) if cell])
-        for line, text in filled
-        for cells in [table.cells(text)]
-    ]
+    rows = [(*row, [at for at, cell in enumerate(row.cells) if cell]) for row in good_items(table.rows(filled))]
     margin = min((used[0] for _, _, used in rows if used), default=0)
     return [Row(line, cells[margin : used[-1] + 1]) for line, cells, used in rows if used]
 

@@ -112,7 +112,7 @@ class Trellis:
         if np.isnan(score := self.log_scores[step, state]):
             return ""
         source = self.backpointers[step, state]
-        return self._number(score) + (f" ← {_name(self.states[source])}" if source >= 0 else "")
+        return self._number(score) + (f" <- {_name(self.states[source])}" if source >= 0 else "")
 
     def _working(self, step: int, state: int) -> str:
         score, source = self.log_scores[step, state], self.backpointers[step, state]

@@ -3,12 +3,13 @@
 import json
 import pickle
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from hierdecode import Audio, Decoder, LanguageModel
+from hierdecode import Audio, Decoder, LanguageModel, decode_to_file
 from hierdecode.export.page import document, parts
 from hierdecode.export.report import describe_alignment, describe_decoding, write_report
 from hierdecode.text.word_errors import wer
@@ -61,6 +62,16 @@ def test_a_second_pass_is_not_taken_for_later_words():
     assert part["words"][1]["rivals"][0]["text"] == "night"
 
 
+def test_a_written_form_is_explained_by_its_spoken_words(decoder):
+    evidence = decoder.prepare("T W EH N T IY | F AY V | D AO G Z")
+    result = decoder.decode_prepared(evidence, lattice=True)
+    first, second, last = result.words
+    joined = replace(first, text="25", key="twenty five", end=second.end)
+    assert describe_decoding(decoder, evidence, replace(result, words=(joined, last)), "x") == describe_decoding(
+        decoder, evidence, result, "x"
+    )
+
+
 def test_symbols_show_their_edits():
     decoder = Decoder(grammar=["open the kitchen window"])
     (part,) = described(decoder, "OW B AH N | DH AH | K IH CH Z AH N | W IH N OW").parts
@@ -83,7 +94,7 @@ def test_phones_tile_their_words_and_travel_by_pickle(decoder):
 def test_long_evidence_comes_in_parts_that_lose_nothing(decoder, monkeypatch):
     monkeypatch.setitem(parts.LONGEST_PART, "seconds", 2)
     evidence, result = decoder.prepare(SPEECH), decoder.decode(SPEECH)
-    for _, records in (
+    for _, records, _ in (
         described(decoder, SPEECH),
         describe_alignment(evidence, decoder.align(SPEECH, result.text), "x"),
     ):
@@ -120,3 +131,13 @@ def test_past_the_size_limit_only_the_most_doubtful_keep_details(decoder, tmp_pa
     data = data_of(tmp_path / "r.html")
     assert [row["name"] for row in data.pop("index")["rows"]] == ["unsure", "sure"]
     assert [item["name"] for item in data.values()] == ["unsure"]
+
+
+@pytest.mark.parametrize(("ids", "starts"), [(("", ""), ("", "")), (("7\t", "8\t"), ("7 ", "8 "))])
+def test_a_leading_number_is_an_id_only_if_the_input_has_it(decoder, tmp_path, ids, starts):
+    (tmp_path / "in.txt").write_text(f"{ids[0]}TH R IY | D AO G Z\n{ids[1]}F AY V | K AE T S\n")
+    (tmp_path / "right.txt").write_text(f"{starts[0]}3 dogs\n{starts[1]}5 cats\n")
+    files = {"report": tmp_path / "r.html", "reference": tmp_path / "right.txt"}
+    decode_to_file(decoder, tmp_path / "in.txt", tmp_path / "out.txt", **files)
+    pairs = [pair for row in data_of(files["report"])["index"]["rows"] for pair in row["pairs"]]
+    assert sorted(pairs) == [[word, word] for word in ("cats", "dogs", "five", "three")]

@@ -166,7 +166,7 @@ def test_the_commands(run, tmp_path):
 
 
 def test_the_example():
-    lines = subprocess.check_output([sys.executable, "-X", "utf8", EXAMPLES / "viterbi_by_hand.py"], encoding="utf-8")
+    lines = subprocess.check_output([sys.executable, EXAMPLES / "viterbi_by_hand.py"], encoding="utf-8")
     assert "0.012096 sun rain rain" in lines
     assert re.search(r"(0\.\d+) in all; the forward algorithm gives \1", lines)
     guessed, better, learnt, true = map(float, re.findall(r"log probability (\S+),", lines))

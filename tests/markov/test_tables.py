@@ -60,6 +60,7 @@ def test_rounded_and_empty_cells(read):
         (",a,b\na,1.1,-0.1\nb,0.3,0.7", "line 2: '-0.1' is no probability"),
         (",a,b\na,0.9,0.1\nbb,0.3,0.7", "nothing follows 'b'"),
         (",a,b\na,0.9,0.1\na,0.3,0.7", "line 3: 'a' follows 'a' twice"),
+        (",a,b,note\na,0.9,0.1,dry\nb,0.3,0.7,wet", "line 2: 'dry' is no probability"),
         ("0.5,0.25,0.25\n0.5,0.25,0.25", "2 rows of 3 numbers"),
         ("context,next,count,probability\na,a,1,0.9\na,</s>,1,0.1", "line 2: the counts and the probabilities"),
         ('{"text": "hello"}', "holds no chain"),

@@ -24,14 +24,14 @@ class Contest:
 
     def __init__(self, decoded: DecodedLattice, winner: Sequence[DecodedWord]):
         lattice, self._known = decoded.lattice, decoded.words
-        self._lattice, self._winner = lattice, [self._known[word.key].text for word in winner]
+        self._lattice, self._winner = lattice, [word.text for word in winner]
         times = np.asarray(lattice.times)
         self._starts, self._ends = times[lattice.source], times[lattice.target]
         self._sources, self._targets = lattice.source.tolist(), lattice.target.tolist()
         self._texts = [
             None if word == NO_WORD else self._known[lattice.words[word]].text for word in lattice.word.tolist()
         ]
-        won = {(text, word.start) for text, word in zip(self._winner, winner, strict=True)}
+        won = {(word.text, word.start) for word in winner}
         totals = lattice.totals() + [
             _TIE_BREAK * (arc in won) for arc in zip(self._texts, self._starts.tolist(), strict=True)
         ]

@@ -47,7 +47,7 @@ def timed_words(
     segments = recogniser.adapted(evidence)
     edges = np.concatenate([np.zeros(1, int), *(segment.edges[1:] for segment, _ in segments)])
     for rival in rivals:
-        tokens = spoken_tokens(rival.text)
+        tokens = spoken_tokens(rival.text, recogniser.models.language.language)
         said = [
             (owner, recogniser.models.pronunciations(word, scorer)[0])
             for owner, token in enumerate(tokens)
