@@ -68,11 +68,15 @@ def _as_searched(result: Result) -> Result:
     """With the lattice's words, among which the rivals are. A written form may have joined or respelt them."""
     decoded, best = result.decoded_lattice, result.lattice.best().words if result.matched else ()
     known = decoded.words
-    if len(best) == len(result.words) and all(word.key in known for word in result.words):
-        words = [replace(word, text=known[word.key].text) for word in result.words]  # `best` may be its equal
-    else:
-        words = [replace(known[word.text], start=word.start, end=word.end) for word in best]
-    return replace(result, words=tuple(words), find_lattice=Known(decoded))
+    words = result.words  # which `best` may only tie with
+    if len(best) != len(words) or any(word.key not in known for word in words):
+        kept = {(word.key, word.start): word for word in words}  # these know which pronunciation won
+        words = tuple(
+            kept.get((word.text, word.start)) or replace(known[word.text], start=word.start, end=word.end)
+            for word in best
+        )
+    words = tuple(replace(word, text=known[word.key].text) for word in words)
+    return replace(result, words=words, find_lattice=Known(decoded))
 
 
 def _with_more_rivals(recogniser: Recogniser, evidence: Evidence, result: Result) -> DecodedLattice:
