@@ -91,8 +91,8 @@ def test_the_command(run, pair):
 
 @pytest.mark.parametrize("header", ["id,text", "sample_id,text", "audio_filepath,text"])
 def test_a_spreadsheet_with_a_line_break_in_a_cell(tmp_path, header):
-    (tmp_path / "ref.csv").write_text(f'{header}\nu1,"hello\nthere"\nu2,a 5" nail\n')
-    assert read_transcripts(tmp_path / "ref.csv") == {"u1": "hello there", "u2": 'a 5" nail'}
+    (tmp_path / "ref.csv").write_text(f'{header}\nu1,"hello,\nthere"\nu2,a 5" nail\n')
+    assert read_transcripts(tmp_path / "ref.csv") == {"u1": "hello, there", "u2": 'a 5" nail'}
 
 
 @pytest.mark.parametrize("command", [["wer", "a.tsv", "a.tsv"], ["rescore", "a.tsv"], ["phones", "a.tsv"]])

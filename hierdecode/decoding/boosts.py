@@ -46,7 +46,7 @@ def _read_file(path: Path, words_of: WordsOf) -> Iterable[tuple[tuple[str, ...],
     with located(source_name(path)):
         lines = _as_lines([line for line in enumerate(read_lines(path), 1) if is_filled(line[1])], is_spreadsheet(path))
     for number, line in lines:
-        if any(map(str.isalnum, line)) and not line.lstrip().startswith(("#", "```")):
+        if any(map(str.isalnum, line)) and not line.lstrip().startswith("#"):
             with located(source_name(path), number):
                 if len(line) > _LONGEST_LINE:
                     raise HierdecodeError(f"over {_LONGEST_LINE} characters; give one word or phrase a line")
@@ -62,7 +62,10 @@ def _as_lines(lines: list[Line], escaped: bool) -> list[Line]:
         return lines
     texts, weights = table.column(_TEXT_HEADING) or 0, table.column(_WEIGHT_HEADING)
     return [
-        (number, f"{re.sub('[,;]', ' ', cells[texts])}: {(weights is not None and cells[weights]) or DEFAULT_BOOST}")
+        (
+            number,
+            f"{re.sub('[,;]', ' ', ' '.join(cells[texts].split()))}: {(weights is not None and cells[weights]) or DEFAULT_BOOST}",
+        )
         for number, cells in good_items(table.rows(lines), None)
         if cells[texts]
     ]

@@ -78,7 +78,7 @@ class Table:
 
     def _is_open(self, text: str) -> bool:
         mark = re.escape(self.separator)
-        whole = rf'(?: *{_QUOTED}" *{mark}|[^{mark}]*{mark})*+ *{_QUOTED}'
+        whole = rf'(?: *{_QUOTED}" *{mark}|(?! *{_QUOTED}$)[^{mark}]*{mark})*+ *{_QUOTED}'
         return '"' in text and self.separator != " " and re.fullmatch(whole, text) is not None
 
     def _closed(self, text: str, following: Iterator[Line]) -> str | None:
@@ -112,9 +112,9 @@ def find_header(sample: Sequence[Line], is_header: Callable[[Table], bool], esca
 
 
 def is_filled(text: str) -> bool:
-    """False for a blank line, a spreadsheet's empty row, and the `sep=` line that tells Excel the separator."""
+    """False for a blank line, a spreadsheet's empty row, Excel's `sep=` line, and a Markdown fence."""
     bare = text.strip(' \t,;"\xa0\ufeff\x1a').strip()
-    return bare.lower() not in ("", "sep=", "sep=|") or text.count('"') % 2 == 1
+    return (bare.lower() not in ("", "sep=", "sep=|") and not bare.startswith("```")) or text.count('"') % 2 == 1
 
 
 def is_spreadsheet(path: Path) -> bool:

@@ -93,7 +93,7 @@ def _shared_numbers(right: list[str], found: list[str]) -> set[str]:
 def _read(path: Path, lines: list[str], known_ids: Collection[str]) -> dict[str, str] | list[str]:
     """Sentences by id; or, from a file without ids, every line."""
     with located(source_name(path)):
-        lines = ["" if line.startswith(("# ", "```")) else line for line in lines]
+        lines = ["" if line.startswith("# ") else line for line in lines]
         filled = [(number, line) for number, line in enumerate(lines, 1) if is_filled(line)]
         if not filled:
             return []

@@ -12,17 +12,23 @@ from hierdecode.text.normalise import spoken_words
 _PASSAGE_CHARACTERS = 500_000  # about a novel
 _FEWEST_FOR_DERIVED = 3  # passages; fewer, and most are misprints
 _FEWEST_FOR_GUESSED = 7  # fewer, and most are dialect, foreign words, or the characters of one book
+_LONGEST_INITIALISM = 5
 _GUESSABLE = r"(?![ivxlcdm]+$)(?=.*[aeiouy])[a-z][a-z']{2,}[a-z]"  # not a Roman numeral or an abbreviation
 
 
-def count_passages(paths: Iterable[Path]) -> Counter[str]:
-    """In how many book-sized passages each word occurs, which tells common words from one author's favourites."""
+def count_passages(paths: Iterable[Path], language: str | None = None) -> Counter[str]:
+    """In how many book-sized passages each word occurs, which tells common words from one author's favourites.
+
+    A short word in capitals is counted in capitals too.
+    """
     counts: Counter[str] = Counter()
     for tokens in with_progress(_passages(paths), "reading"):
-        plain = set(filter(str.isalpha, tokens))
         # Punctuation is common and costly, so the usual kinds go before the full normalisation.
-        others = {token.strip('.,;:!?"“”') for token in tokens - plain}
-        counts.update(set(spoken_words(" ".join(plain | others))))
+        bare = {token.strip('.,;:!?"“”()') for token in tokens}
+        lower = set(map(str.lower, bare))
+        plain = {token for token in lower if token.isalpha() and token.isascii()}
+        counts.update(plain.union(spoken_words(" ".join(lower - plain), language)))
+        counts.update(token for token in bare if len(token) <= _LONGEST_INITIALISM and token.isupper())
     return counts
 
 
@@ -57,7 +63,7 @@ def _passages(paths: Iterable[Path]) -> Iterator[set[str]]:
         tokens: set[str] = set()
         size = 0
         for line in read_lines(path):
-            tokens.update(line.lower().split())
+            tokens.update(line.split())
             size += len(line)
             if size >= _PASSAGE_CHARACTERS:
                 yield tokens

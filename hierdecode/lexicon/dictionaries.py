@@ -20,6 +20,7 @@ from hierdecode.phones.segments import OWN_LETTER, STRESS_MARKS, segments_of, wi
 
 _SAMPLE_ENTRIES = 200
 _NEARLY_ALL_PHONES = 35
+_TITLE_LINES = 3
 _BETWEEN_VARIANTS = r"(?<=/)\s*[,;]\s*(?=/)"  # /ˈiðɚ/, /ˈaɪðɚ/
 
 
@@ -79,7 +80,13 @@ def _own(listings: list[Listing]) -> tuple[list[Entry], PhoneSet]:
                 _check(listing.word, len(symbols))
             if not {"SIL", "SPN", "NSN"}.issuperset(map(str.upper, symbols)):
                 rows.append((listing, symbols, stress))
-    phone_set = PhoneSet(tuple(sorted({symbol for _, symbols, _ in rows for symbol in symbols})))
+    counts = Counter(symbol for _, symbols, _ in rows for symbol in symbols)
+    for listing, symbols, _ in rows[:_TITLE_LINES]:
+        others = counts - Counter(symbols)
+        if others.total() > 3 and len(odd := max(symbols, key=len)) > 2 + max(map(len, others)):
+            problem = f"'{odd[:40]}' is unlike all other phones; correct it, or put # before a title"
+            raise HierdecodeError(problem, place=listing.line)
+    phone_set = PhoneSet(tuple(sorted(counts)))
     ids = phone_set.ids
     entries = [
         Entry(line.word, [ids[name] for name in names], line.probability, stress) for line, names, stress in rows

@@ -10,6 +10,7 @@ from hierdecode.io.failures import good_items
 from hierdecode.io.files import read_lines, source_name
 from hierdecode.io.spreadsheet import unescaped
 from hierdecode.io.tables import HEADER_WITHIN, Line, Table, find_header, is_filled, is_spreadsheet
+from hierdecode.phones.notation import is_phonemes
 from hierdecode.phones.phoneme_tables import PHONEME_NAMES
 
 _WORD_NAMES = r"(word|spelling|term|name|grapheme|orthography)s?"
@@ -42,6 +43,8 @@ def read_listings(path: Path) -> list[Listing]:
         for number, word, rest in fields:
             with located(None, number):
                 probability, pronunciation = _without_numbers(word, rest) if has_numbers else (1.0, rest)
+                if "\t" in pronunciation and " " in pronunciation and not is_phonemes(pronunciation):
+                    raise HierdecodeError(f"'{word[:40]}' has a column that is neither a number nor phones; remove it")
             if not re.fullmatch(_NOT_A_WORD, word.lower()):
                 listings.append(Listing(number, re.sub(r"(?<=.)\(\d+\)$", "", word), probability, pronunciation))
     return listings
@@ -54,13 +57,23 @@ def _fields(lines: list[Line], escaped: bool) -> Iterator[tuple[int, str, str]]:
         for line, cells in good_items(table.rows(lines, phonemes), None):
             yield line, cells[word or 0], f"{'' if probability is None else cells[probability]} {cells[phonemes or 0]}"
         return
-    for number, text in lines:
-        text = unescaped(text) if escaped else text
-        before_tab, _, after_tab = text.partition("\t")
-        if after_tab and " " in before_tab and not re.search(r"\s([\d.]+|[A-Z]{1,2}\d?)\b", before_tab):
-            yield number, before_tab.strip(), after_tab
-        elif match := re.match(_WORD, text):
-            yield number, (match[1] or match[2]).strip(), text[match.end() :]
+    tabs = Table("\t", escaped=escaped)
+    rows = [tabs.cells(text) if "\t" in text else [] for _, text in lines]
+    is_tabbed = [any(cells[1:]) for cells in rows]
+    # Lines without tabs above a table that has them throughout are its title, unless they end in phonemes.
+    first = is_tabbed.index(True) if any(is_tabbed) else 0
+    has_title = all(is_tabbed[first:]) and len(lines) > 2 * first - 2
+    for place, ((number, text), cells) in enumerate(zip(lines, rows, strict=True)):
+        if place < first and has_title and " " in text and not re.search(r"\s\S{1,3}$", text):
+            continue
+        if is_tabbed[place] and not re.search(r"\s([\d.]+|[A-Z]{1,2}\d?)\b", cells[0]):
+            yield number, cells[0], "\t".join(filter(None, cells[1:]))
+        elif match := re.match(_WORD, text := unescaped(text) if escaped else text):
+            yield (
+                number,
+                (match[1] or match[2]).strip(),
+                re.sub(r'(?<=[,;])"([^"]*)"(?=[,;]|$)', r"\1", text[match.end() :]),
+            )
 
 
 def _is_header(table: Table) -> bool:
@@ -71,7 +84,8 @@ def _is_header(table: Table) -> bool:
 def _has_numbers(texts: list[str]) -> bool:
     """SAMPA has digits for phones, so a whole number is a probability only among fractions, or on every line."""
     first = [match[1] for text in texts if (match := re.match(_NUMBER, text))]
-    return not all(map(str.isdecimal, first)) or (len(first) == len(texts) and any(map(str.isalpha, "".join(texts))))
+    is_column = len(first) == len(texts) or 2 * first.count("1") >= len(texts)
+    return not all(map(str.isdecimal, first)) or (is_column and any(map(str.isalpha, "".join(texts))))
 
 
 def _without_numbers(word: str, text: str) -> tuple[float, str]:

@@ -99,5 +99,5 @@ def _table_rows(layout: Layout, lines: Iterator[Line]) -> Iterator[Row | Hierdec
             yield row
         elif len(row.cells) <= max(phonemes, ids or 0):
             yield HierdecodeError("fewer cells than the other rows have; add the missing ones", place=row.line)
-        else:
+        elif ids is None or row.cells[ids] or row.cells[phonemes]:
             yield row.line, None if ids is None else " ".join(row.cells[ids].split()) or None, row.cells[phonemes]

@@ -38,6 +38,8 @@ def listing(lexicon):
         "be,1,B IY\nbe,5e-1,B EY\nzoo,1,Z UW", "be\xa0B\xa0IY\nbe B EY\nbe B EY\n zoo\tZ\tUW ",
         "<unk> SPN\n!SIL SIL\n[noise] NSN\n++UM++ +UM+\nbe B_B IY1_E\nbe B EY\nzoo Z UW |",
         "My words,,\n\nword,phones,note\nbe,B IY,usual\nbe,B EY,\nzoo,Z UW,animals",
+        'My words\n"be"\t"1"\t"B IY"\n"be"\t"0.5"\t"B EY"\n"zoo"\t"1"\t"Z UW"',
+        "```\nbe,B IY,# guessed\nbe,B EY\nzoo,Z UW\n```",
         "phones\tword\nB IY\tbe\nB EY\tbe\nZ UW\tzoo",
     ],
 )  # fmt: skip
@@ -67,6 +69,7 @@ def test_spelling_settles_british_r(saved):
     [
         ("be B IY\nzoo", "line 2: 'zoo' has no phones"),
         (f"all {' '.join(PHONES)}\n\nzoo Z QQ", "line 3: 'zoo' .* symbol 'QQ'"),
+        ("My dictionary\nbe B IY\nzoo Z UW", "line 1: .*title"), ("be\t1\tb i\nzoo\tn/a\tz u", "line 2: .*column"),
         ("be 12 B IY", "probability 12"), ("be -0.5 B IY", "probability -0.5"), ("# nothing\n", "holds no words"),
         ("new york\tN UW Y AO R K", "not one word"), ("be " + "B " * 201, "over 200 phones"),
     ],
