@@ -20,7 +20,7 @@ USUAL_ERROR_RATE = 0.08
 USUAL_BURSTINESS = (0.7, 1.4, 2.5)
 _SUBSTITUTED, _DELETED, _INSERTED = 0.55, 0.25, 0.2  # shares of the errors
 _DISTANCE_SCALE = 0.1
-_UNRELATED_SHARE = 0.3  # of substitutions: those that pay no heed to how phones sound
+_UNRELATED_SHARE = 0.2  # of substitutions: those that pay no heed to how phones sound
 _FAMILIARITY = 0.4  # recognisers turn rare phones into common ones: the power of their ratio
 
 

@@ -22,9 +22,10 @@ class Noise(IntEnum):
     """The hidden state. Errors come in bursts, and a line that has some is likely to have more."""
 
     CLEAN = 0  # the line has been dictionary words, without an error
-    CALM = 1  # it has not, but this word has had no error
-    SHAKEN = 2  # this word has had one
-    BURST = 3  # the last thing was one
+    GUESSED = 1  # it has had no error, but a word outside the lexicon
+    CALM = 2  # it has had errors, but not in this word
+    SHAKEN = 3  # this word has had one
+    BURST = 4  # the last thing was one
 
 
 class SoundChange(NamedTuple):
@@ -41,7 +42,7 @@ class EditCosts:
 
     first_error: float  # paid on leaving the clean state
     any_error: float  # paid at the end by a line that left it; paid at once, it would put corrections out of the beam
-    guesses: tuple[float, float]  # of a word outside the lexicon, in a clean line and in any other
+    guesses: tuple[float, float]  # of a word outside the lexicon, in a line without errors and in one with them
     break_in_word: float
     sound_change: float  # infinite to allow none
     missing_break: float = 0.0
@@ -61,26 +62,29 @@ def edit_topology(
     `errors` and `deletions` are the chances that each phone is not written as itself, and not at all. `burstiness`
     multiplies them when calm, shaken and in a burst.
     """
-    phones, lines = range(len(phone_set)), (Noise.CLEAN, Noise.CALM)
+    phones, lines = range(len(phone_set)), (Noise.CLEAN, Noise.GUESSED, Noise.CALM)
     builder = TopologyBuilder(len(phones), contexts=len(Noise))
+
+    # What it costs to have errors at all. After a guess, that is what the guess would have cost among errors.
+    opening = [costs.first_error, costs.guesses[1] - costs.guesses[0], 0, 0, 0]
 
     def add_gap(noise: Noise, next_phones: Sequence[int], may_end: bool) -> tuple[int, int]:
         """The states between words: after a break, and before one."""
-        leaving, states = costs.first_error * (noise == Noise.CLEAN), []
+        guess, states = costs.first_error * (noise == Noise.CLEAN) + costs.guesses[noise != Noise.CLEAN], []
         final = costs.any_error * (noise != Noise.CLEAN) if may_end else math.inf
         for missing, is_error in ((0, False), (costs.missing_break, costs.missing_break_is_error)):
-            context, cost = (Noise.CALM, missing + leaving) if is_error else (noise, missing)
+            context, cost = (Noise.CALM, missing + opening[noise]) if is_error else (noise, missing)
             states.append(builder.add_state(next_phones, context, cost, final_cost=final, guess_from=len(builder) + 1))
-            builder.add_state(next_phones, Noise.CALM, missing + leaving + costs.guesses[noise])
+            builder.add_state(next_phones, max(noise, Noise.GUESSED), missing + guess)
             builder.add_stay(states[-1], states[0], BREAK)
             builder.add_stay(states[-1], states[-1], ABSENT)
         return states[0], states[1]
 
     gaps = [add_gap(noise, phones, may_end=True) for noise in lines]
     inside = [builder.add_state(phones, noise, junction=gaps[min(noise, Noise.CALM)][1]) for noise in Noise]
-    for noise, state, rate in zip(Noise, inside, [burstiness[0], *burstiness], strict=True):
-        error = costs.first_error * (noise == Noise.CLEAN) - math.log(rate)
-        right = (-np.log1p(-np.minimum(rate * errors, _MOST_ERRORS)) * (noise != Noise.CLEAN)).tolist()
+    for noise, state, rate in zip(Noise, inside, [burstiness[0], burstiness[0], *burstiness], strict=True):
+        error = opening[noise] - math.log(rate)
+        right = (-np.log1p(-np.minimum(rate * errors, _MOST_ERRORS)) * (noise >= Noise.CALM)).tolist()
         dropped = np.maximum(error - np.log(deletions), 0).tolist()
         after_right, burst = inside[min(noise, Noise.SHAKEN)], inside[Noise.BURST]
         builder.add_stay(state, state, ABSENT)
