@@ -40,7 +40,8 @@ _PLAIN = EditCosts(first_error=2.0, any_error=1.0, guesses=(-1.0, 5.0), break_in
 _WITH_BREAKS = replace(_PLAIN, missing_break=1.0, sound_change=5.0)
 _WITH_STRESS = replace(_PLAIN, any_error=10.0, guesses=(-1.0, 2.0), sound_change=9.0)
 _WITH_BOTH = replace(_WITH_STRESS, any_error=20.0, missing_break_is_error=True, sound_change=math.inf)
-_STRESS_PRUNING = Pruning(18, 16, 600)  # rare words, and those with misplaced stress, must stay in the beam
+_STRESS_ERROR_RATE = 0.01  # such lines come from dictionaries and synthesisers more often than from recognisers
+_STRESS_PRUNING = Pruning(17, 14, 300)  # rare words, and those with misplaced stress, must stay in the beam
 _EXACT = EditCosts(first_error=0.0, any_error=0.0, guesses=(0.0, 0.0), break_in_word=14.0, sound_change=math.inf)
 _EXACT_WITH_BREAKS = replace(_EXACT, missing_break=10.0)
 _EXACT_ERROR_RATE = 1e-10  # not 0: what no words can explain still needs an answer
@@ -78,7 +79,8 @@ class EditModel(Scorer):
         self.defaults = replace(_DEFAULTS, pruning=pruning)
         if exact:
             confusions = replace(Confusions.typical(_EXACT_ERROR_RATE, line.phone_set), burstiness=(1.0, 1.0, 1.0))
-        self._confusions = confusions = confusions or Confusions.typical(USUAL_ERROR_RATE, line.phone_set)
+        rate = _STRESS_ERROR_RATE if line.has_stress else USUAL_ERROR_RATE
+        self._confusions = confusions = confusions or Confusions.typical(rate, line.phone_set)
         if confusions.phone_set != line.phone_set:
             raise SetupError("the confusions are for another set of phones; train them with the same --lexicon")
         is_english = line.phone_set == CMUDICT
