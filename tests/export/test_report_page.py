@@ -47,7 +47,7 @@ def page(browser, tmp_path):
     """Any error in the page, or request beyond it, fails the test."""
     page, faults = browser.new_page(), []
     page.set_viewport_size({"width": 1360, "height": 900})
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: faults.append(message.text))
     page.on("request", lambda sent: sent.url.startswith((tmp_path.as_uri(), "data:")) or faults.append(sent.url))
     yield page
