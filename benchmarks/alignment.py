@@ -1,6 +1,7 @@
 """How well `align` marks wrong transcripts, whether it keeps its way through an hour, and what a report costs.
 
-python benchmarks/alignment.py mistakes
+python benchmarks/alignment.py mistakes [KIND...]
+python benchmarks/alignment.py swaps [KIND...]
 python benchmarks/alignment.py long [MINUTES]
 python benchmarks/alignment.py report
 """
@@ -9,38 +10,57 @@ import json
 import random
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
 from measuring import HIERDECODE, SHARED, run_timed
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
 
-from hierdecode import Decoder
+from hierdecode import Decoder, Lexicon
 from hierdecode.io.transcripts import read_transcripts
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
 RECORDINGS = sorted((SHARED / "speech/dev").iterdir())
+HELD_OUT = 2  # the first of every few utterances; tuning took those from 0
 SLACK_SECONDS = 0.1
 
 
-def mistakes() -> None:
-    """Every third utterance with its right transcript, then with a word changed, one added and one left out."""
-    recognisers = SHARED / "recognisers"
-    sources = {
-        "audio": (Decoder(), {file.stem: file for file in RECORDINGS}),
-        "phone posteriors": (Decoder(labels=recognisers / "phones.labels"), np.load(recognisers / "dev.phones.npz")),
-        "letter posteriors": (Decoder(labels=recognisers / "letters.labels"), np.load(recognisers / "dev.letters.npz")),
-        "phonemes": (Decoder(), read_transcripts(recognisers / "dev.phonemes.txt")),
+def sources(kinds: tuple[str, ...]) -> Iterator[tuple[str, Decoder, Mapping[str, Any], dict[str, str]]]:
+    """Each kind of evidence, with a quarter of its utterances on which nothing was tuned."""
+    recognisers, voices = SHARED / "recognisers", SHARED / "speech/voices"
+    held_out = dict(sorted(REFERENCES.items())[HELD_OUT::4])
+    found = {
+        "audio": (None, {file.stem: file for file in RECORDINGS}, held_out),
+        "voices": (
+            None,
+            {file.stem: file for file in voices.iterdir()},
+            dict(sorted(read_transcripts(voices.with_suffix(".ref.txt")).items())[HELD_OUT::7]),
+        ),
+        "phones": (recognisers / "phones.labels", np.load(recognisers / "dev.phones.npz"), held_out),
+        "letters": (recognisers / "letters.labels", np.load(recognisers / "dev.letters.npz"), held_out),
+        "phonemes": (None, read_transcripts(recognisers / "dev.phonemes.txt"), held_out),
     }
+    for kind in kinds or found:
+        labels, evidence, references = found[kind]
+        yield kind, Decoder(labels=labels), evidence, references
+
+
+def mistakes(*kinds: str) -> None:
+    """Each utterance with its right transcript, then with a word changed, one added and one left out."""
     pool = " ".join(REFERENCES.values()).split()
-    print("| Evidence | Doubts per 100 right words | Changed word marked | Added word marked | Missing word marked |")
-    for kind, (decoder, evidence) in sources.items():
+    print("| Evidence | Right words | Doubts | Not spoken | Changed | Added | Called not spoken | Missing | Of |")
+    for kind, decoder, evidence, references in sources(kinds):
         chance, counts = random.Random(1), Counter[str]()
-        for name in sorted(REFERENCES)[2::3]:
-            words, right = REFERENCES[name].split(), decoder.align(evidence[name], REFERENCES[name])
-            counts.update(words=len(words), doubts=len(right.doubts))
+        for name, text in references.items():
+            words, right = text.split(), decoder.align(evidence[name], text)
+            unspoken = sum(word.doubt == "not spoken" for word in right.words)
+            counts.update(words=len(words), doubts=len(right.doubts), unspoken=unspoken)
             if len(words) < 9:
                 continue
             middle, missing = len(words) // 2, right.words[-2]
@@ -48,13 +68,61 @@ def mistakes() -> None:
             edited = [words[0], changed, *words[2:middle], added, *words[middle:-2], words[-1]]
             wrong = decoder.align(evidence[name], " ".join(edited))
             counts.update(
-                edits=1,
                 changed=int(wrong.words[1].doubt is not None),
                 added=int(wrong.words[middle].doubt is not None),
+                skipped=int(wrong.words[middle].doubt == "not spoken"),
                 missing=int(any(doubt.start < missing.end and doubt.end > missing.start for doubt in wrong.doubts)),
+                edits=1,
             )
-        found = " | ".join(f"{counts[edit]} of {counts['edits']}" for edit in ("changed", "added", "missing"))
-        print(f"| {kind} | {100 * counts['doubts'] / counts['words']:.1f} of {counts['words']} | {found} |", flush=True)
+        print(f"| {kind} | {' | '.join(map(str, counts.values()))} |", flush=True)
+
+
+class Swapper:
+    """Draws a word of dev-clean at a given distance in phones from another, common words more often."""
+
+    def __init__(self) -> None:
+        self._lexicon, self._chance = Lexicon.load(), random.Random(1)
+        texts = read_transcripts(SHARED / "speech/dev-clean-all.ref.txt").values()
+        counts = Counter(word for text in texts for word in text.lower().split() if word in self._lexicon)
+        rows = [(word, variant.phones) for word in counts for variant in self._lexicon.pronunciations(word)]
+        self._words, self._weights = list(counts), np.sqrt(list(counts.values()))
+        self._phones = [phones for _, phones in rows]
+        self._firsts = np.flatnonzero([at == 0 or row[0] != rows[at - 1][0] for at, row in enumerate(rows)])
+
+    def swap(self, word: str, distance: int) -> str | None:
+        """3 stands for any greater distance too. The nearest variants of the two words count."""
+        if not (own := [variant.phones for variant in self._lexicon.pronunciations(word.strip(".,?!").lower())]):
+            return None
+        distances = np.minimum.reduceat(cdist(own, self._phones, scorer=Levenshtein.distance).min(0), self._firsts)
+        weights = self._weights * (np.minimum(distances, 3) == distance)
+        return self._chance.choices(self._words, weights)[0] if weights.any() else None
+
+
+def swaps(*kinds: str) -> None:
+    """Every twelfth word is swapped, three times over. Right words are those of the unchanged transcripts."""
+    print("| Evidence | Doubted: right | neighbour | 1 | 2 | 3+ | At 2%: 1 | 2 | 3+ | goodness | Counts |")
+    for kind, decoder, evidence, references in sources(kinds):
+        swapper, fits = Swapper(), defaultdict(list)
+        for number, (name, text) in enumerate(references.items()):
+            for offset in (None, 1, 5, 9):
+                words, classes = text.split(), {}
+                for at in range(offset or len(words), len(words), 12):
+                    distance = (1, 2, 2, 3)[(number + at // 4) % 4]
+                    if other := swapper.swap(words[at], distance):
+                        words[at], classes = other, classes | {at - 1: "neighbour", at: distance, at + 1: "neighbour"}
+                for at, word in enumerate(
+                    decoder.align(evidence[name], " ".join(words)).words if classes or not offset else ()
+                ):
+                    if word.spoken:
+                        fits[classes.get(at) if offset else "right"].append((bool(word.doubt), word.goodness or 0))
+        table = {key: np.array(fits[key]) for key in ("right", "neighbour", 1, 2, 3)}
+        threshold = np.quantile(table["right"][:, 1], 0.02, method="lower")
+        shares = [
+            *(rows[:, 0].mean() for rows in table.values()),
+            *((table[n][:, 1] < threshold).mean() for n in (1, 2, 3)),
+        ]
+        sizes = " ".join(str(len(rows)) for rows in table.values())
+        print(f"| {kind} | {' | '.join(f'{share:.1%}' for share in shares)} | {threshold:.2f} | {sizes} |", flush=True)
 
 
 def long(minutes: str = "60") -> None:
@@ -106,4 +174,4 @@ def report() -> None:
 
 
 if __name__ == "__main__":
-    {"mistakes": mistakes, "long": long, "report": report}[sys.argv[1]](*sys.argv[2:])
+    {"mistakes": mistakes, "swaps": swaps, "long": long, "report": report}[sys.argv[1]](*sys.argv[2:])

@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hierdecode.alignment.results import AlignedPhone, AlignedWord, Alignment, Doubt
     from hierdecode.decoder import Decoder
+    from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.evidence.audio.sound import Audio
     from hierdecode.export.batch import BatchSummary, decode_to_file
     from hierdecode.io.errors import HierdecodeError
@@ -24,15 +26,21 @@ if TYPE_CHECKING:
     from hierdecode.markov.tagger import TaggedWord, Tagger
     from hierdecode.markov.trellis import Trellis
     from hierdecode.text.word_errors import Comparison, ErrorCounts, WordErrors, wer
+    from hierdecode.training.acoustic.trainer import Training, train_acoustic
     from hierdecode.training.tuning import Tuned, tune
 
 __all__ = [
+    "AcousticModel",
+    "AlignedPhone",
+    "AlignedWord",
+    "Alignment",
     "Audio",
     "BatchSummary",
     "Comparison",
     "Config",
     "Consensus",
     "Decoder",
+    "Doubt",
     "ErrorCounts",
     "Grammar",
     "HiddenMarkovModel",
@@ -48,6 +56,7 @@ __all__ = [
     "Slot",
     "TaggedWord",
     "Tagger",
+    "Training",
     "Trellis",
     "Tuned",
     "Weights",
@@ -56,19 +65,24 @@ __all__ = [
     "WordErrors",
     "WordModel",
     "decode_to_file",
+    "train_acoustic",
     "tune",
     "wer",
 ]
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "AcousticModel": "evidence.audio.model",
+    "AlignedPhone": "alignment.results",
+    "AlignedWord": "alignment.results",
+    "Alignment": "alignment.results",
     "Audio": "evidence.audio.sound",
     "BatchSummary": "export.batch",
-    "decode_to_file": "export.batch",
     "Comparison": "text.word_errors",
     "Config": "lattice.config",
     "Consensus": "lattice.confusion_network",
     "Decoder": "decoder",
+    "Doubt": "alignment.results",
     "ErrorCounts": "text.word_errors",
     "Grammar": "language.grammar.model",
     "HiddenMarkovModel": "markov.hmm",
@@ -84,6 +98,7 @@ _HOMES = {
     "Slot": "lattice.confusion_network",
     "TaggedWord": "markov.tagger",
     "Tagger": "markov.tagger",
+    "Training": "training.acoustic.trainer",
     "Trellis": "markov.trellis",
     "Tuned": "training.tuning",
     "Weights": "lattice.weights",
@@ -91,6 +106,8 @@ _HOMES = {
     "WordConfidence": "lattice.hypothesis",
     "WordErrors": "text.word_errors",
     "WordModel": "lattice.rescorers",
+    "decode_to_file": "export.batch",
+    "train_acoustic": "training.acoustic.trainer",
     "tune": "training.tuning",
     "wer": "text.word_errors",
 }

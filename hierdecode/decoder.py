@@ -22,12 +22,14 @@ from hierdecode.evidence.dispatch import Scorers, choose_acoustic, choose_labels
 from hierdecode.evidence.scorer import Evidence, Feeder, Scorer
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import good_items
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.config import Config, read_config
 from hierdecode.lexicon.lexicon import Lexicon
 
 if TYPE_CHECKING:
-    from hierdecode.alignment.aligner import Alignment
+    from hierdecode.alignment.corpus import Transcripts
+    from hierdecode.alignment.results import Alignment
     from hierdecode.decoding.rivals import Rival
     from hierdecode.decoding.streaming import Stream
     from hierdecode.evidence.audio.model import AcousticModel
@@ -138,11 +140,37 @@ class Decoder:
         prepared = self.prepare("" if evidence is None else evidence)
         return rank(sentences, self.recogniser(prepared.scorer), None if evidence is None else prepared)
 
-    def align(self, evidence: Any, transcript: str | Path) -> "Alignment":
-        """The times of a transcript's words and phones."""
-        from hierdecode.alignment.aligner import align
+    def align(
+        self, evidence: Any, transcript: str | Path, *, trust: bool = False, language: str | None = None
+    ) -> "Alignment":
+        """The times of a transcript's words and phones. With `trust`, every word gets a time."""
+        from hierdecode.alignment.aligner import TranscriptAligner
 
-        return align(self.models, self.prepare(evidence), transcript)
+        return TranscriptAligner.of(self.models, trust, language).align(self.prepare(evidence), transcript)
+
+    def align_many(
+        self,
+        evidence: Iterable[Any] | Path,
+        transcripts: "Transcripts" = None,
+        *,
+        trust: bool = False,
+        language: str | None = None,
+        jobs: int = 1,
+        errors: Literal["raise", "return"] = "raise",
+    ) -> list[Any]:
+        """An Alignment for each of a batch, as `decode_many` takes it. Recordings in one subfolder share a speaker.
+
+        `transcripts` is a list, a mapping from ids, a file with ids, or a folder. By default they lie beside the files.
+        """
+        from hierdecode.alignment.aligner import TranscriptAligner
+        from hierdecode.alignment.corpus import align_pairs, read_pairs
+
+        if errors not in ("raise", "return"):
+            raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
+        pairs, _ = read_pairs(evidence, transcripts, self.read)
+        outcomes = align_pairs(TranscriptAligner.of(self.models, trust, language), self.prepare, pairs, jobs)
+        kept = good_items(outcomes) if errors == "raise" else outcomes
+        return [outcome if isinstance(outcome, HierdecodeError) else outcome.alignment for outcome in kept]
 
     def stream(self, rate: int | None = None, *, boost: BoostRequest = None, lattice: bool = False) -> "Stream":
         """Decode chunks as they come. With `rate`, they are arrays of audio samples."""

@@ -1,164 +1,170 @@
-"""Aligning a transcript: a rough pass finds anchors, and the pieces between pauses in them are aligned exactly."""
+"""Aligning transcripts: a rough pass finds anchors, the speaker is adapted to, and each piece is aligned exactly."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.alignment.anchors import Anchor, Survey, survey
+from hierdecode.alignment.anchors import RoughPass, rough_pass
 from hierdecode.alignment.doubts import judged
-from hierdecode.alignment.goodness import Placed, place_words
-from hierdecode.alignment.results import Alignment
-from hierdecode.alignment.transcript import Script
+from hierdecode.alignment.pieces import PieceAligner, Said
+from hierdecode.alignment.results import AlignedWord, Alignment, Doubt
+from hierdecode.alignment.script import Script
+from hierdecode.alignment.steps import CostBlocks, Steps, Transforms
+from hierdecode.alignment.transcript import Transcript, Turn
 from hierdecode.decoding.models import Models
-from hierdecode.evidence.scorer import Evidence
-from hierdecode.io.errors import HierdecodeError
-from hierdecode.search.forced import EXTRA_SPEECH, Aligner, Leniency
-from hierdecode.search.search import EXACT, Pruning
+from hierdecode.evidence.scorer import Evidence, Scorer
+from hierdecode.io.errors import HierdecodeError, SetupError
+from hierdecode.search import forced
+from hierdecode.search.search import Search
+from hierdecode.text.normalise import language_code
 
-_FEWEST_WORDS = 12  # in a piece
-_ANCHOR_MARGIN = 2  # words at each end of an anchor, which may have been forced on other speech
-_NEAR_SKIPS = 12
-_FURTHER_SKIP_COST = 0.4
-# Long extra speech holds chance matches for the next words. Breaking it for one must cost more than the word gains.
-_EXTRA_COST_ADRIFT = 11.0
-_MOST_PHONES_PER_SYMBOL = 2
-_MOST_STAND_INS = 4
-_STAND_IN_RATIO = 2.0  # of their phones to those heard, either way
+MAX_WORDS = 50_000  # finding anchors takes a bit for each pair of a written and a heard word
+_RIVAL_BEAM = 0.7  # of the usual one
+_ENOUGH_TO_ADAPT = 1500  # steps: a shorter segment is adapted together with its speaker's others
+_MOST_TO_ADAPT = 6000
 
 
-@dataclass(frozen=True)
-class _Tuning:
-    """Costs are in the language model's units."""
-
-    extra_cost: float
-    skip_cost: float
-    beam: float
-    max_tokens: int
-    least_pause: int  # in steps, for a cut
-    long_gap: int  # in steps, between anchors
-    poor_fit: float  # a word whose phones' goodness has a lower geometric mean is doubtful
+@dataclass(eq=False)
+class _Turn:
+    turn: Turn
+    script: Script
+    steps: Steps
+    span: range
+    rough: RoughPass
+    transforms: Transforms = field(default_factory=list)
 
 
-_TUNINGS = {
-    "audio": _Tuning(extra_cost=4, skip_cost=5, beam=18, max_tokens=2000, least_pause=8, long_gap=400, poor_fit=0.35),
-    "posteriors": _Tuning(
-        extra_cost=5, skip_cost=6, beam=26, max_tokens=400, least_pause=1, long_gap=150, poor_fit=0.15
-    ),
-    "phonemes": _Tuning(extra_cost=4, skip_cost=5, beam=22, max_tokens=300, least_pause=0, long_gap=50, poor_fit=0.12),
-}
+class Draft(NamedTuple):
+    """One recording after its rough pass."""
+
+    evidence: Evidence
+    transcript: Transcript
+    turns: list[_Turn]
 
 
-class _Cut(NamedTuple):
-    position: int
-    step: int
+@dataclass(frozen=True, eq=False)
+class TranscriptAligner:
+    """`draft` each recording, `adapt` those that share a speaker, and `finish` each; or `align` one."""
+
+    models: Models
+    trust: bool
+    language: str | None
+
+    @classmethod
+    def of(cls, models: Models, trust: bool, language: str | None) -> "TranscriptAligner":
+        """The language is the language model's, unless one is given."""
+        return cls(models, trust, language_code(language) if language else models.language.language)
+
+    def align(self, evidence: Evidence, transcript: str | Path) -> Alignment:
+        with ExitStack() as files:
+            draft = self.draft(evidence, transcript, files)
+            self.adapt([draft])
+            return self.finish(draft)
+
+    def draft(self, evidence: Evidence, given: str | Path, files: ExitStack) -> Draft:
+        """Its temporary file is closed with `files`."""
+        scorer, transcript = evidence.scorer, Transcript.of(given)
+        scripts = self._scripts(transcript, scorer)
+        steps = files.enter_context(closing(Steps(evidence)))
+        is_timed = any(turn.speaker is not None for turn in transcript.turns)
+        if is_timed and scorer.time_unit != "seconds":
+            raise HierdecodeError(
+                "a TextGrid's times need evidence in seconds; give the words alone", transcript.source
+            )
+        if not is_timed:
+            _check_room(scripts[0], steps)
+        turns = []
+        for turn, script in zip(transcript.turns, scripts, strict=True):
+            span = steps.between(turn.start, turn.end) if is_timed else range(len(steps))
+            turns.append(
+                _Turn(turn, script, steps, span, rough_pass(script, steps, span, self.models.unit_costs(scorer)))
+            )
+        return Draft(evidence, transcript, turns)
+
+    def adapt(self, drafts: Sequence[Draft]) -> None:
+        """The drafts are of one speaker, except where their transcripts name others."""
+        speakers = defaultdict(list)
+        for draft in drafts:
+            for turn in draft.turns:
+                speakers[turn.steps.scorer, turn.turn.speaker].append(turn)
+        for (scorer, _), turns in speakers.items():
+            segments = [(turn.steps, *segment) for turn in turns for segment in turn.rough.columns]
+            shared = cache(partial(_transform, scorer, segments))
+            for turn in turns:
+                turn.transforms = [
+                    (part, shared() if len(part) < _ENOUGH_TO_ADAPT else _transform(scorer, [(turn.steps, part, read)]))
+                    for part, read in turn.rough.columns
+                ]
+
+    def finish(self, draft: Draft) -> Alignment:
+        scorer, words, doubts, line = draft.evidence.scorer, list[AlignedWord](), list[Doubt](), 0
+        with ExitStack() as lent:
+            find_rival = self._rival_finder(scorer, lent)
+            for turn in draft.turns:
+                said, start = list(self._said(turn, find_rival)), turn.steps.edges.item(turn.span.start)
+                found = judged(turn.script, said, start, scorer.defaults.alignment.poor_fit, line, turn.turn.speaker)
+                words, doubts, line = words + found[0], doubts + found[1], line + len(turn.turn.lines)
+        doubts.sort(key=lambda doubt: (doubt.start, doubt.end))
+        timing = (draft.turns[0].steps.edges.item(-1), scorer.time_unit)
+        return Alignment(tuple(words), tuple(doubts), *timing, draft.evidence.id, draft.transcript.subtitles)
+
+    def _scripts(self, transcript: Transcript, scorer: Scorer) -> list[Script]:
+        if sum(len(line.split()) for turn in transcript.turns for line in turn.lines) > MAX_WORDS:
+            raise HierdecodeError(f"the transcript has over {MAX_WORDS:,} words; align it in parts", transcript.source)
+        pronounce = cache(partial(self.models.pronunciations, scorer=scorer))
+        scripts = [Script.of(turn.lines, pronounce, self.language) for turn in transcript.turns]
+        if sum(len(slot.readings[0]) for script in scripts for slot in script.slots) > MAX_WORDS:
+            raise HierdecodeError(f"the transcript has over {MAX_WORDS:,} words; align it in parts", transcript.source)
+        has_only_marks = not any(token.spoken for script in scripts for token in script.tokens)
+        if not any(script.slots or (script.noises and has_only_marks) for script in scripts):
+            remedy = "give the words that were spoken, and for another language its lexicon"
+            raise HierdecodeError(f"the transcript has no words that can be said; {remedy}", transcript.source)
+        return scripts
+
+    def _said(self, turn: _Turn, find_rival: Callable[[CostBlocks], forced.Path]) -> Iterator[Said]:
+        scorer = turn.steps.scorer
+        for piece in turn.rough.pieces:
+            costs, edges = turn.steps.costs(piece.steps, turn.transforms), turn.steps.edges[piece.steps.start :]
+            settings = (self.models.unit_costs(scorer), costs, edges[: len(piece.steps) + 1], self.trust)
+            yield from PieceAligner(turn.script, piece, scorer, *settings).align(find_rival(costs))
+
+    def _rival_finder(self, scorer: Scorer, lent: ExitStack) -> Callable[[CostBlocks], forced.Path]:
+        """The rival of the transcript is what the recogniser hears; with no language model that suits, any sounds."""
+        weights, pruning = scorer.defaults.weights, scorer.defaults.pruning.widened(_RIVAL_BEAM)
+
+        def recognise(search: Search, costs: CostBlocks) -> forced.Path:
+            outcome = search.run(scorer.topology, pruning, costs(), moves=True)
+            return forced.Path.of(outcome, [(0, 0)] * len(outcome.words))
+
+        try:
+            if not self.models.is_grammar:
+                graph = self.models.word_graph(scorer, may_guess=False)
+                return partial(recognise, lent.enter_context(graph.search(weights)))
+        except SetupError:
+            pass
+        reader = forced.unit_reader(self.models.unit_costs(scorer), weights.overridden(weights.lm_weight / 2))
+        return partial(recognise, reader.search)
 
 
-def align(models: Models, evidence: Evidence, transcript: str | Path) -> Alignment:
-    scorer, tuning = evidence.scorer, _TUNINGS[evidence.scorer.kind]
-    script, unit_costs = Script.of(transcript, models, scorer), models.unit_costs(scorer)
-    rough = survey(evidence, script.words, script.variants, unit_costs)
-    _check_room(script, evidence, len(rough.edges) - 1)
-    skip_costs = [tuning.skip_cost + _FURTHER_SKIP_COST * further for further in range(_NEAR_SKIPS)]
-    beam = tuning.beam * max(scorer.defaults.weights.lm_weight, 1)
-    pieces, placed = _Pieces(evidence, script, rough, Pruning(beam, beam, tuning.max_tokens)), list[Placed]()
-    for first, last in pairwise(_cuts(rough, len(script.words), tuning.least_pause)):
-        landmarks = [start - first.position for start, _ in rough.anchors if first.position < start < last.position]
-        is_adrift = _longest_unanchored(rough.anchors, first.step, last.step) > tuning.long_gap
-        extra_cost = _EXTRA_COST_ADRIFT if is_adrift else tuning.extra_cost
-        placed += pieces.align(first, last, Leniency(unit_costs, extra_cost, skip_costs, landmarks))
-    placed, forced = _with_stand_ins_forced(placed, script, rough.edges, _Pieces(evidence, script, rough, EXACT))
-    return Alignment(*judged(script, placed, forced, tuning.poor_fit), rough.edges.item(-1), scorer.time_unit)
+def _transform(scorer: Scorer, segments: Sequence[tuple[Steps, range, np.ndarray]]) -> np.ndarray | None:
+    if not scorer.adapts:
+        return None
+    stride = 1 + sum(len(part) for _, part, _ in segments) // _MOST_TO_ADAPT
+    observations = [steps.observations(part)[: len(columns) : stride].copy() for steps, part, columns in segments]
+    return scorer.adapt(np.concatenate(observations), np.concatenate([columns[::stride] for _, _, columns in segments]))
 
 
-class _Pieces:
-    """Aligns pieces of the transcript, in order. Only one segment of the evidence is held at a time."""
-
-    def __init__(self, evidence: Evidence, script: Script, rough: Survey, pruning: Pruning):
-        self._scorer, self._script, self._edges, self._pruning = evidence.scorer, script, rough.edges, pruning
-        self._segments = zip(evidence.segments(), rough.transforms, strict=False)
-        self._observations, self._first_step = np.zeros(0), 0
-        self._transform: np.ndarray | None = None
-
-    def align(self, first: _Cut, last: _Cut, leniency: Leniency | None = None) -> list[Placed]:
-        scorer, script = self._scorer, self._script
-        variants = [script.variants[word] for word in script.words[first.position : last.position]]
-        aligner = Aligner(variants, scorer.topology.units, scorer.defaults.weights.overridden(word_penalty=0), leniency)
-        costs, edges = self._costs(first.step, last.step), self._edges[first.step : last.step + 1]
-        return [
-            word if word.position == EXTRA_SPEECH else word._replace(position=first.position + word.position)
-            for word in place_words(aligner, scorer, self._pruning, costs, edges)
-        ]
-
-    def _costs(self, first: int, last: int) -> Iterator[np.ndarray]:
-        while first < last:
-            observations = self._observations[first - self._first_step : last - self._first_step]
-            if len(observations):
-                yield from self._scorer.cost_blocks(observations, self._transform)
-                first += len(observations)
-            elif following := next(self._segments, None):
-                self._first_step += len(self._observations)
-                (self._observations, _), self._transform = following
-            else:
-                raise HierdecodeError("the recording changed while it was being read; try again")
-
-
-def _with_stand_ins_forced(
-    placed: Sequence[Placed], script: Script, edges: np.ndarray, pieces: _Pieces
-) -> tuple[list[Placed], set[int]]:
-    """A few unspoken words where about as much else was said are misspelt or misheard, so they get its time.
-
-    Also gives their positions.
-    """
-    result, forced, first = list[Placed](), set[int](), 0
-    extra: list[Placed] = []
-    for word in [*placed, Placed(len(script.words), 0, 0, ())]:
-        if word.position == EXTRA_SPEECH:
-            extra.append(word)
-            continue
-        skipped = range(first, word.position)
-        heard = sum(len(part.phones) for part in extra)
-        written = sum(len(script.variants[script.words[position]][0].phones) for position in skipped)
-        if 0 < len(skipped) <= _MOST_STAND_INS and 1 / _STAND_IN_RATIO <= heard / written <= _STAND_IN_RATIO:
-            start, end = edges.searchsorted([extra[0].start, extra[-1].end]).tolist()
-            if len(found := pieces.align(_Cut(first, start), _Cut(word.position, end))) == len(skipped):
-                extra = found
-                forced.update(skipped)
-        result += [*extra, word]
-        extra, first = [], word.position + 1
-    return result[:-1], forced
-
-
-def _check_room(script: Script, evidence: Evidence, steps: int) -> None:
-    kind = evidence.scorer.kind
-    room = steps if kind == "audio" else len(evidence.source)
-    needed = sum(min(len(variant.phones) for variant in script.variants[word]) for word in script.words)
-    if needed > room * (_MOST_PHONES_PER_SYMBOL if kind == "phonemes" else 1):
-        units = "letters" if evidence.scorer.spells_letters else "phones"
-        problem = f"the transcript has {needed:,} {units}, but the evidence has only {room:,}"
-        raise HierdecodeError(
-            f"{problem} {'symbols' if kind == 'phonemes' else 'frames'}; check that they belong together"
-        )
-
-
-def _cuts(rough: Survey, length: int, least_pause: int) -> list[_Cut]:
-    cuts = [_Cut(0, 0)]
-    for position, end, start in _gaps(rough.anchors):
-        if start - end >= least_pause and position - cuts[-1].position >= _FEWEST_WORDS and start > cuts[-1].step:
-            cuts.append(_Cut(position, (end + start) // 2))
-    return [*cuts, _Cut(length, len(rough.edges) - 1)]
-
-
-def _longest_unanchored(anchors: Sequence[Anchor], first: int, last: int) -> int:
-    spans = [(steps[0][0], steps[-1][1]) for _, steps in anchors if steps[0][0] < last and steps[-1][1] > first]
-    return max(start - end for (_, end), (start, _) in pairwise([(first, first), *spans, (last, last)]))
-
-
-def _gaps(anchors: Sequence[Anchor]) -> Iterable[tuple[int, int, int]]:
-    """Well inside each anchor: a word's position, the step at which the word before it ends, and that of its start."""
-    for position, steps in anchors:
-        for word in range(_ANCHOR_MARGIN, len(steps) - _ANCHOR_MARGIN + 1):
-            yield position + word, steps[word - 1][1], steps[word][0]
+def _check_room(script: Script, steps: Steps) -> None:
+    scorer = steps.scorer
+    room = max(len(steps), round(steps.edges.item(-1) / scorer.step_time))
+    needed = sum(script.fewest_units(slot) for slot in script.slots if slot.aside is None)
+    if needed > room * scorer.units_per_step:
+        units, parts = "letters" if scorer.spells_letters else "phones", scorer.time_unit.replace("seconds", "frames")
+        problem = f"the transcript has {needed:,} {units}, but the evidence has only {room:,} {parts}"
+        raise HierdecodeError(f"{problem}; check that they belong together")

@@ -1,20 +1,22 @@
 """A rough first pass that finds where a transcript's words lie, however much either side leaves out.
 
 It recognises the evidence with a trigram model of the transcript alone, so it can never lose its way for good.
-Runs of words that come out as they are written, in order, are anchors.
+Runs of words that come out as they are written, in order, are anchors. Pauses inside them cut the work into pieces.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from hierdecode.evidence.scorer import Evidence
+from hierdecode.alignment.script import Script
+from hierdecode.alignment.steps import Steps
+from hierdecode.evidence.scorer import AlignmentDefaults
 from hierdecode.language.ngram.counting import count_ngrams, framed
 from hierdecode.language.ngram.estimation import kneser_ney
-from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import graph_of
 from hierdecode.search.graph import UnitLoop
 from hierdecode.search.search import Search
@@ -22,46 +24,79 @@ from hierdecode.search.search import Search
 _ORDER = 3
 _BEAM = 0.7  # of the usual one
 _SHORTEST_RUN = 2  # of matching trigrams; one alone may be chance
+_ANCHOR_MARGIN = 2  # words at each end of an anchor, which may have been forced on other speech
+_FEWEST_SLOTS = 12  # in a piece
 
 
 class Anchor(NamedTuple):
-    position: int  # of its first word in the transcript
-    steps: list[tuple[int, int]]  # where each of its words starts and ends
+    slots: list[int]  # of each of its words
+    steps: list[tuple[int, int]]  # where each starts and ends
+
+
+class Piece(NamedTuple):
+    slots: range
+    steps: range
+    landmarks: list[int]  # the slots at which anchors begin
+    is_adrift: bool  # it has a long stretch with no anchor
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
-    anchors: list[Anchor]
-    transforms: list[np.ndarray | None]  # that suit the speaker, one for each segment
-    edges: np.ndarray  # of all steps
+class RoughPass:
+    pieces: list[Piece]
+    columns: list[tuple[range, np.ndarray]]  # each segment, and how its steps were read
 
 
-def survey(
-    evidence: Evidence, words: Sequence[str], variants: Mapping[str, Sequence[Pronunciation]], unit_costs: np.ndarray
-) -> Survey:
-    scorer = evidence.scorer
-    ids = {word: number for number, word in enumerate(dict.fromkeys(words))}
-    written = [ids[word] for word in words]
+def rough_pass(script: Script, steps: Steps, span: range, unit_costs: np.ndarray) -> RoughPass:
+    scorer = steps.scorer
+    said = [(word, at) for at, slot in enumerate(script.slots) if slot.aside is None for word in slot.readings[0]]
+    ids = {word: number for number, word in enumerate(dict.fromkeys(word for word, _ in said))}
+    written = [ids[word] for word, _ in said]
     other, start, end = range(len(ids), len(ids) + 3)
-    graph, labels = graph_of([variants[word] for word in ids], scorer.topology.units, UnitLoop(other, unit_costs))
-    automaton = kneser_ney(count_ngrams(framed([written], start, end), _ORDER, end + 1, start, end))
-    search = Search(graph, automaton, scorer.defaults.weights)
-    heard, steps, transforms, edges, done = [], [], [], [np.zeros(1, int)], 0
-    for observations, segment_edges in evidence.segments():
-        pruning = scorer.defaults.pruning.widened(_BEAM)
-        outcome = search.run(scorer.topology, pruning, scorer.cost_blocks(observations), moves=scorer.adapts)
-        heard += [labels[span.entry][0] for span in outcome.words]
-        steps += [(done + span.start, done + span.end) for span in outcome.words]
-        transforms.append(scorer.adapt(observations[: len(outcome.columns)], outcome.columns))
-        edges.append(segment_edges[1:])
-        done += len(observations)
+    graph, labels = graph_of(
+        [script.variants[word] for word in ids], scorer.topology.units, UnitLoop(other, unit_costs)
+    )
+    automaton = kneser_ney(count_ngrams(framed([written or [other]], start, end), _ORDER, end + 1, start, end))
+    search, pruning = Search(graph, automaton, scorer.defaults.weights), scorer.defaults.pruning.widened(_BEAM)
+    heard, times, columns = [], [], []
+    for segment in steps.segments(span):
+        outcome = search.run(scorer.topology, pruning, scorer.cost_blocks(steps.observations(segment)), moves=True)
+        heard += [labels[word.entry][0] for word in outcome.words]
+        times += [(segment.start + word.start, segment.start + word.end) for word in outcome.words]
+        columns.append((segment, outcome.columns))
     anchors = [
-        Anchor(run.a, steps[run.b : run.b + run.size + _ORDER - 1])
+        Anchor([at for _, at in said[run.a : run.a + size]], times[run.b : run.b + size])
         for run in LCSseq.editops(_trigrams(written), _trigrams(heard)).as_matching_blocks()
-        if run.size >= _SHORTEST_RUN
+        if (size := run.size + _ORDER - 1) and run.size >= _SHORTEST_RUN
     ]
-    return Survey(anchors, transforms, np.concatenate(edges))
+    return RoughPass(list(_pieces(anchors, len(script.slots), span, scorer.defaults.alignment)), columns)
 
 
 def _trigrams(words: Sequence[int]) -> list[tuple[int, ...]]:
     return [tuple(words[first : first + _ORDER]) for first in range(len(words) - _ORDER + 1)]
+
+
+def _pieces(anchors: Sequence[Anchor], slots: int, span: range, tuned: AlignmentDefaults) -> Iterator[Piece]:
+    cuts, reached, was_adrift = [(0, span.start)], span.start, False
+    for slot, end, start in _gaps(anchors):
+        # After a long gap the first chance is taken, so that few words can stray into it.
+        was_adrift, reached = was_adrift or end - reached > tuned.long_gap, start
+        is_due = was_adrift or slot - cuts[-1][0] >= _FEWEST_SLOTS
+        if is_due and start - end >= tuned.least_pause and start > cuts[-1][1] and slot > cuts[-1][0]:
+            cuts, was_adrift = [*cuts, (slot, (end + start) // 2)], False
+    for (first, start), (last, end) in pairwise([*cuts, (slots, span.stop)]):
+        landmarks = [anchor.slots[0] for anchor in anchors if first < anchor.slots[0] < last]
+        is_adrift = _longest_unanchored(anchors, start, end) > tuned.long_gap
+        yield Piece(range(first, last), range(start, end), landmarks, is_adrift)
+
+
+def _longest_unanchored(anchors: Sequence[Anchor], first: int, last: int) -> int:
+    spans = [(steps[0][0], steps[-1][1]) for _, steps in anchors if steps[0][0] < last and steps[-1][1] > first]
+    return max(start - end for (_, end), (start, _) in pairwise([(first, first), *spans, (last, last)]))
+
+
+def _gaps(anchors: Sequence[Anchor]) -> Iterator[tuple[int, int, int]]:
+    """Well inside each anchor: a slot, the step at which the one before it ends, and that of its start."""
+    for slots, steps in anchors:
+        for word in range(_ANCHOR_MARGIN, len(steps) - _ANCHOR_MARGIN + 1):
+            if slots[word - 1] + 1 == slots[word]:
+                yield slots[word], steps[word - 1][1], steps[word][0]

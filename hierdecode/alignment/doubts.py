@@ -1,58 +1,96 @@
-"""From the words on a path to the transcript's written words, and the stretches where the two disagree."""
+"""From the words that were heard to the transcript's written words, and the stretches where the two disagree."""
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from hierdecode.alignment import results
-from hierdecode.alignment.goodness import Placed
-from hierdecode.alignment.results import AlignedPhone, AlignedWord, Doubt
-from hierdecode.alignment.transcript import Script
-from hierdecode.search.forced import EXTRA_SPEECH
+import numpy as np
 
-_LEAST_GOODNESS = 0.001
-_PERFECT_PHONES = 1  # counted in with each word's own, so that one poor phone does not condemn a short word
+from hierdecode.alignment.pieces import Said
+from hierdecode.alignment.results import EXTRA_SPEECH, NOT_SPOKEN, POOR_FIT, UNSAYABLE, AlignedWord, Doubt
+from hierdecode.alignment.script import Script
+
+_NEIGHBOUR_SHARE = 0.4  # of a worse neighbour's misfit, which pushes a right word out of its place
+_NEARBY_WORDS = 20  # on each side
+_PRIOR_WORDS, _PRIOR_MISFIT, _LARGEST_MISFIT = 5, 0.17, 1.7  # the last two in units of `poor_fit`
+_ALLOWANCE = 3.6  # for the mean misfit of the words nearby
+_MOST_USUAL = 0.7  # that of the hardest speech; beyond it, the transcript is to blame
+_SUSPECT_GOODNESS = 0.49
 
 
 def judged(
-    script: Script, placed: Sequence[Placed], forced: set[int], poor_fit: float
-) -> tuple[tuple[AlignedWord, ...], tuple[Doubt, ...]]:
-    """`forced` are the positions of words that are doubtful whatever their phones' goodness."""
-    words = tuple(_written_words(script, placed, forced, poor_fit))
+    script: Script, said: Sequence[Said], start: float, poor_fit: float, first_line: int, speaker: str | None
+) -> tuple[list[AlignedWord], list[Doubt]]:
+    words = list(_written_words(script, said, start, poor_fit, first_line, speaker))
     doubts = []
     for reason, run in groupby((word for word in words if word.spoken), lambda word: word.doubt):
         if reason and (doubted := list(run)):
-            doubts.append(Doubt(doubted[0].start, doubted[-1].end, reason, " ".join(word.text for word in doubted)))
-    for is_extra, parts in groupby(placed, lambda word: word.position == EXTRA_SPEECH):
-        if is_extra and (extra := list(parts)):
-            heard = " ".join(phone.text for word in extra for phone in word.phones)
-            doubts.append(Doubt(extra[0].start, extra[-1].end, results.EXTRA_SPEECH, heard))
-    return words, tuple(sorted(doubts, key=lambda doubt: (doubt.start, doubt.end)))
+            text = " ".join(word.text for word in doubted)
+            doubts.append(Doubt(doubted[0].start, doubted[-1].end, reason, text, speaker))
+    for slot, extra in _extra_speech(said).items():
+        if slot not in script.noises:
+            heard = " ".join(phone.text for each in extra for phone in each.placed.phones)
+            doubts.append(Doubt(extra[0].placed.start, extra[-1].placed.end, EXTRA_SPEECH, heard, speaker))
+    return words, doubts
+
+
+def word_goodness(misfits: np.ndarray) -> np.ndarray:
+    """From misfits in units of `poor_fit`. Where the recogniser disagrees with many words, it says less about each."""
+
+    def sums(values: np.ndarray, reach: int) -> np.ndarray:
+        return np.convolve(np.pad(values, reach), np.ones(2 * reach + 1), "valid")
+
+    if not len(misfits):
+        return misfits
+    clipped, ones = np.minimum(misfits, _LARGEST_MISFIT), np.ones(len(misfits))
+    total, count = (sums(values, _NEARBY_WORDS) - sums(values, 1) for values in (clipped, ones))
+    usual = (total + _PRIOR_WORDS * _PRIOR_MISFIT) / (count + _PRIOR_WORDS)
+    worse = np.maximum(np.append(0, misfits[:-1]), np.append(misfits[1:], 0))
+    own = np.maximum(misfits - _NEIGHBOUR_SHARE * worse * (worse > misfits), 0)
+    return 1 / (1 + (own / (1 + _ALLOWANCE * np.minimum(usual, _MOST_USUAL))) ** 2)
+
+
+def _extra_speech(said: Sequence[Said]) -> dict[int, list[Said]]:
+    extra = defaultdict(list)
+    for each in said:
+        if each.word is None:
+            extra[each.slot].append(each)
+    return extra
+
+
+def _noise_times(script: Script, said: Sequence[Said]) -> dict[int, tuple[float, float]]:
+    """Noise marks, and words that cannot be said, share the sounds at their place."""
+    times: dict[int, tuple[float, float]] = {}
+    for slot, extra in _extra_speech(said).items():
+        tokens = script.noises.get(slot, [])
+        edges = np.linspace(extra[0].placed.start, extra[-1].placed.end, len(tokens) + 1).round(6).tolist()
+        times |= {token: (edges[at], edges[at + 1]) for at, token in enumerate(tokens)}
+    return times
 
 
 def _written_words(
-    script: Script, placed: Sequence[Placed], forced: set[int], poor_fit: float
+    script: Script, said: Sequence[Said], end: float, poor_fit: float, first_line: int, speaker: str | None
 ) -> Iterator[AlignedWord]:
-    parts_of, sayable = defaultdict(list), Counter(script.owners)
-    for word in placed:
-        if word.position != EXTRA_SPEECH:
-            parts_of[script.owners[word.position]].append(word)
-    end: float = 0
+    words = [each for each in said if each.word is not None]
+    parts_of, goodness_of = defaultdict(list), dict[int, float]()
+    for each, fit in zip(words, word_goodness(np.array([w.misfit for w in words]) / poor_fit).tolist(), strict=True):
+        token = script.slots[each.slot].token
+        parts_of[token].append(each)
+        goodness_of[token] = min(goodness_of.get(token, 1.0), fit, _SUSPECT_GOODNESS if each.is_suspect else 1.0)
+    slots, noise_times = {slot.token: slot for slot in script.slots}, _noise_times(script, said)
+    said_asides = {None} | {slots[token].aside for token in parts_of}
     for number, (written, spoken) in enumerate(script.tokens):
-        parts = parts_of.get(number, [])
-        start, end = (parts[0].start, parts[-1].end) if parts else (end, end)
-        phones = tuple(phone for part in parts for phone in part.phones)
+        parts, slot, goodness = parts_of.get(number, []), slots.get(number), goodness_of.get(number)
+        start, end = (parts[0].placed.start, parts[-1].placed.end) if parts else noise_times.get(number, (end, end))
         doubt = None
-        if sayable[number] < len(spoken):
-            doubt = results.UNSAYABLE
-        elif spoken and not parts:
-            doubt = results.NOT_SPOKEN
-        elif len(parts) < len(spoken) or any(part.position in forced for part in parts) or _fit(phones) < poor_fit:
-            doubt = results.POOR_FIT
-        yield AlignedWord(written, start, end, spoken, phones, not script.guessed.isdisjoint(spoken), doubt)
-
-
-def _fit(phones: Sequence[AlignedPhone]) -> float:
-    logs = sum(math.log(max(phone.goodness, _LEAST_GOODNESS)) for phone in phones)
-    return math.exp(logs / (len(phones) + _PERFECT_PHONES))
+        if slot and slot.aside not in said_asides:
+            spoken = ()
+        elif spoken and (not slot or spoken not in slot.readings):
+            doubt = UNSAYABLE
+        elif spoken and goodness is None:
+            doubt = NOT_SPOKEN
+        elif goodness is not None:
+            spoken, doubt = tuple(part.word or "" for part in parts), POOR_FIT if goodness < 0.5 else None
+        phones = tuple(phone for part in parts for phone in part.placed.phones)
+        guessed, line = not script.guessed.isdisjoint(spoken), first_line + script.lines[number]
+        yield AlignedWord(written, start, end, spoken, phones, guessed, doubt, goodness, line, speaker)

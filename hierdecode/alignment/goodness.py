@@ -1,24 +1,26 @@
-"""A path's phones, each with its times, its states and how well it fits.
+"""A path's words and phones, each with its times, its states and how well it fits.
 
-Goodness is a likelihood ratio: the phone against whatever fits each of its steps best, as a mean over those steps.
+A phone's goodness is a likelihood ratio: the phone against whatever fits each of its steps best, as a mean over them.
+A word's misfit compares it with a rival path, that of the recogniser. Unclear speech suits both paths badly, so a
+misfit says that some other words fit better.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from hierdecode.alignment.results import AlignedPhone
-from hierdecode.evidence.audio.scorer import SpeechScorer
+from hierdecode.alignment.steps import CostBlocks
 from hierdecode.evidence.scorer import Scorer
-from hierdecode.lexicon.spellings import LETTERS
-from hierdecode.phones.inventory import PHONES
-from hierdecode.search.forced import Aligner, Path
+from hierdecode.phones.phonemes import PRIMARY, SECONDARY, UNSTRESSED
+from hierdecode.search.forced import EXTRA_SPEECH, Aligner, Path
 from hierdecode.search.search import Pruning
+from hierdecode.search.topology import NO_COLUMN
 
-_AUDIO_SCALE = 0.25  # Gaussians over overlapping frames are far too sure of themselves
 _WORST_REGRET = 100.0
+_GAP_STEPS = 3  # beside a word: a sound that the word lacks may have been taken for a pause
 
 
 class Placed(NamedTuple):
@@ -30,18 +32,21 @@ class Placed(NamedTuple):
     phones: tuple[AlignedPhone, ...]
 
 
+def find_path(aligner: Aligner, scorer: Scorer, pruning: Pruning, costs: Iterable[np.ndarray]) -> tuple[Path, bool]:
+    """Also whether it is complete. If the evidence stops where its transcript cannot, it has the words up to there."""
+    outcome = aligner.search.run(scorer.topology, pruning, costs, moves=True)
+    return aligner.path(outcome), outcome.complete
+
+
 def place_words(
     aligner: Aligner, scorer: Scorer, pruning: Pruning, cost_blocks: Iterable[np.ndarray], edges: np.ndarray
 ) -> list[Placed]:
-    """Run an aligner. If the evidence stops where its transcript cannot, the words up to there."""
-    sounds = sound_of(np.arange(scorer.topology.columns), scorer)
-    regrets = [np.zeros((0, sounds.max() + 1), np.float16)]
-    aligner.search.begin(scorer.topology, pruning, moves=True)
-    for costs in cost_blocks:
-        aligner.search.feed(costs)
-        regrets.append(_regrets(costs, sounds, _AUDIO_SCALE if scorer.kind == "audio" else 1.0))
-    path = aligner.path(aligner.search.finish())
-    phones = _phones(path, scorer, np.concatenate(regrets), sounds[path.columns], edges.tolist())
+    costs = list(cost_blocks)
+    return words_on(find_path(aligner, scorer, pruning, costs)[0], aligner, scorer, costs.copy, edges)
+
+
+def words_on(path: Path, aligner: Aligner, scorer: Scorer, costs: CostBlocks, edges: np.ndarray) -> list[Placed]:
+    phones = list(_phones(path, scorer, _regrets(path, scorer, costs), edges.tolist(), _stresses(path, aligner)))
     bounds = np.searchsorted(path.units["word"], np.arange(len(path.words) + 1))
     return [
         Placed(position, edges.item(start), edges.item(end), tuple(phones[first:last]))
@@ -49,38 +54,78 @@ def place_words(
     ]
 
 
-def sound_of(columns: np.ndarray, scorer: Scorer) -> np.ndarray:
-    """Equal numbers for the columns that stand for one sound. For a phone it is the phone's id."""
-    if isinstance(scorer, SpeechScorer):
-        return scorer.model.column_phones[columns]
-    if scorer.kind == "phonemes":  # several columns for each phone, and then a few for extra symbols
-        is_phone = columns // len(PHONES) < scorer.topology.columns // len(PHONES)
-        return np.where(is_phone, columns % len(PHONES), len(PHONES))
-    return columns
+def misfits(path: Path, rival: Path, scorer: Scorer, costs: CostBlocks, steps: int) -> np.ndarray:
+    """For each word: the sum over its phones of how much more each pays for a step than the rival does."""
+    excess = np.append(0, np.cumsum(_paid(path, scorer, costs, steps) - _paid(rival, scorer, costs, steps)))
+    word, starts, ends = (path.units[name].copy() for name in ("word", "start", "end"))
+    is_unit = np.append(0, np.cumsum(scorer.column_units[path.columns] < len(scorer.phone_set)))
+    lengths = np.maximum(is_unit[ends] - is_unit[starts], 1)
+    firsts, lasts = np.diff(word, prepend=-1) > 0, np.diff(word, append=len(path.words)) > 0
+    starts[firsts] = np.maximum(path.words["start"] - _GAP_STEPS, np.append(0, path.words["end"])[:-1])
+    ends[lasts] = np.minimum(path.words["end"] + _GAP_STEPS, np.append(path.words["start"], steps)[1:])
+    sums = np.bincount(word, (excess[ends] - excess[starts]) / lengths, len(path.words))
+    return np.maximum(sums, 0) / np.sqrt(np.bincount(word, minlength=len(path.words)) + 1)
 
 
-def _regrets(costs: np.ndarray, sounds: np.ndarray, scale: float) -> np.ndarray:
-    """How much worse each sound fits each step than the best one does."""
-    order = np.argsort(sounds, kind="stable")
-    cheapest = np.minimum.reduceat(costs[:, order], np.searchsorted(sounds[order], range(sounds.max() + 1)), axis=1)
-    return np.minimum(scale * (cheapest - cheapest.min(axis=1, keepdims=True)), _WORST_REGRET).astype(np.float16)
+def _along(columns: np.ndarray, costs: CostBlocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each block of costs, with the columns that a path reads in it."""
+    done = 0
+    for block in costs():
+        read = columns[done : done + len(block)]
+        yield block[: len(read)], read
+        done += len(block)
+
+
+def _scaled(regrets: Iterable[np.ndarray], scorer: Scorer) -> np.ndarray:
+    return np.minimum(scorer.defaults.alignment.cost_scale * np.concatenate([np.zeros(0), *regrets]), _WORST_REGRET)
+
+
+def _paid(path: Path, scorer: Scorer, costs: CostBlocks, steps: int) -> np.ndarray:
+    """How much worse the path fits each step than the best column does. A dropped unit is paid for beside its place."""
+    paid = np.zeros(steps + 1)
+    blocks = (block[np.arange(len(read)), read] - block.min(axis=1) for block, read in _along(path.columns, costs))
+    paid[: len(path.columns)] = _scaled(blocks, scorer)
+    starts = path.units["start"]
+    np.add.at(paid, np.maximum(starts - 1, path.words["start"][path.units["word"]]), _dropping_costs(path, scorer))
+    return paid[:-1]
+
+
+def _regrets(path: Path, scorer: Scorer, costs: CostBlocks) -> np.ndarray:
+    """How much worse the unit that the path reads, in any of its columns, fits each step than the best one does."""
+    units = scorer.column_units
+    blocks = (
+        block.min(axis=1, where=units == units[read, None], initial=np.inf) - block.min(axis=1)
+        for block, read in _along(path.columns, costs)
+    )
+    return _scaled(blocks, scorer)
+
+
+def _dropping_costs(path: Path, scorer: Scorer) -> np.ndarray:
+    """Of each unit: 0 unless it was passed with no trace. That is free for the later units of one long label."""
+    entries, prices = scorer.topology.cheapest_entries, np.zeros(len(scorer.phone_set))
+    free = entries[entries["column"] == NO_COLUMN]
+    prices[free["target"]] = scorer.defaults.alignment.cost_scale * free["cost"]
+    return np.where(path.units["column"] == NO_COLUMN, prices[path.units["unit"]], 0)
+
+
+def _stresses(path: Path, aligner: Aligner) -> list[int | None]:
+    """A variant that may be stressed in several ways counts as the strongest."""
+    digits = ((PRIMARY, 1), (SECONDARY, 2), (UNSTRESSED, 0))
+    masks: list[int] = []
+    for (position, variant, _, _), size in zip(path.words.tolist(), np.bincount(path.units["word"]), strict=True):
+        masks += (position != EXTRA_SPEECH and aligner.words[position][variant].stress) or [0] * size
+    return [next((digit for bit, digit in digits if mask & bit), None) for mask in masks]
 
 
 def _phones(
-    path: Path, scorer: Scorer, regrets: np.ndarray, read: np.ndarray, edges: list[float]
-) -> list[AlignedPhone]:
-    names = LETTERS if scorer.spells_letters else PHONES
-    columns, sounds, paid = path.columns.tolist(), read.tolist(), regrets[np.arange(len(read)), read].tolist()
-    phones = []
-    for unit, start, end, _ in path.units.tolist():
-        if start < end:
-            own = [paid[step] for step in range(start, end) if sounds[step] == sounds[start]]  # not blanks
-        elif scorer.kind == "posteriors":  # it shares a label with the unit before it
-            own = paid[start - 1 : start]
-        else:  # it was dropped, or is the second half of a doubled sound
-            own = [regrets.item(start - 1, unit) if start else _WORST_REGRET]
+    path: Path, scorer: Scorer, regrets: np.ndarray, edges: list[float], stresses: list[int | None]
+) -> Iterator[AlignedPhone]:
+    columns, read, paid = path.columns.tolist(), scorer.column_units[path.columns].tolist(), regrets.tolist()
+    rows = zip(path.units.tolist(), _dropping_costs(path, scorer).tolist(), stresses, strict=True)
+    for (unit, start, end, _, _), dropping, stress in rows:
+        own = [paid[step] for step in range(start, end) if read[step] == read[start]]  # not blanks
+        own = [dropping] if dropping else own or paid[start - 1 : start] or [0]  # it shares the step before it
         entered = (step for step in range(start, end) if step == start or columns[step] != columns[step - 1])
         states = tuple((columns[step], edges[step]) for step in entered)
         goodness = round(math.exp(-sum(own) / len(own)), 3)
-        phones.append(AlignedPhone(names[unit], edges[start], edges[end], goodness, states))
-    return phones
+        yield AlignedPhone(scorer.phone_set.symbols[unit], edges[start], edges[end], goodness, states, stress)

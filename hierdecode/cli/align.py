@@ -1,50 +1,57 @@
 """hierdecode align"""
 
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options
-from hierdecode.cli.paths import TRANSCRIBED, TRANSCRIPTS
+from hierdecode.cli.paths import TRANSCRIBED, TRANSCRIPTS, targets
 from hierdecode.cli.reporting import report_error
+from hierdecode.cli.text_options import language_option
+from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
+from hierdecode.io.files import STANDARD_STREAM
+from hierdecode.io.guard import Target, guard_outputs
 from hierdecode.io.progress import with_progress
 
 if TYPE_CHECKING:
-    from hierdecode.alignment.results import Alignment
-    from hierdecode.cli.align_pairs import Pair
-    from hierdecode.decoder import Decoder
+    from hierdecode.alignment.corpus import Aligned
+    from hierdecode.evidence.inputs import Item
+    from hierdecode.evidence.scorer import Evidence
+    from hierdecode.export.report import Described
 
-_UNTIMED_FORMATS = ("text", "json")  # which need no seconds
+_FORMATS = ("text", "json", "ctm", *DOCUMENT_SUFFIXES)
 _NAMED_GUESSES = 10
 
 
-class _Aligned(NamedTuple):
-    name: str
-    text: str
-    doubts: int
-    guessed: list[str]
-    report: Any
-
-
-@click.command("align", epilog="Example: hierdecode align talk.wav talk.txt --format srt -o talk.srt")
+@click.command("align", epilog="Example: hierdecode align talk.wav talk.txt -o talk.srt")
 @click.argument("evidence", metavar="INPUT", type=TRANSCRIBED)
 @click.argument("transcript", metavar="[TRANSCRIPT_FILE]", type=TRANSCRIPTS, required=False)
 @options.output_option
-@options.format_option(*_UNTIMED_FORMATS, "ctm", *DOCUMENT_SUFFIXES)
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="What to write (default: by the output's suffix; for subtitles their own format; else text).",
+)
+@click.option("--trust", is_flag=True, help="The transcript is right: give every word a time.")
+@language_option
 @options.column_option
 @evidence_options
+@options.models_option
 @options.report_option
 @options.jobs_option
 def command(
     evidence: Path,
     transcript: Path | None,
     output: Path,
-    output_format: str,
+    output_format: str | None,
+    trust: bool,
+    language: str | None,
     column: str | None,
     report: Path | None,
     jobs: int | None,
@@ -52,57 +59,76 @@ def command(
 ) -> None:
     """Find when each word and phone of a transcript was spoken, and mark where the two disagree.
 
-    INPUT is audio, CTC posteriors (.npy, .npz), a file of phonemes, or a folder. Without TRANSCRIPT_FILE, each
-    recording's words are in the .txt or .lab file beside it. For several utterances, TRANSCRIPT_FILE is a folder of
-    such files, or has an id and a sentence a line.
+    INPUT is audio, video, CTC posteriors (.npy, .npz), a file of phonemes, or a folder. A transcript is plain text,
+    subtitles to retime (.srt, .vtt), or a TextGrid with a tier for each speaker. Without TRANSCRIPT_FILE, it is the
+    file of the same name beside each recording. For several utterances, TRANSCRIPT_FILE is a folder of such files,
+    or has an id and a sentence a line.
     """
-    from hierdecode.batch.mapping import try_each
-    from hierdecode.cli.align_pairs import read_pairs
+    from hierdecode.alignment.aligner import TranscriptAligner
+    from hierdecode.alignment.corpus import align_pairs, read_pairs
+    from hierdecode.export.timed import check_seconds, render_alignment
 
+    output_format = output_format or _format_for(output, transcript)
+    suffix = DOCUMENT_SUFFIXES.get(output_format, "").lower()
+    _guard_transcripts(evidence, transcript, output, suffix)
     decoder = build_decoder(**choices)
-    pairs, several = read_pairs(evidence, transcript, choices["notation"], column)
-    task = partial(_align, decoder, output_format, bool(report))
-    delivered = []
+    pairs, several = read_pairs(evidence, transcript, lambda paths: decoder.read(paths, column))
+
+    def prepare(item: "Item") -> "Evidence":
+        prepared = decoder.prepare(item)
+        if output_format not in ("text", "json"):
+            check_seconds(output_format, prepared.scorer.time_unit)
+        return prepared
+
+    outcomes = align_pairs(TranscriptAligner.of(decoder.models, trust, language), prepare, pairs, jobs or 1)
+    several |= evidence.is_dir() and output != STANDARD_STREAM and output.suffix.lower() != suffix
+    doubts, guessed, described = 0, dict[str, None](), list["Described"]()
+    outcomes = _describing(outcomes, described) if report else outcomes
     with open_output(output, output_format, several, report_error) as results:
-        for aligned in good_items(with_progress(try_each(task, pairs, jobs or 1), "Aligning"), results.skip):
-            results.write(aligned.name, aligned.text)
-            delivered.append(aligned._replace(text=""))
+        for pair, _, alignment in good_items(with_progress(outcomes, "Aligning"), results.skip):
+            results.write(pair.path or pair.name, render_alignment(output_format, pair.name, alignment))
+            doubts += len(alignment.doubts)
+            guessed |= dict.fromkeys(word.text for word in alignment.words if word.guessed)
     if output_format in ("ctm", "srt", "vtt"):  # which have no room for these
-        _mention_doubts(delivered)
-    if report and delivered:
+        _mention(doubts, list(guessed))
+    if report and described:
         from hierdecode.export.report import write_report
 
-        write_report(report, [aligned.report for aligned in delivered])
+        write_report(report, described)
 
 
-def _align(decoder: "Decoder", output_format: str, reports: bool, pair: "Pair") -> _Aligned:
-    from hierdecode.alignment.aligner import align
-    from hierdecode.export.timed import check_seconds
+def _describing(
+    outcomes: "Iterator[Aligned | HierdecodeError]", described: "list[Described]"
+) -> "Iterator[Aligned | HierdecodeError]":
+    from hierdecode.export.report import describe_alignment, describe_failure
 
-    evidence, report = decoder.prepare(pair.item.value), None
-    if output_format not in _UNTIMED_FORMATS:
-        check_seconds(output_format, evidence.scorer.time_unit)
-    alignment = align(decoder.models, evidence, pair.transcript)
-    if reports:
-        from hierdecode.export.report import describe_alignment
-
-        report = describe_alignment(evidence, alignment, pair.name)
-    guessed = [word.text for word in alignment.words if word.guessed]
-    return _Aligned(pair.name, _render(output_format, pair, alignment), len(alignment.doubts), guessed, report)
+    for number, outcome in enumerate(outcomes, 1):
+        if isinstance(outcome, HierdecodeError):
+            described.append(describe_failure(outcome.id or str(number), outcome))
+        else:
+            described.append(describe_alignment(outcome.evidence, outcome.alignment, outcome.pair.name))
+        yield outcome
 
 
-def _render(output_format: str, pair: "Pair", alignment: "Alignment") -> str:
-    from hierdecode.export.alignment_records import alignment_json, alignment_table
-    from hierdecode.export.timed import render_alignment
-
-    if output_format in _UNTIMED_FORMATS:
-        return (alignment_table if output_format == "text" else alignment_json)(pair.item.id, alignment)
-    return render_alignment(output_format, pair.name, alignment)
+def _format_for(output: Path, transcript: Path | None) -> str:
+    named, given = (path.suffix[1:].lower() if path else "" for path in (output, transcript))
+    return named if named in _FORMATS else given if given in ("srt", "vtt") else "text"
 
 
-def _mention_doubts(delivered: list[_Aligned]) -> None:
-    if guessed := list(dict.fromkeys(word for aligned in delivered for word in aligned.guessed)):
+def _guard_transcripts(evidence: Path, transcript: Path | None, output: Path, suffix: str) -> None:
+    """Subtitles and TextGrids are outputs too, so only the pairing knows which of them are read."""
+    from hierdecode.alignment.corpus import transcript_files
+
+    written = list(targets(click.get_current_context()))
+    if suffix and output.is_dir():
+        written = [Target(folder, (suffix,)) for folder in (output, *filter(Path.is_dir, output.rglob("*")))]
+    is_named = transcript is not None and not transcript.is_dir()
+    guard_outputs(written, [transcript] if transcript and is_named else transcript_files(evidence, transcript))
+
+
+def _mention(doubts: int, guessed: list[str]) -> None:
+    if guessed:
         more = f" and {len(guessed) - _NAMED_GUESSES:,} more" * (len(guessed) > _NAMED_GUESSES)
         click.echo(f"Pronunciation guessed: {' '.join(guessed[:_NAMED_GUESSES])}{more}", err=True)
-    if doubts := sum(aligned.doubts for aligned in delivered):
+    if doubts:
         click.echo(f"Doubtful stretches: {doubts:,}; --format text, json or textgrid shows them", err=True)

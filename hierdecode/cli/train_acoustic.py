@@ -1,11 +1,13 @@
 """`hierdecode train acoustic`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from hierdecode.cli.options import jobs_option, lexicon_option
-from hierdecode.cli.paths import CORPUS, OUTPUT
+from hierdecode.cli.paths import CORPUS, FILE, OUTPUT
+from hierdecode.cli.text_options import language_option
 from hierdecode.io.errors import HierdecodeError
 
 
@@ -14,32 +16,32 @@ from hierdecode.io.errors import HierdecodeError
 @click.option("-o", "--output", type=OUTPUT, default="acoustic.hdm", show_default=True, help="Write the model here.")
 @click.option("--variant-counts", type=OUTPUT, help="Also write how often each pronunciation was heard.")
 @lexicon_option
+@click.option("--pronouncer", type=FILE, help="Guesses the words that the lexicon lacks (default: the English one).")
+@language_option
 @jobs_option
 def command(
-    corpora: tuple[Path, ...], output: Path, variant_counts: Path | None, lexicon: Path | None, jobs: int | None
+    corpora: tuple[Path, ...], output: Path, variant_counts: Path | None, lexicon: Path | None, **choices: Any
 ) -> None:
     """Train an acoustic model on recordings and their transcripts.
 
-    A CORPUS is a LibriSpeech folder, a Kaldi data folder, or a folder with a .txt or .lab file beside each
-    recording. Training uses all cores. If it is stopped, the same command goes on from the last finished stage.
+    A CORPUS is a LibriSpeech folder, a Kaldi data folder, or a folder with a .txt, .lab or .TextGrid file beside
+    each recording. The model gets the phones of the lexicon. Training uses all cores. If it is stopped, the same
+    command goes on from the last finished stage.
     """
-    # These would otherwise fail only when all the work is done.
-    if output.suffix.lower() != ".hdm" or output.is_dir():
-        raise HierdecodeError("cannot hold an acoustic model; name a file that ends in .hdm", output)
-    for path in (output, variant_counts):
-        if path and not path.parent.is_dir():
-            raise HierdecodeError("no such folder; create it first", path.parent)
+    if variant_counts and not variant_counts.parent.is_dir():  # which would otherwise fail when all the work is done
+        raise HierdecodeError("no such folder; create it first", variant_counts.parent)
 
-    from hierdecode.lexicon.lexicon import Lexicon
     from hierdecode.training.acoustic.scripts import write_variant_counts
     from hierdecode.training.acoustic.trainer import train_acoustic
 
     def skip(error: HierdecodeError) -> None:
         click.echo(f"Skipped {error}", err=True)
 
-    training = train_acoustic(corpora, output, Lexicon.load(lexicon), skip, jobs)
+    training = train_acoustic(corpora, output, lexicon, skip, **choices)
     if variant_counts:
         write_variant_counts(training.variant_counts, variant_counts)
+    if training.unheard_phones:
+        click.echo(f"No recording has these phones: {' '.join(training.unheard_phones)}", err=True)
     mixtures = training.model.mixtures
     click.echo(
         f"Wrote {output}: {len(mixtures.sizes):,} states and {len(mixtures.weights):,} Gaussians, "

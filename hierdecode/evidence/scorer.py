@@ -26,7 +26,7 @@ class AlignmentDefaults:
     skip_cost: float = 6.0  # of passing over a word in the first pass
     unspoken_cost: float = 12.0  # of passing over it in the second, which then calls it not spoken
     beam: float = 26.0
-    max_tokens: int = 400
+    max_tokens: int = 1500
     least_pause: int = 1  # in steps, for a cut between pieces
     long_gap: int = 150  # in steps: anchors further apart leave the search adrift
     cost_scale: float = 1.0  # turns the scorer's costs into log goodness

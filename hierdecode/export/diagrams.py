@@ -7,7 +7,7 @@ from itertools import pairwise
 import graphviz
 
 from hierdecode.decoding.word_units import Dictionary
-from hierdecode.evidence.audio.model import MODEL_NAMES, AcousticModel
+from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.io.diagram import Diagram, literal
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
@@ -27,7 +27,7 @@ def draw_phone(phone: str, acoustic: AcousticModel | None = None) -> Diagram:
     """The three states with their transition probabilities, and the Gaussians of each between silences."""
     acoustic, name = acoustic or AcousticModel.load(), phone.upper().rstrip("012")
     columns = acoustic.phone_columns(name)
-    stays = acoustic.stays[MODEL_NAMES.index(name)].tolist()
+    stays = acoustic.stays[acoustic.model_id(name)].tolist()
     milliseconds = 1000 * acoustic.seconds_per_step * sum(1 / (1 - stay) for stay in stays)
     graph = graph_of_boxes(f"{name}: {milliseconds:.0f} ms on average", _STATE, rankdir="LR")
     for edge in ("0", str(len(stays) + 1)):

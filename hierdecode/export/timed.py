@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from hierdecode.alignment.results import Alignment
+from hierdecode.alignment.results import AlignedPhone, Alignment
 from hierdecode.decoding.results import Result
-from hierdecode.export.subtitles import srt, vtt
+from hierdecode.export.alignment_records import alignment_json, alignment_table
+from hierdecode.export.subtitles import cue_times, cues, shown_lines, subtitles
 from hierdecode.export.textgrid import Interval, textgrid
 from hierdecode.io.errors import SetupError
 
-_SUBTITLES = {"srt": srt, "vtt": vtt}
+_NOISE_PHONE = "spn"  # as Kaldi and the Montreal Forced Aligner have it
 
 
 def render_result(output_format: str, name: str, result: Result) -> str:
@@ -18,20 +19,27 @@ def render_result(output_format: str, name: str, result: Result) -> str:
         return _ctm(name, words, [word.confidence for word in result.lattice.confidences(result)])
     if output_format == "textgrid":
         return textgrid({"words": words}, result.duration)
-    return _SUBTITLES[output_format](words)
+    return subtitles(output_format, cues(words))
 
 
 def render_alignment(output_format: str, name: str, alignment: Alignment) -> str:
+    """In any format of `hierdecode align`. CTM has `name` in it; text and JSON have the alignment's id."""
+    if output_format in ("text", "json"):
+        return (alignment_table if output_format == "text" else alignment_json)(alignment)
     check_seconds(output_format, alignment.time_unit)
-    words = [Interval(word.start, word.end, word.text) for word in alignment.words]
     if output_format == "ctm":
-        return _ctm(name, words, [word.goodness or 0.0 for word in alignment.words])
+        words = sorted((word for word in alignment.words if word.spoken), key=lambda word: word.start)
+        return _ctm(name, [Interval(w.start, w.end, w.text) for w in words], [w.goodness or 0.0 for w in words])
     if output_format == "textgrid":
-        return _alignment_textgrid(words, alignment)
-    return _SUBTITLES[output_format](words)
+        return _alignment_textgrid(alignment)
+    if alignment.subtitles:
+        return alignment.subtitles.retimed(cue_times(alignment, alignment.subtitles.cues), output_format)
+    return subtitles(output_format, cues(*shown_lines(alignment)))
 
 
 def check_seconds(output_format: str, time_unit: str) -> None:
+    if output_format not in ("ctm", "textgrid", "srt", "vtt"):
+        raise SetupError(f"no format '{output_format}'; choose ctm, textgrid, srt or vtt")
     if time_unit != "seconds":
         raise SetupError(f"phoneme strings have no times in seconds for {output_format}; use --format text or json")
 
@@ -47,14 +55,23 @@ def _ctm(name: str, words: Sequence[Interval], confidences: Sequence[float]) -> 
     )
 
 
-def _alignment_textgrid(words: Sequence[Interval], alignment: Alignment) -> str:
-    phones = alignment.phones
-    tiers = {
-        "words": words,
-        "phones": [Interval(phone.start, phone.end, phone.text) for phone in phones],
-        "goodness": [Interval(phone.start, phone.end, f"{phone.goodness:.2f}") for phone in phones],
-        "doubts": [Interval(doubt.start, doubt.end, doubt.reason) for doubt in alignment.doubts],
-    }
+def _alignment_textgrid(alignment: Alignment) -> str:
+    tiers, speakers = dict[str, list[Interval]](), alignment.speakers
+    for speaker in speakers or [None]:
+        own = [word for word in alignment.words if word.speaker == speaker]
+        noises = [Interval(word.start, word.end, _NOISE_PHONE) for word in own if not word.phones]
+        phones = [phone for word in own for phone in word.phones]
+        prefix = f"{speaker} - " if len(speakers) > 1 else ""
+        tiers |= {
+            f"{prefix}words": [Interval(word.start, word.end, word.text) for word in own],
+            f"{prefix}phones": sorted([*noises, *(Interval(each.start, each.end, _stressed(each)) for each in phones)]),
+            f"{prefix}goodness": [Interval(phone.start, phone.end, f"{phone.goodness:.2f}") for phone in phones],
+            f"{prefix}doubts": [Interval(d.start, d.end, d.reason) for d in alignment.doubts if d.speaker == speaker],
+        }
     notes = [(doubt.start, f"{doubt.reason}: {doubt.text}") for doubt in alignment.doubts if doubt.start == doubt.end]
     notes += [((word.start + word.end) / 2, f"guessed: {word.text}") for word in alignment.words if word.guessed]
     return textgrid(tiers, alignment.duration, notes)
+
+
+def _stressed(phone: AlignedPhone) -> str:
+    return phone.text if phone.stress is None else f"{phone.text}{phone.stress}"

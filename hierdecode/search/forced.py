@@ -15,7 +15,7 @@ from hierdecode.search.search import Outcome, Pruning, Search
 from hierdecode.search.topology import Topology
 
 EXTRA_SPEECH = -1
-UNIT_SPAN = np.dtype([("unit", "i4"), ("start", "i4"), ("end", "i4"), ("word", "i4")])
+UNIT_SPAN = np.dtype([("unit", "i4"), ("start", "i4"), ("end", "i4"), ("word", "i4"), ("column", "i4")])
 WORD_SPAN = np.dtype([("position", "i4"), ("variant", "i4"), ("start", "i4"), ("end", "i4")])
 
 
@@ -24,7 +24,7 @@ class Path:
     cost: float
     states: np.ndarray  # of the topology, at each step
     columns: np.ndarray
-    units: np.ndarray  # UNIT_SPAN; `word` is an index into `words`; a deleted unit has no length
+    units: np.ndarray  # UNIT_SPAN; `word` indexes `words`, `column` is that of its entry; a deleted unit has no length
     words: np.ndarray  # WORD_SPAN; `position` is in the transcript, or EXTRA_SPEECH; pauses lie in the gaps
 
     @classmethod
@@ -34,7 +34,7 @@ class Path:
         words, moves = np.array(spans, WORD_SPAN), outcome.moves
         entering = moves[moves["unit"] >= 0]
         units = np.zeros(len(entering), UNIT_SPAN)
-        units["unit"], units["start"] = entering["unit"], entering["time"]
+        units["unit"], units["start"], units["column"] = entering["unit"], entering["time"], entering["column"]
         units["word"] = np.cumsum(entering["begins_word"]) - 1
         units = units[units["word"] < len(words)]
         ends = words["end"][units["word"]]
@@ -43,36 +43,28 @@ class Path:
         return cls(outcome.cost, reading["state"], reading["column"], units, words)
 
 
-@dataclass(frozen=True)
-class Leniency:
-    """What it costs for a transcript and its speech to differ."""
-
-    extra_speech: np.ndarray  # a UnitLoop's unit_costs
-    extra_cost: float  # for each stretch of it
-    skip_costs: Sequence[float] = ()  # of passing over 1, 2, ... words that were not spoken
-    landmarks: Sequence[
-        int
-    ] = ()  # positions that, like the end, can be skipped to from afar, at the last of those costs
-
-
 class Aligner:
-    """The search for one fixed transcript, given as each word's pronunciations."""
+    """The search for one fixed transcript, given as each word's pronunciations.
+
+    Word i of `automaton` is word i of the transcript, and the next ends it. By default it takes them all in a row.
+    """
 
     def __init__(
         self,
         words: Sequence[Sequence[Pronunciation]],
         units: int,
         weights: Weights,
-        leniency: Leniency | None = None,
+        loop: UnitLoop | None = None,
+        automaton: WordAutomaton | None = None,
         end_columns: Sequence[Sequence[int]] = (),
     ):
         """`end_columns` has the Graph's for each of the pronunciations."""
-        loop = UnitLoop(len(words) + 1, leniency.extra_speech) if leniency else None
+        self.words = words
         graph, self._labels = graph_of(words, units, loop)
         if end_columns:
             columns = [end_columns[position][variant] * (position >= 0) for position, variant in self._labels]
             graph = replace(graph, end_columns=np.array(columns[: len(graph.entries)], np.uint8))
-        self.search = Search(graph, _chain(len(words), leniency), weights)
+        self.search = Search(graph, automaton or _automaton(np.arange(len(words) + 1)[:, None], len(words)), weights)
 
     def path(self, outcome: Outcome) -> Path:
         return Path.of(outcome, [self._labels[word.entry] for word in outcome.words])
@@ -108,7 +100,7 @@ def align(
 
 def unit_reader(unit_costs: np.ndarray, weights: Weights) -> Aligner:
     """An aligner with no transcript: all that it hears is extra speech."""
-    return Aligner([], len(unit_costs) - 1, weights, Leniency(unit_costs, 0.0))
+    return Aligner([], len(unit_costs) - 1, weights, UnitLoop(1, unit_costs), _automaton(np.array([[0, 1]]), 0))
 
 
 def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndarray, beam: float) -> Path:
@@ -117,44 +109,17 @@ def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndar
     return reader.path(reader.search.run(topology, Pruning(beam, max_tokens=2000), [costs], moves=True))
 
 
-def _chain(length: int, leniency: Leniency | None) -> WordAutomaton:
-    """State i expects word i. Word `length` ends the sentence, and the one after it is extra speech.
-
-    Extra speech leads to a twin of the state, in which more of it is free, and which backs off to the state itself.
-    """
-    states = np.arange(length + 1)[:, None]
-    words, costs, allowed = _word_arcs(states, leniency)
-    targets, backoffs = np.minimum(words + 1, length), np.full(length + 1, -1)
-    if leniency:
-        words, costs = _twinned(words, length + 1), _twinned(costs, leniency.extra_cost)
-        targets, allowed = _twinned(targets, states + length + 1), _twinned(allowed, True)
-        allowed[length + 1 :, :-1], costs[length + 1 :], backoffs = False, 0, np.append(backoffs, states)
+def _automaton(words: np.ndarray, end_word: int) -> WordAutomaton:
+    """Each state has a row of `words`, which cost nothing and lead to the next state, or stay in the last."""
+    states, width = words.shape
     return WordAutomaton(
-        first_arc=offsets_of(allowed.sum(axis=1)),
-        arc_word=words[allowed].astype(np.int32),
-        arc_cost=costs[allowed].astype(np.float32),
-        arc_next=targets[allowed].astype(np.int32),
-        backoff_state=backoffs.astype(np.int32),
-        backoff_cost=np.zeros(len(backoffs), np.float32),
+        first_arc=offsets_of([width] * states),
+        arc_word=words.ravel().astype(np.int32),
+        arc_cost=np.zeros(words.size, np.float32),
+        arc_next=np.minimum(np.arange(states, dtype=np.int32) + 1, states - 1).repeat(width),
+        backoff_state=np.full(states, -1, np.int32),
+        backoff_cost=np.zeros(states, np.float32),
         start=0,
-        end_word=length,
-        word_count=length + 2,
+        end_word=end_word,
+        word_count=end_word + 2,
     )
-
-
-def _word_arcs(states: np.ndarray, leniency: Leniency | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A row for each state: the next words and those before the next landmark, their costs, and which exist."""
-    length = len(states) - 1
-    prices = np.array([0.0, *(leniency.skip_costs if leniency else ())])
-    reach = np.arange(len(prices))
-    words, allowed = states + reach, states + reach <= length
-    if leniency and leniency.skip_costs:
-        landmarks = np.array([*leniency.landmarks, length])
-        far = landmarks[np.minimum(np.searchsorted(landmarks, states, "right"), len(landmarks) - 1)] - reach[::-1]
-        words, allowed = np.hstack([words, far]), np.hstack([allowed, far > words[:, -1:]])
-    return words, prices[np.clip(words - states, 0, reach[-1])], allowed
-
-
-def _twinned(table: np.ndarray, extra: np.ndarray | float) -> np.ndarray:
-    """With a last column for extra speech, and each row again for the state's twin."""
-    return np.tile(np.hstack([table, np.broadcast_to(extra, (len(table), 1))]), (2, 1))

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hierdecode import Audio, Decoder, HierdecodeError, Lexicon
-from hierdecode.alignment.transcript import MAX_WORDS
+from hierdecode.alignment.aligner import MAX_WORDS
 from hierdecode.io.transcripts import read_transcripts
 from hierdecode.phones.inventory import PHONES
 
@@ -88,6 +88,102 @@ def test_a_wrong_word_gets_the_time_of_the_right_one_and_a_lower_goodness(decode
     assert wrong.goodness < truth.goodness - 0.2
 
 
+@pytest.mark.parametrize(("said", "written"), [("river", "liver"), ("walked", "talked"), ("bought", "brought")])
+def test_a_word_that_is_one_phone_off_fits_worst(decoder, right, said, written):
+    found = decoder.align(SPEECH, SAID.replace(said, written))
+    worst, *others = sorted(found.words, key=lambda word: word.goodness)
+    assert worst.text.startswith(written)
+    assert worst.goodness < 0.7 < min(word.goodness for word in right.words)
+    assert not any(word.doubt for word in others)
+
+
+def test_a_trusted_transcript_gives_every_word_a_time(decoder):
+    found = decoder.align(SPEECH, SAID.replace("market,", "market, which was closing early,"), trust=True)
+    assert all(word.start < word.end for word in found.words)
+    assert "not spoken" not in reasons(found)
+
+
+def test_a_trusted_transcript_that_cannot_fit_is_an_error(decoder):
+    with pytest.raises(HierdecodeError, match=r"do not fit between 0 and 0\.2 seconds"):
+        decoder.align(Audio(np.zeros(3200), 16_000), "hello world", trust=True)
+
+
+def test_sloppy_words_are_still_spoken(decoder, shared):
+    found = decoder.align(shared / "speech/field/cold.flac", shared / "speech/field/cold.txt")
+    assert all(word.start < word.end for word in found.words if word.spoken)
+
+
+def test_a_phone_does_not_swallow_a_pause(decoder, shared):
+    found = decoder.align(shared / "speech/field/inaugural.flac", shared / "speech/field/inaugural.txt")
+    assert max(phone.end - phone.start for phone in found.words[4].phones) < 0.25
+    assert found.words[4].end < 2.45
+
+
+def test_a_phone_that_is_far_too_long_is_doubted(decoder, right):
+    samples, rate = soundfile.read(SPEECH)
+    hiss = right.words[0].phones[0]
+    cut = round((hiss.start + hiss.end) / 2 * rate)
+    swell = np.tile(samples[cut - 400 : cut + 400], 60) * (1 + 0.6 * np.sin(np.arange(48_000) / 900))
+    found = decoder.align(Audio(np.insert(samples, cut, swell), rate), SAID)
+    assert found.doubts
+    assert all(word.doubt or word.end - word.start < 1 for word in found.words)
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("2017", "two thousand and seventeen"),
+        ("2017", "twenty seventeen"),
+        ("1200", "one thousand two hundred"),
+        ("1,200", "twelve hundred"),
+        ("2266", "twenty two sixty six"),
+        ("2266", "two two six six"),
+        ("2266", "double two double six"),
+        ("2266", "two thousand two hundred and sixty six"),
+        ("305", "three oh five"),
+        ("305", "three hundred and five"),
+        ("100", "a hundred"),
+        ("$5.50", "five fifty"),
+        ("$1500", "fifteen hundred dollars"),
+        ("0.5", "point five"),
+        ("3:00", "three"),
+        ("1990-95", "nineteen ninety to ninety five"),
+    ],
+)
+def test_a_number_may_be_read_in_any_usual_way(decoder, written, said):
+    found = decoder.align(phones_of(f"it was {said} then"), f"It was {written} then.")
+    assert " ".join(found.words[2].spoken) == said
+    assert not found.doubts
+
+
+@pytest.mark.parametrize("mark", ["<NOISE>", "[noise]", "{NS}", "<unk>", "++COUGH++", "[dog barks]"])
+def test_a_noise_mark_takes_the_sound_at_its_place(decoder, right, mark):
+    found = decoder.align(SPEECH, SAID.replace("at the market,", mark))
+    marks = found.words[4 : 4 + len(mark.split())]
+    assert not found.doubts
+    assert not any(word.spoken or word.phones for word in marks)
+    assert (marks[0].start, marks[-1].end) == pytest.approx((right.words[4].start, right.words[6].end), abs=0.12)
+
+
+def test_labels_and_parentheses_are_aligned_only_if_they_were_said(decoder):
+    said = "hello there warning the door is open the red one"
+    found = decoder.align(
+        phones_of(said), "Dr. Ann Lee: Hello (laughs softly) there.\nWarning: the door is open (the red one)."
+    )
+    assert " ".join(part for word in found.words for part in word.spoken) == said
+    assert [word.line for word in found.words] == [0] * 7 + [1] * 8
+    assert not found.doubts
+
+
+def test_vowels_have_the_lexicons_stress(right):
+    assert [phone.stress for phone in right.words[10].phones] == [0, None, 1, None]
+
+
+def test_a_grammar_leaves_any_sounds_as_the_rival():
+    found = Decoder(grammar=["lights on"]).align(SPEECH, SAID.replace("walked", "jumped"))
+    assert [word.text for word in found.words if word.doubt] == ["jumped"]
+
+
 def test_an_unknown_word_is_guessed_and_flagged(decoder, right):
     found = decoder.align(SPEECH, SAID.replace("market", "markitt"))
     assert [word.text for word in found.words if word.guessed] == ["markitt,"]
@@ -106,8 +202,8 @@ def test_more_phones_than_frames_is_an_error_with_both_counts(decoder, samples):
 
 def test_prose_is_read_aloud(decoder):
     written = "Dr. Smith — don’t say 'so long' to 42 worn-out café tables for $5 in 1984!"
-    spoken = "doctor smith don't say so long to forty two worn out cafe tables for five dollars in nineteen eighty four"
-    found = decoder.align(phones_of(spoken), written)
+    spoken = "doctor smith don't say so long to forty two worn out café tables for five dollars in nineteen eighty four"
+    found = decoder.align(phones_of(spoken.replace("é", "e")), written)
     assert found.text == written
     assert " ".join(part for word in found.words for part in word.spoken) == spoken
     assert not found.doubts
@@ -163,11 +259,14 @@ def test_real_speech_over_several_stretches_keeps_its_way(decoder, shared):
 @pytest.mark.parametrize(
     ("transcript", "message"),
     [
-        (" … ", "no English words"),
+        (" … ", "no words that can be said"),
         ("speech.txt", "give Path"),
         (SPEECH, "not a transcript"),
         (["hello"], "list is not a transcript"),
-        ("1\n00:00:01,000 --> 00:00:02,000\nhello", "has times in it"),
+        (
+            "Title\n\n1\n00:00:01,000 --> 00:00:02,000\nhello\n\n2\n00:03 --> x\nthere",
+            "line 1 is not part of an SRT cue",
+        ),
         ("0 1200000 sil\n1200000 4000000 hello", "has times in it"),
         ("la " * (MAX_WORDS + 1), "align it in parts"),
     ],

@@ -1,8 +1,14 @@
+import gc
+import inspect
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
+from hmmlearn.base import BaseHMM
 from hmmlearn.hmm import GaussianHMM
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,9 +19,9 @@ from hierdecode.evidence.audio.sound import Audio
 from hierdecode.evidence.audio.tying import Tying
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.training.acoustic.aligning import pause_chances
-from hierdecode.training.acoustic.baum_welch import train_phone
+from hierdecode.training.acoustic.baum_welch import _PhoneModel, train_phone
 from hierdecode.training.acoustic.corpus import Utterance, find_utterances
 from hierdecode.training.acoustic.projection import mllt
 from hierdecode.training.acoustic.recipe import Recipe
@@ -23,10 +29,11 @@ from hierdecode.training.acoustic.spans import SPAN, PhoneFrames, make_spans
 from hierdecode.training.acoustic.trainer import train_acoustic
 
 RATE = 16_000
-# A toy language in which a phone is a tone. S is higher after IY, as only a triphone can know.
-HERTZ = {"S": 5000, "IY": 2300, "AA": 900, "M": 300, "S after IY": 3600}
-WORDS = {"see": "S IY", "ma": "M AA", "moss": "M AA S", "me": "M IY"}
-LEXICON = Lexicon.from_entries((word, [PHONE_IDS[phone] for phone in WORDS[word].split()], 1.0) for word in WORDS)
+# A toy language in which a phone is a tone. s is higher after i, as only a triphone can know.
+HERTZ = {"s": 5000, "i": 2300, "a": 900, "S": 300, "s after i": 3600}
+WORDS = {"си": "s i", "ша": "S a", "шас": "S a s", "ши": "S i", "ёж": "o Z"}
+PHONES = PhoneSet(("S", "Z", "a", "i", "o", "s"))
+LEXICON = Lexicon.from_entries(((word, [PHONES.ids[p] for p in WORDS[word].split()], 1.0) for word in WORDS), PHONES)
 
 
 def spoken(words, random):
@@ -40,7 +47,7 @@ def spoken(words, random):
 
 
 def sentence(random):
-    while "moss see" in (text := " ".join(random.choice(list(WORDS), 6))):
+    while "шас си" in (text := " ".join(random.choice(list(WORDS)[:4], 6))):
         pass
     return text
 
@@ -51,12 +58,12 @@ def corpus(tmp_path_factory):
     for number in range(40):
         text = sentence(random)
         soundfile.write(folder / f"{number}.wav", spoken(text.split(), random), RATE)
-        (folder / f"{number}.{'txt' if number % 2 else 'lab'}").write_text(f"{text.capitalize()}.\n")
+        (folder / f"{number}.{'txt' if number % 2 else 'lab'}").write_text(f"{text.capitalize()}. <NOISE>\n", "utf-8")
     (folder / "broken.wav").write_text("not audio")
-    (folder / "broken.txt").write_text("me")
+    (folder / "broken.txt").write_text("ши", "utf-8")
     shutil.copy(folder / "0.wav", folder / "untranscribed.wav")
     shutil.copy(folder / "0.wav", folder / "wordy.wav")
-    (folder / "wordy.txt").write_text("moss " * 200)
+    (folder / "wordy.txt").write_text("шас " * 200, "utf-8")
     return folder
 
 
@@ -78,11 +85,56 @@ def test_training_learns_a_toy_language_and_resumes(corpus, tmp_path, monkeypatc
         str(corpus / f"{name}.wav") for name in ("broken", "untranscribed", "wordy")
     }
     assert training.variant_counts.total() == 6 * training.utterances == 240
+    assert training.unheard_phones == ("Z", "o")
 
     model, random = AcousticModel.load(tmp_path / "toy.hdm"), np.random.default_rng(1)
     words = sentence(random).split()
     assert read_phones(model, [Audio(spoken(words, random), RATE)]) == " ".join(WORDS[word] for word in words).split()
-    assert set(model.phone_columns("S", "IY", "IY", True)) != set(model.phone_columns("S", "AA", "IY", True))
+    assert set(model.phone_columns("s", "i", "i", True)) != set(model.phone_columns("s", "a", "i", True))
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's list of mapped files")
+def test_no_file_is_still_mapped_when_it_is_deleted(examples, tmp_path, monkeypatch):
+    for name in ("speech.wav", "speech.txt"):
+        shutil.copy(examples / "data" / name, tmp_path)
+    mapped, run = [], Recipe.run
+
+    def note(*_):
+        mapped.append(f"{tmp_path}/one.hdm.work" in Path("/proc/self/maps").read_text())
+
+    monkeypatch.setattr(Recipe, "run", lambda recipe: note() or run(recipe))
+    monkeypatch.setattr(shutil, "rmtree", note)
+    gc.disable()  # the files must not wait for a collection
+    try:
+        train_acoustic(tmp_path, tmp_path / "one.hdm")
+    finally:
+        gc.enable()
+    assert mapped == [True, False]
+
+
+def test_hmmlearn_still_has_the_private_hooks_that_training_overrides():
+    hooks = {
+        "_init": ["X", "lengths"],
+        "_compute_likelihood": ["X"],
+        "_accumulate_sufficient_statistics": ["stats", "X", "lattice", "posteriors", "fwdlattice", "bwdlattice"],
+        "_do_mstep": ["stats"],
+    }
+    assert {name for name in vars(_PhoneModel) if name[0] == "_" and name[1] != "_" and name in dir(BaseHMM)} >= set(
+        hooks
+    )
+    assert {name: list(inspect.signature(getattr(BaseHMM, name)).parameters)[1:] for name in hooks} == hooks
+
+
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
+def test_the_spanish_example(examples, tmp_path):
+    command = [sys.executable, "-X", "utf8", examples / "another_language.py"]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=True).stdout
+    _, decoded, *aligned = printed.splitlines()
+    assert decoded == "mañana la niña compra tres naranjas y jamón en la plaza"
+    assert aligned[4].split()[2:] == ["3", "t", "ɾ", "e", "s"]
+    times = [float(time) for line in aligned for time in line.split()[:2]]
+    assert times == sorted(times)
+    assert all(start < end for start, end in zip(times[::2], times[1::2], strict=True))
 
 
 def test_the_command_trains_on_one_recording(run, examples, tmp_path):
@@ -93,7 +145,7 @@ def test_the_command_trains_on_one_recording(run, examples, tmp_path):
     assert "Skipped alone.wav: has no transcript" in done.stderr
     assert "river\tR IH V ER\t1\n" in (tmp_path / "counts.tsv").read_text()
     assert run("phones", "speech.wav", "--acoustic", "one.hdm").stdout.strip()
-    assert "ends in .hdm" in run("train", "acoustic", ".", "-o", "speech.wav", ok=False).stderr
+    assert "ends in .hdm" in run("train", "acoustic", ".", "-o", "model.bin", ok=False).stderr
 
 
 def test_an_empty_corpus_is_an_error(tmp_path):

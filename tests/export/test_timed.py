@@ -10,7 +10,7 @@ from praatio import textgrid as praat
 
 from hierdecode import Audio, Decoder
 from hierdecode.alignment.results import AlignedPhone, AlignedWord, Alignment, Doubt
-from hierdecode.export.subtitles import cues
+from hierdecode.export.subtitles import cues, shown_lines
 from hierdecode.export.textgrid import Interval
 from hierdecode.export.timed import render_alignment, render_result
 
@@ -87,8 +87,9 @@ def test_markup_stays_text_in_subtitles():
 
 
 def test_an_unspoken_sentence_has_no_cue_but_an_unspoken_word_stays():
-    words = [(0, 1, "Yes."), (1, 1, "Never"), (1, 1, "said."), (1, 1, "Oh,"), (9, 10, "no.")]
-    assert cues([Interval(*word) for word in words]) == [(0, 1, "Yes."), (9, 10, "Oh, no.")]
+    rows = [(0, 1, "Yes."), (1, 1, "Never"), (1, 1, "said."), (1, 1, "Oh,"), (9, 10, "no.")]
+    words = [AlignedWord(text, a, b, (text,), (), False, "not spoken" if a == b else None) for a, b, text in rows]
+    assert cues(*shown_lines(Alignment(tuple(words), (), 10))) == [(0, 1, "Yes."), (9, 10, "Oh, no.")]
 
 
 @given(

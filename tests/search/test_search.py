@@ -161,7 +161,7 @@ def test_alignment_gives_units_words_and_pauses():
     words = [[Pronunciation((1, 1), 0), Pronunciation((0, 1), 0)], [Pronunciation((1,), 0)]]
     path = align(two_phone_topology(), 5 * (1 - np.eye(3)[heard]), words, beam=20)
     assert path.columns.tolist() == heard
-    assert path.units.tolist() == [(0, 1, 3, 0), (1, 3, 4, 0), (1, 6, 8, 1)]
+    assert path.units[["unit", "start", "end", "word"]].tolist() == [(0, 1, 3, 0), (1, 3, 4, 0), (1, 6, 8, 1)]
     assert path.words.tolist() == [(0, 1, 1, 4), (1, 0, 6, 8)]
 
 

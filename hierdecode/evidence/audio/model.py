@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 FORMAT = storage.StoredFormat("acoustic model", 2)
 SILENCE_NAME = "SIL"
-MODEL_NAMES = (*CMUDICT.symbols, SILENCE_NAME)
 _SEARCH_SETTINGS = ("lm_weight", "word_penalty", "beam", "word_beam", "max_tokens")
 
 
@@ -72,7 +71,7 @@ class AcousticModel:
         """A model written by `hierdecode train acoustic`, or the shipped one."""
         with storage.load(shipped_model("acoustic") if path is None else Path(path), FORMAT) as stored:
             arrays, metadata = stored.arrays, stored.metadata
-            if "phones" not in metadata:  # version 1 had CMUdict's phones, and the trees' questions as 64-bit masks
+            if stored.version == 1:  # it had CMUdict's phones, and the trees' questions as 64-bit masks
                 metadata = {**metadata, "phones": CMUDICT.symbols}
                 arrays = {**arrays, "tying_members": arrays["tying_members"].view(np.uint8).reshape(-1, 8)}
             return cls(

@@ -17,20 +17,24 @@ from hierdecode.training.acoustic.workspace import Arrays, Workspace
 Script = Sequence[Sequence[Pronunciation]]  # each word's variants
 _BEAMS = (120.0, 600.0)  # the second is for utterances that the first loses
 _UNUSED_COLUMN_COST = 1e4
-_EDGE_PAUSE_FRAMES = 30
+_SPEECH_SHARE = 0.3  # of the way from the quiet frames to the loud ones
 _USUAL_PAUSE_CHANCE, _PAUSE_PRIOR_WORDS = 0.15, 20
 
 
-def even_spans(utterance: int, script: Script, frames: int, silence: int) -> np.ndarray:
-    """The flat start: equal time for every state, between two short pauses."""
-    phones = np.array([silence, *(phone for word in script for phone in word[0].phones), silence])
-    pause = min(_EDGE_PAUSE_FRAMES, frames // 8)
-    if pause < STATES or frames - 2 * pause < STATES * len(phones):
+def even_spans(utterance: int, script: Script, loudness: np.ndarray, silence: int) -> np.ndarray:
+    """The flat start: equal time for every state, between the quiet frames at each end, if there are any."""
+    quiet, loud = np.percentile(loudness, (5, 90))
+    heard, frames = np.flatnonzero(loudness >= quiet + _SPEECH_SHARE * (loud - quiet)), len(loudness)
+    start, end = heard[0] if heard[0] >= STATES else 0, heard[-1] + 1 if heard[-1] < frames - STATES else frames
+    phones = [phone for word in script for phone in word[0].phones]
+    if end - start < STATES * len(phones):
         return np.zeros(0, SPAN)
-    edge = np.linspace(0, pause, STATES, endpoint=False)
-    speech = np.linspace(pause, frames - pause, STATES * (len(phones) - 2), endpoint=False)
-    durations = np.diff(np.concatenate([edge, speech, frames - pause + edge, [frames]]).astype(int))
-    return make_spans(utterance, phones, durations.reshape(-1, STATES), ((), ()), silence)
+    parts = [
+        part for part in ((0, start, [silence]), (start, end, phones), (end, frames, [silence])) if part[0] < part[1]
+    ]
+    firsts = np.concatenate([np.linspace(first, last, STATES * len(own), endpoint=False) for first, last, own in parts])
+    durations = np.diff(firsts.astype(int), append=frames).reshape(-1, STATES)
+    return make_spans(utterance, np.concatenate([own for _, _, own in parts]), durations, ((), ()), silence)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Finding recordings and transcripts: LibriSpeech folders, Kaldi data folders, and audio beside text files."""
+"""Finding recordings and transcripts: LibriSpeech folders, Kaldi data folders, and audio beside its transcripts."""
 
 import math
 import os
@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from hierdecode.alignment.transcript import SUFFIXES, Transcript
 from hierdecode.evidence.audio.files.formats import RECORDING_SUFFIXES
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.files import read_lines, read_text
-from hierdecode.io.transcripts import TRANSCRIPT_SUFFIXES
+from hierdecode.io.files import read_lines
 
 _CHAPTER_SUFFIX = ".trans.txt"
 
@@ -61,13 +61,18 @@ def _audio_folder(files: list[Path]) -> Iterator[Found]:
     for path in files:
         if path.name.lower().endswith(_CHAPTER_SUFFIX):
             chapters |= _keyed_lines(path)
-    beside = {path.stem: path for path in files if path.suffix.lower() in TRANSCRIPT_SUFFIXES}
+    beside = {path.stem: path for suffix in reversed(SUFFIXES) for path in files if path.suffix.lower() == suffix}
     recordings = {path.stem: path for path in files if path.suffix.lower() in RECORDING_SUFFIXES}
     for stem, audio in recordings.items():
         try:
             if stem not in chapters and stem not in beside:
                 raise HierdecodeError(f"has no transcript; put {stem}.txt beside it", audio)
-            yield Utterance(str(audio), audio, chapters[stem] if stem in chapters else read_text(beside[stem]))
+            if stem in chapters:
+                yield Utterance(str(audio), audio, chapters[stem])
+                continue
+            for lines, start, end, speaker in Transcript.of(beside[stem]).turns:
+                name = str(audio) if speaker is None else f"{audio}, {speaker} at {start:g} s"
+                yield Utterance(name, audio, " ".join(lines), start, end)
         except HierdecodeError as error:
             yield error
     for stem in sorted(chapters.keys() - recordings.keys()):

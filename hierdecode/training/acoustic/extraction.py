@@ -45,6 +45,9 @@ class Recordings:
     def take(self, take: int) -> np.ndarray:
         return np.ascontiguousarray(self.spliced[self.firsts[take] :][: self.lengths[take // TAKES]])
 
+    def loudness(self, utterance: int) -> np.ndarray:
+        return self.take(utterance * TAKES)[:, CONTEXT * CEPSTRA]
+
 
 def extract(
     utterances: Sequence[Utterance], workspace: Workspace, skip: Callable[[HierdecodeError], None]
@@ -54,7 +57,7 @@ def extract(
 
     shards, takes, problems = range(0, len(utterances), _UTTERANCES_PER_SHARD), [], []
     for arrays in workspace.map("Reading audio", shard, shards):
-        takes.append(arrays["takes"].view(_TAKE).copy())
+        takes.append(arrays["takes"].view(_TAKE))
         problems += arrays["problems"].tolist()
     for utterance, problem in zip(utterances, problems, strict=True):
         if problem:

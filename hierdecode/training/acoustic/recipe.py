@@ -88,7 +88,9 @@ class Recipe:
         enough = np.cumsum(lengths[shortest]) <= _FLAT_START_HOURS * _FRAMES_PER_HOUR
         utterances = sorted(shortest[enough].tolist())
         features, tying = Features(self.recordings, deltas(self.recordings)), Tying.monophones(len(self.phone_set))
-        spans = np.concatenate([even_spans(u, self.scripts[u], lengths[u], tying.silence) for u in utterances])
+        spans = np.concatenate(
+            [even_spans(u, self.scripts[u], self.recordings.loudness(u), tying.silence) for u in utterances]
+        )
         trained = self._train(features, _checked(spans), tying, _MONOPHONE_GAUSSIANS[0], 1)
         for gaussians in _MONOPHONE_GAUSSIANS[1:]:
             spans = self.align(trained, utterances)["spans"].view(SPAN)

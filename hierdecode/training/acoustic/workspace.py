@@ -25,12 +25,12 @@ class Workspace:
             folder.mkdir(parents=True, exist_ok=True)
 
     def stage(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
-        """The stage's arrays, mapped from disk. They are computed only if they are not there yet."""
+        """The stage's arrays, read from disk. They are computed only if they are not there yet."""
         path = self.folder / f"{name}.hdm"
         if not path.exists():
             storage.save(path, FORMAT, compute(), {})
         with storage.load(path, FORMAT) as stored:
-            return stored.arrays
+            return {name: array.copy() for name, array in stored.arrays.items()}  # so the file is not kept open
 
     def map(self, description: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """In order, on all jobs. Threads are enough: the heavy calls release the interpreter's lock."""
