@@ -83,8 +83,8 @@ class MarkovChain:
                     continue
                 its_unit = found.unit.name if found.unit else None
                 if unit not in (None, its_unit) or order not in (None, found.order):
-                    problem = f"this chain has the order {found.order} and the unit {its_unit}, which cannot change"
-                    raise HierdecodeError(f"{problem}; use the same, or train it again")
+                    problem = f"this chain has the order {found.order}{f' and the unit {its_unit}' if its_unit else ''}"
+                    raise HierdecodeError(f"{problem}, which cannot change; use the same, or train it again")
             unit, order = its_unit, found.order
             chains.append(found)
         with located(", ".join(map(source_name, files))):

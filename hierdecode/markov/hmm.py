@@ -109,7 +109,7 @@ class HiddenMarkovModel:
         return model
 
     def trellis(self, observations: Iterable[Hashable]) -> Trellis:
-        """Viterbi's table, which hmmlearn does not keep. Between equal paths, the state that is listed first wins."""
+        """Viterbi's table, which hmmlearn does not keep."""
         symbols, states = self._symbols(observations), np.arange(len(self._all_states))
         if len(symbols) * len(states) > MAX_CELLS:
             raise HierdecodeError(f"the trellis would have over {MAX_CELLS:,} cells; give fewer observations")

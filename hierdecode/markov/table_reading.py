@@ -17,7 +17,7 @@ from hierdecode.markov.units import Unit, unit_named
 
 OPENING_LINES = 50
 SUFFIXES = (".csv", ".tsv", ".json")
-_JSON = re.compile(r'\s*(\[\s*(\{|\[\s*\d)|\{\s*")')
+_JSON = re.compile(r'\s*(\[\s*\[\s*[\d.]+\s*[],]|(\[\s*)?\{\s*"[^"]*"\s*:)')
 _COLUMNS = {
     "context": "context|from|source|state",
     "next": "next|to|target|next.state",

@@ -73,7 +73,8 @@ def test_a_wrong_table_is_explained(read, text, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "name"), [("1 2 3\n2 3 1", "a.txt"), ('"Well, I\nsaid 0.5', "a.txt"), ("Ann\nBo", "a.csv")]
+    ("text", "name"),
+    [("1 2 3\n2 3 1", "a.txt"), ('"Well, I\nsaid 0.5', "a.txt"), ("Ann\nBo", "a.csv"), ("[{note}] Hello", "a.txt")],
 )
 def test_a_corpus_stays_a_corpus(read, text, name):
     assert list(read(text, name).transitions()) == list(MarkovChain.from_text(text).transitions())
