@@ -25,7 +25,8 @@ Endings = frozenset[tuple[tuple[int, ...], float]]  # the ways to finish a word,
 
 def draw_phone(phone: str, acoustic: AcousticModel | None = None) -> Diagram:
     """The three states with their transition probabilities, and the Gaussians of each between silences."""
-    acoustic, name = acoustic or AcousticModel.load(), phone.upper().rstrip("012")
+    acoustic = acoustic or AcousticModel.load()
+    name = phone if phone in acoustic.phone_set.ids else phone.upper().rstrip("012")  # ah0 is ARPAbet's AH
     columns = acoustic.phone_columns(name)
     stays = acoustic.stays[acoustic.model_id(name)].tolist()
     milliseconds = 1000 * acoustic.seconds_per_step * sum(1 / (1 - stay) for stay in stays)

@@ -117,7 +117,7 @@ def describe_alignment(evidence: Evidence, alignment: Alignment, name: str) -> D
         parts.word_record(
             word.text, word.start, word.end, word.goodness or (0 if word.spoken else None), word.phones, scorer
         )
-        | {"guessed": word.guessed, "doubt": word.doubt, "spoken": " ".join(word.spoken)}
+        | {"guessed": word.guessed, "doubt": word.doubt, "speaker": word.speaker, "spoken": " ".join(word.spoken)}
         for word in alignment.words
     ]
     cuts = parts.cut_times(alignment.words, alignment.duration, scorer)

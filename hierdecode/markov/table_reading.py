@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
@@ -144,10 +143,13 @@ def _columns(table: Table) -> dict[str, int]:
 
 def _listed_entries(table: Table, lines: list[tuple[int, str]]) -> Iterator[_Entry]:
     columns, header = _columns(table), dict(lines)[table.header_line]
-    if table.separator == " ":  # lined up as `table` prints it, where a context has single spaces
-        lines = [(number, re.sub(" {2,}" if "  " in header else " ", "\t", line)) for number, line in lines]
-        table = replace(table, separator="\t", escaped=False)
-    for line, cells in good_items(table.rows(each for each in lines if each[1] != header)):
+    body = [(number, line) for number, line in lines if number > table.header_line and line != header]
+    if table.separator == " ":  # lined up as `table` prints it: a context has single spaces, and nothing is quoted
+        gap, padding = " {2,}" if "  " in header else " +", [""] * len(columns)
+        rows = [Row(number, re.split(gap, line) + padding) for number, line in body]
+    else:
+        rows = list(good_items(table.rows(body)))
+    for line, cells in rows:
         context, symbol, seen, probability = (cells[columns[key]] if key in columns else "" for key in _COLUMNS)
         yield _Entry(line, context, symbol, seen, probability)
 

@@ -9,9 +9,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hierdecode import Audio, Decoder, LanguageModel, decode_to_file
+from hierdecode import Audio, Decoder, LanguageModel, Lexicon, decode_to_file
+from hierdecode.evidence.scorer import Defaults, Evidence, Scorer, Segment
 from hierdecode.export.page import document, parts
-from hierdecode.export.report import describe_alignment, describe_decoding, write_report
+from hierdecode.export.report import describe_alignment, describe_decoding, describe_rivals, write_report
+from hierdecode.lattice.weights import Weights
+from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.search.search import Pruning
+from hierdecode.search.topology import TopologyBuilder
 from hierdecode.text.word_errors import wer
 
 SPEECH = Path(__file__).parents[2] / "examples/data/speech.wav"
@@ -141,3 +146,45 @@ def test_a_leading_number_is_an_id_only_if_the_input_has_it(decoder, tmp_path, i
     decode_to_file(decoder, tmp_path / "in.txt", tmp_path / "out.txt", **files)
     pairs = [pair for row in data_of(files["report"])["index"]["rows"] for pair in row["pairs"]]
     assert sorted(pairs) == [[word, word] for word in ("cats", "dogs", "five", "three")]
+
+
+@pytest.fixture
+def german(tmp_path):
+    (tmp_path / "de.dict").write_text("die d iː\nTür t yː ɐ\nTour t uː ɐ\n", "utf-8")
+    return LanguageModel.train(["die Tür", "die Tour"], language="de"), Lexicon.load(tmp_path / "de.dict")
+
+
+def test_another_languages_phones_are_shown(german):
+    (part,) = described(Decoder(german[0], lexicon=german[1]), "d iː | d yː ɐ").parts
+    assert [phone[0] for phone in part["words"][1]["phones"]] == ["t", "yː", "ɐ"]
+    assert [symbol[1] for symbol in part["evidence"]["symbols"]] == ["kept", "kept", "break", "changed", "kept", "kept"]
+    assert (part["words"][1]["text"], part["words"][1]["rivals"][0]["text"]) == ("tür", "tour")
+
+
+class Keys(Scorer):
+    """A user's scorer with no hooks: each step is one phone, typed rightly or not."""
+
+    time_unit = "frames"
+    defaults = Defaults(Weights(1, 0), Pruning(20, 20, 100), None, 1.0)
+
+    def __init__(self, phone_set: PhoneSet):
+        self.phone_set, builder = phone_set, TopologyBuilder(len(phone_set), contexts=1)
+        between = builder.add_state(range(len(phone_set)), final_cost=0)
+        state = builder.add_state(range(len(phone_set)), junction=between)
+        for unit in range(len(phone_set)):
+            builder.add_entry(0, unit, state, unit)
+        self.topology = builder.build()
+
+    def evidence(self, value):
+        costs = (
+            5 - 5 * np.eye(len(self.phone_set), dtype=np.float32)[[self.phone_set.ids[key] for key in value.split()]]
+        )
+        return Evidence(self, lambda: [Segment(costs, np.arange(len(costs) + 1))], value)
+
+
+def test_a_users_scorer_needs_no_hooks(german):
+    decoder, typed = Decoder(german[0], lexicon=german[1], scorer=Keys(german[1].phone_set)), "d iː t yː ɐ"
+    scored = describe_rivals(decoder, typed, decoder.score(["die Tour", "die Tür"], typed))
+    for (part,) in (described(decoder, typed).parts, scored.parts):
+        assert [phone[:3] for phone in part["words"][1]["phones"]] == [["t", 2, 3], ["yː", 3, 4], ["ɐ", 4, 5]]
+        assert part["words"][1]["rivals"][0]["acoustic"] == pytest.approx(-5)

@@ -59,9 +59,9 @@ function measureOf(mode) {
   return mode === "decoding" ? "confidence" : "goodness";
 }
 
-/** Goodness runs lower for right words, so it has its own bounds. */
+/** The mean goodness of a word's phonemes, which `score` has, runs lower for right words than the other two measures. */
 function gradeBounds(mode) {
-  return mode === "decoding" ? [0.85, 0.5] : [0.6, 0.35];
+  return { decoding: [0.85, 0.5], alignment: [0.75, 0.5] }[mode] ?? [0.6, 0.35];
 }
 
 /** The class for a confidence. */

@@ -81,7 +81,7 @@ def _shown_evidence(evidence: Evidence, cuts: Sequence[float], words: Sequence[R
     if isinstance(source, Audio | Path) and evidence.scorer.time_unit == "seconds":
         return map(pictures.heard, pictures.clips(source, cuts))
     if isinstance(source, Phonemes):
-        symbols = _edited_symbols(source, words)
+        symbols = _edited_symbols(source, words, source.edges if evidence.scorer.time_unit == "seconds" else None)
         bounds = np.searchsorted([start for _, _, start, _ in symbols], cuts)
         return ({"view": "symbols", "symbols": symbols[first:last]} for first, last in pairwise(bounds))
     if cuts[-1] and (posteriors := evidence.scorer.posteriors(source)):
@@ -91,10 +91,12 @@ def _shown_evidence(evidence: Evidence, cuts: Sequence[float], words: Sequence[R
     return ({} for _ in cuts[1:])
 
 
-def _edited_symbols(phonemes: Phonemes, words: Sequence[Record]) -> list[tuple[str, str, float, float]]:
+def _edited_symbols(
+    phonemes: Phonemes, words: Sequence[Record], times: np.ndarray | None
+) -> list[tuple[str, str, float, float]]:
     """Each symbol, what the winning words made of it, and when it starts and ends."""
     ids = phonemes.phone_set.ids
-    edges = list(range(len(phonemes) + 1)) if phonemes.edges is None else phonemes.edges.tolist()
+    edges = list(range(len(phonemes) + 1)) if times is None else times.tolist()
     edits = [
         "break" if phone == len(ids) else "optional" if optional else "extra"
         for phone, optional in zip(phonemes.phone_ids, phonemes.optional, strict=True)

@@ -29,15 +29,23 @@ class Timeline {
       label: element(`div.name.${kind}.${tier}`, {}, element("b", {}, name), element("small", {}, note)),
       content: element(`div.lane.${kind}`, {}, children),
     });
-    const phones = item.words.flatMap((word) => word.phones);
+    const speakers = item.words.length ? [...new Set(item.words.map((word) => word.speaker))] : [null];
+    // Speakers may talk at once, so each has lanes of their own.
+    const lanesOf = (speaker) => {
+      const isOwn = (_, at) => item.words[at].speaker === speaker;
+      const phones = item.words.filter(isOwn).flatMap((word) => word.phones);
+      return [
+        lane("states", "acoustic", "HMM states", item.states.join(", "), phones.map((phone) => this.states(phone))),
+        lane("phones", "acoustic", item.letters ? "Letters" : "Phonemes", TIERS.acoustic.name, phones.map((phone) => this.phone(phone))),
+        lane("words", "pronunciation", speakers.length > 1 ? speaker : "Words", TIERS.pronunciation.name, this.wordBoxes.filter(isOwn)),
+      ];
+    };
     const { view } = item.evidence;
     const others = [...new Set(item.others?.map((word) => word.lane))].map((at) => item.others.filter((word) => word.lane === at));
     return [
       lane("ruler", "", "", "", this.ticks()),
       view && lane(view, "", ...VIEWS[view], this.evidence()),
-      lane("states", "acoustic", "HMM states", item.states.join(", "), phones.map((phone) => this.states(phone))),
-      lane("phones", "acoustic", item.letters ? "Letters" : "Phonemes", TIERS.acoustic.name, phones.map((phone) => this.phone(phone))),
-      lane("words", "pronunciation", "Words", TIERS.pronunciation.name, this.wordBoxes),
+      ...speakers.flatMap(lanesOf),
       item.mode !== "alignment" && lane("sentence", "language", "Sentence", TIERS.language.name, this.sentence()),
       item.revisions?.length && lane("revisions", "", "Earlier reading", "until overturned", this.revisions()),
       item.doubts?.length && lane("doubts", "", "Doubts", "", item.doubts.map((doubt) => this.doubt(doubt))),
