@@ -1,6 +1,6 @@
 """The Decoder: evidence in, the likeliest sentence out."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from hierdecode.decoding.rivals import Rival
     from hierdecode.decoding.streaming import Stream
     from hierdecode.evidence.audio.model import AcousticModel
+    from hierdecode.evidence.ctc.huggingface import HuggingFaceModel
     from hierdecode.language.grammar.model import Grammar
     from hierdecode.lattice.rescorers import Rescorer
     from hierdecode.lattice.second_pass import SecondPass
@@ -60,9 +61,10 @@ class Decoder:
         guess: bool | None = None,
         pronouncer: "Pronouncer | File | None" = None,
         scorer: Scorer | None = None,
-        labels: File | Sequence[str] | Mapping[str, int] | None = None,
+        labels: Any = None,
+        blank: int | str | None = None,
         frame_seconds: float | None = None,
-        acoustic: "AcousticModel | File | None" = None,
+        acoustic: "AcousticModel | HuggingFaceModel | File | None" = None,
         confusions: Confusions | File | None = None,
         notation: str | None = None,
         exact: bool | None = None,
@@ -79,7 +81,9 @@ class Decoder:
         self.config = (config if isinstance(config, Config) else read_config(config)).overridden(
             lm_weight, word_penalty
         )
-        words = choosing.opened(Lexicon, lexicon)
+        words, acoustic = choosing.opened(Lexicon, lexicon), choose_acoustic(acoustic)
+        if lm is None and grammar is None and acoustic is not None and hasattr(acoustic, "language_model"):
+            lm = acoustic.language_model()
         phone_set = Dictionary(words).phone_set
         self.models = Models(
             choosing.choose_language(lm, grammar),
@@ -91,10 +95,11 @@ class Decoder:
             notation,
             bool(exact),
             choosing.opened(Confusions, confusions),
-            choose_labels(labels, notation),
+            choose_labels(labels, blank),
             frame_seconds,
-            choose_acoustic(acoustic),
+            acoustic,
             phone_set,
+            self.models.spoken,
         )
         self.second_pass = choosing.choose_second_pass(rescore, self.config)
 
@@ -106,6 +111,7 @@ class Decoder:
         self,
         evidence: Iterable[Any] | Path,
         *,
+        lengths: Any = None,
         boost: BoostRequest = None,
         lattice: bool = False,
         jobs: int = 1,
@@ -114,10 +120,15 @@ class Decoder:
     ) -> list[Any]:
         """A Result for each of a list, of a mapping from ids, or of a file or folder, on threads or a Dask cluster.
 
+        A padded batch of posteriors comes with the `lengths` of its utterances, in frames.
         The first bad item raises. With `errors="return"`, its HierdecodeError stands in its place instead.
         """
         if errors not in ("raise", "return"):
             raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
+        if lengths is not None or getattr(evidence, "ndim", 0) > 1:
+            from hierdecode.evidence.ctc.matrices import unbatched
+
+            evidence = unbatched(evidence, lengths)
         boosts, outcomes = self.boosts(boost), []
         passes = self.passes(boosts, lattice, attrgetter("result"))
         for item, outcome in passes.run(
@@ -172,12 +183,17 @@ class Decoder:
         kept = good_items(outcomes) if errors == "raise" else outcomes
         return [outcome if isinstance(outcome, HierdecodeError) else outcome.alignment for outcome in kept]
 
-    def stream(self, rate: int | None = None, *, boost: BoostRequest = None, lattice: bool = False) -> "Stream":
-        """Decode chunks as they come. With `rate`, they are arrays of audio samples."""
+    def stream(
+        self, rate: int | None = None, *, boost: BoostRequest = None, lattice: bool = True, pause: float | None = 0.7
+    ) -> "Stream":
+        """Decode chunks as they come. With `rate`, they are arrays of audio samples.
+
+        An utterance ends at a `pause` of so many seconds; with None, never. Without lattices there are no confidences.
+        """
         from hierdecode.decoding.streaming import Stream
 
         return Stream(
-            partial(self._start_stream, rate, self.boosts(boost)), self._finish_stream, lattice or self._rescores
+            partial(self._start_stream, rate, self.boosts(boost)), self._finish_stream, lattice or self._rescores, pause
         )
 
     def with_confusions(self, confusions: Confusions) -> "Decoder":

@@ -19,3 +19,10 @@ def said(phonemes, **options):
 
 def spelt(text, **options):
     return frames([each for letter in text.replace(" ", "|") for each in (letter, "_")], LETTER_LABELS, **options)
+
+
+def sharp(symbols, labels, chance=0.999):
+    """Log-probabilities with one frame for each symbol."""
+    chances = np.full((len(symbols), len(labels)), (1 - chance) / (len(labels) - 1), np.float32)
+    chances[range(len(symbols)), [labels.index(symbol) for symbol in symbols]] = chance
+    return np.log(chances)

@@ -24,7 +24,7 @@ class Steps:
         self._starts, edges = [0], [np.zeros(1, int)]
         self._row: np.dtype = np.dtype(np.float32)
         try:
-            for observations, segment_edges in evidence.segments():
+            for observations, segment_edges, _ in evidence.segments():
                 self._write(observations)
                 edges.append(segment_edges[1:])
                 edges[0] = edges[0] if len(edges) > 2 else segment_edges[:1]

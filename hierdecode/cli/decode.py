@@ -21,6 +21,10 @@ _EXCLUSIONS = {
 }
 
 
+def _pause(value: str) -> float:
+    return float("inf" if value.lower() == "never" else value)
+
+
 @click.command("decode", epilog="Example: hierdecode decode phonemes.txt --nbest 3")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=RECORDINGS)
 @options.output_option
@@ -28,6 +32,9 @@ _EXCLUSIONS = {
 @options.nbest_option
 @options.column_option
 @click.option("--raw", type=int, metavar="RATE", help="Follow a stream of 16-bit mono samples at this rate.")
+@click.option(
+    "--pause", type=_pause, metavar="SECONDS|never", help="With --raw: the pause that ends an utterance (default: 0.7)."
+)
 @decoder_options
 @click.option(
     "--boost", type=BOOST, multiple=True, metavar="WORD[:WEIGHT]|FILE", help="Favour a word or a phrase (weight: 5)."
@@ -49,6 +56,7 @@ def command(
     nbest: int | None,
     column: str | None,
     raw: int | None,
+    pause: float | None,
     boost: tuple[str, ...],
     adapt: bool,
     mark_guesses: bool,
@@ -77,7 +85,10 @@ def command(
         from hierdecode.export.records import GUESS_MARKS, UNDERLINE, ResultFormat
 
         form = ResultFormat(output_format, nbest, GUESS_MARKS if mark_guesses else UNDERLINE if underline else None)
-        follow(decoder.stream(raw, boost=boosts, lattice=form.needs_lattice), form, inputs[0], output)
+        stream = decoder.stream(
+            raw, boost=boosts, lattice=form.needs_lattice, **({} if pause is None else {"pause": pause})
+        )
+        follow(stream, form, inputs[0], output)
         return
     if scheduler:
         import logging
@@ -119,5 +130,7 @@ def _check_combination(given: dict[str, Any]) -> None:
         for other in others:
             if given[option] is not None and given[other]:
                 raise HierdecodeError(f"--{option} does not go with --{other}; leave out one of them")
+    if given["pause"] is not None and given["raw"] is None:
+        raise HierdecodeError("--pause is for a stream; give --raw RATE too, or leave it out")
     if given["raw"] is not None and (len(given["inputs"]) > 1 or given["output_format"] in DOCUMENT_SUFFIXES):
         raise HierdecodeError("--raw follows one input, as text, json or ctm; for other formats record to a file")

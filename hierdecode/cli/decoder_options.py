@@ -1,5 +1,6 @@
 """The options that make a Decoder, shared by the commands that need one."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,14 +15,30 @@ from hierdecode.cli.options import (
     notation_option,
     weight_options,
 )
-from hierdecode.cli.paths import FILE, GRAMMAR
+from hierdecode.cli.paths import FILE, GRAMMAR, LABELS
 
 if TYPE_CHECKING:
     from hierdecode.decoder import Decoder
 
+
+def _column_or_label(value: str) -> int | str:
+    return int(value) if re.fullmatch(r"-?\d{1,9}", value) else value
+
+
 evidence_options = combined(
     notation_option,
-    click.option("--labels", type=FILE, help="For posteriors: each column's label, one a line, or a vocab.json."),
+    click.option(
+        "--labels",
+        type=LABELS,
+        metavar="FILE[:LANGUAGE]",
+        help="For posteriors: each column's label, one a line, or a vocab.json.",
+    ),
+    click.option(
+        "--blank",
+        type=_column_or_label,
+        metavar="COLUMN|LABEL",
+        help="For posteriors: the CTC blank (default: detected).",
+    ),
     click.option("--frame-seconds", type=Number(1e-6, 10), help="For posteriors: a frame's length (default: 0.02)."),
     acoustic_option,
     click.option("--confusions", type=FILE, help="For phonemes: errors learnt by `hierdecode train confusions`."),

@@ -41,7 +41,7 @@ def chain(
 @click.argument("name")
 @acoustic_option
 @output_option
-def phone(name: str, acoustic: Path | None, output: Path) -> None:
+def phone(name: str, acoustic: str | None, output: Path) -> None:
     """A phone's hidden Markov model."""
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.export.diagrams import draw_phone
@@ -87,7 +87,7 @@ def lattice(
 @lexicon_option
 @acoustic_option
 @output_option
-def phrase(text: tuple[str, ...], lm: str, lexicon: Path | None, acoustic: Path | None, output: Path) -> None:
+def phrase(text: tuple[str, ...], lm: str, lexicon: Path | None, acoustic: str | None, output: Path) -> None:
     """All three tiers of a phrase: words, phones and HMM states."""
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.export.diagrams import draw_phrase

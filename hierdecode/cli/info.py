@@ -24,26 +24,32 @@ def command(**choices: Any) -> None:
 
 
 def _rows(decoder: "Decoder", choices: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    from hierdecode.evidence.audio.scorer import SpeechScorer
     from hierdecode.io.shipped import shipped_lexicon, shipped_model
     from hierdecode.language.ngram.model import LanguageModel
 
     models = decoder.models
-    language, lexicon, acoustic = models.language, models.lexicon, decoder.scorers.speech.model
+    language, lexicon, speech = models.language, models.lexicon, decoder.scorers.speech
     if isinstance(language, LanguageModel):
         sizes = f"{len(language.vocabulary):,} words, {len(language.automaton.arc_word):,} n-grams"
-        yield "language model", f"{' + '.join(choices['lm']) or 'trigram'}: order {language.order}, {sizes}"
+        yield (
+            "language model",
+            f"{' + '.join(choices['lm']) or models.name or choices['acoustic']}: order {language.order}, {sizes}",
+        )
     else:
         sizes = f"{len(language.vocabulary) - 1:,} words, {language.automaton.state_count:,} states"
         yield "grammar", f"{choices['grammar']}: {sizes}"
     sizes = f"{len(lexicon.words):,} words, {len(lexicon.costs):,} pronunciations"
     yield "lexicon", f"{choices['lexicon'] or 'cmudict'}: {sizes}"
-    sizes = f"{acoustic.topology.columns:,} tied states, {len(acoustic.mixtures.means):,} Gaussians"
+    sizes = f"{len(speech.phone_set):,} {'letters' if speech.spells_letters else 'phones'}"
+    if isinstance(speech, SpeechScorer):
+        sizes = f"{speech.topology.columns:,} tied states, {len(speech.model.mixtures.means):,} Gaussians"
     yield "acoustic model", f"{choices['acoustic'] or 'acoustic'}: {sizes}"
     yield "confusions", str(choices["confusions"] or "from phonetic similarity")
     for scorer in [
         decoder.prepare("").scorer,
-        decoder.scorers.speech,
-        *([decoder.scorers.ctc] if choices["labels"] else []),
+        speech,
+        *([decoder.scorers.ctc()] if choices["labels"] else []),
     ]:
         settings = decoder.recogniser(scorer)
         weights = f"--lm-weight {settings.weights.lm_weight:g} --word-penalty {settings.weights.word_penalty:g}"

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hierdecode.cli.paths import FILE, MODEL, OUTPUT
+from hierdecode.cli.paths import ACOUSTIC, FILE, MODEL, OUTPUT
 from hierdecode.io.files import STANDARD_STREAM, format_suffix
 
 Decorator = Callable[[Any], Any]
@@ -70,7 +70,12 @@ reference_option = click.option("--reference", type=FILE, help="The right words:
 report_option = click.option(
     "--report", type=OUTPUT, metavar="FILE.html", help="Write a page that explains the answer."
 )
-acoustic_option = click.option("--acoustic", type=FILE, help="For audio: a model from `hierdecode train acoustic`.")
+acoustic_option = click.option(
+    "--acoustic",
+    type=ACOUSTIC,
+    metavar="FILE|hf:MODEL",
+    help="For audio: a model from `hierdecode train acoustic`, or a CTC model of Hugging Face.",
+)
 models_option = click.option(
     "--lm",
     type=MODEL,
@@ -82,7 +87,7 @@ lexicon_option = click.option("--lexicon", type=FILE, help="A pronunciation dict
 jobs_option = click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Work on N cores.")
 notation_option = click.option(
     "--notation",
-    type=click.Choice(["arpabet", "ipa", "timit", "espeak", "x-sampa"], case_sensitive=False),
-    help="How phonemes are written (default: detected).",
+    type=click.Choice(["arpabet", "ipa", "timit", "espeak", "x-sampa", "letters"], case_sensitive=False),
+    help="How phonemes are written, or that labels are letters (default: detected).",
 )
 column_option = click.option("--column", metavar="NAME", help="The column to read from a CSV or TSV file.")

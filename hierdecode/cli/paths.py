@@ -112,6 +112,16 @@ def _model(spec: str) -> Iterable[Path]:
     return _everything(path) if path.exists() else filter(Path.exists, [shipped_model(str(path))])
 
 
+def _labels(spec: str) -> Iterable[Path]:
+    from hierdecode.evidence.ctc.label_files import split_language
+
+    return _everything(Path(split_language(spec)[0]))
+
+
+def _acoustic(spec: str) -> Iterable[Path]:
+    return filter(Path.exists, _labels(spec[3:])) if spec.startswith("hf:") else _everything(Path(spec))
+
+
 def _grammar(path: Path) -> list[Path]:
     return [path, *path.parent.glob("*.gram")]  # any of which it may import
 
@@ -132,6 +142,8 @@ RECORDINGS_OR_LATTICES = Read(lambda path: [*_recordings(path), *_lattices(path)
 GRAMMAR = Read(_grammar)
 WEIGHTED_FILE = Read(_weighted, str)  # FILE[:WEIGHT]
 MODEL = Read(_model, str)  # NAME, FILE, FOLDER or hf:MODEL, with or without :WEIGHT
+LABELS = Read(_labels, str)  # FILE, with or without :LANGUAGE
+ACOUSTIC = Read(_acoustic, str)  # FILE, or hf:MODEL with or without :LANGUAGE
 BOOST = Read(_boosts, str)
 OUTPUT = Written()
 LATTICE_OUTPUT = Written(".slf", ".lat")  # a folder, or one file

@@ -15,21 +15,27 @@ from hierdecode.io.failures import good_items
 @click.argument("inputs", metavar="AUDIO...", nargs=-1, required=True, type=RECORDINGS)
 @acoustic_option
 @output_option
-def command(inputs: tuple[Path, ...], acoustic: Path | None, output: Path) -> None:
+def command(inputs: tuple[Path, ...], acoustic: str | None, output: Path) -> None:
     """Print the phonemes that the acoustic model hears, with no dictionary or language model.
 
     AUDIO is a recording or a folder of them. For a folder or several files, each line starts with the file's stem.
+    A Hugging Face model prints its own labels, which may be letters or word pieces.
     """
     from hierdecode.batch.mapping import try_each
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.evidence.audio.phone_reading import read_phones
     from hierdecode.evidence.audio.sound import read_blocks
+    from hierdecode.evidence.dispatch import choose_acoustic
     from hierdecode.evidence.inputs import Item, read_inputs
 
-    model = AcousticModel.load(acoustic)
+    model = choose_acoustic(acoustic) or AcousticModel.load()
 
     def line(item: Item) -> str:
-        phones = " ".join(read_phones(model, read_blocks(item.value) if isinstance(item.value, Path) else [item.value]))
+        if isinstance(model, AcousticModel):
+            heard = read_phones(model, read_blocks(item.value) if isinstance(item.value, Path) else [item.value])
+        else:
+            heard = model.greedy_labels(item.value)
+        phones = " ".join(heard)
         return f"{item.id}\t{phones}\n" if item.id else f"{phones}\n"
 
     with open_output(output, "text", True, report_error) as results:

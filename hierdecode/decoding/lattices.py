@@ -10,20 +10,20 @@ from hierdecode.evidence.scorer import Segment
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.lattice import Lattice
 from hierdecode.lattice.weights import Weights
-from hierdecode.search.search import Search, Span
+from hierdecode.search.search import Span, WordArcs
 
 
 def lattice_of(
-    search: Search | None, segment: Segment, reader: WordReader, weights: Weights, beam: float, posterior_scale: float
+    found: WordArcs | None, segment: Segment, reader: WordReader, weights: Weights, posterior_scale: float
 ) -> DecodedLattice:
-    """With no search, a lattice of no words."""
+    """With no arcs, a lattice of no words."""
     unit = reader.scorer.time_unit
-    if search is None:
+    if found is None:
         times = segment.edges[[0, -1]]
         return DecodedLattice(
             Lattice([], [0], [1], [NO_WORD], [0], [0], times=times, weights=weights, time_unit=unit), {}
         )
-    arcs, steps = search.word_arcs(beam)
+    arcs, steps = found
     worded = arcs["entry"] >= 0
     spans = np.column_stack([arcs["entry"], steps[arcs["source"]], steps[arcs["target"]]])[worded]
     spans[spans[:, 0] != len(reader.words.rows), 1:] = 0  # only a guess is spelt by where it lies
@@ -35,7 +35,7 @@ def lattice_of(
     language = -arcs["language"]
     acoustic = weights.word_penalty * worded - arcs["cost"] - weights.lm_weight * (language + pronunciation)
     lattice = Lattice(
-        [found.key for found, _ in read],
+        [word.key for word, _ in read],
         *(arcs["source"], arcs["target"], word, acoustic, language, pronunciation),
         times=segment.edges[steps],
         end=len(steps) - 1,
@@ -44,7 +44,7 @@ def lattice_of(
         posterior_scale=posterior_scale,
     )
     # A known word's likeliest pronunciation stands for all that have its spelling.
-    return DecodedLattice(lattice, {found.key: found for found, _ in sorted(read, key=_least_typical_first)})
+    return DecodedLattice(lattice, {word.key: word for word, _ in sorted(read, key=_least_typical_first)})
 
 
 def end_to_end(parts: Sequence[DecodedLattice]) -> DecodedLattice:

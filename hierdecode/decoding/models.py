@@ -13,6 +13,8 @@ from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.entries import Pronunciation
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.phones.symbols import is_english
+from hierdecode.text.folding import known_form
+from hierdecode.text.letters import split_punctuation
 from hierdecode.text.markers import SENTENCE_END
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ class Models:
         """`language` may be the name of a shipped model. `guess` allows words outside the dictionary."""
         self._given = (language, dictionary, guess)
         self.language = LanguageModel.load(language) if isinstance(language, str) else language
+        self.name = language if isinstance(language, str) else None
         self.is_grammar = not isinstance(self.language, LanguageModel)
         self.dictionary, self.guesses = dictionary, guess and not self.is_grammar
         self._lock = threading.RLock()
@@ -51,20 +54,36 @@ class Models:
     def pronunciations(self, word: str, scorer: Scorer) -> tuple[list[Pronunciation], bool]:
         return self.units(scorer).pronunciations(word)
 
+    def spoken(self, written: list[str]) -> list[list[str]]:
+        """For each written word, the language model's words for it; none if it has the word itself, or lacks those."""
+        from hierdecode.text.normalise import spoken_tokens
+
+        known = self.language.vocabulary
+        said = [
+            [known_form(word, known) for word in token.spoken]
+            for token in spoken_tokens(" ".join(written), self.language.language)
+        ]
+        return [
+            words if split_punctuation(text)[1].lower() not in known and all(word in known for word in words) else []
+            for text, words in zip(written, said, strict=True)
+        ]
+
     def word_graph(self, scorer: Scorer, boosts: Boosts = (), may_guess: bool = True) -> WordGraph:
         units, guess_cost = self.units(scorer), scorer.defaults.guess_cost if may_guess and self.guesses else None
-        key = (units, boosts, guess_cost, scorer.hears_stress)
+        key = (units, boosts, guess_cost, scorer.defaults.guess_limits, scorer.hears_stress)
         with self._lock:
             self._graphs[key] = graph = self._graphs.pop(key, None) or self._new_graph(*key)
             if len(self._graphs) > _GRAPHS_KEPT:
                 del self._graphs[next(iter(self._graphs))]
         return graph
 
-    def _new_graph(self, units: WordUnits, boosts: Boosts, guess_cost: float | None, stressed: bool) -> WordGraph:
+    def _new_graph(
+        self, units: WordUnits, boosts: Boosts, guess_cost: float | None, limits: tuple[float, float], stressed: bool
+    ) -> WordGraph:
         if self.is_grammar:
             table = units.table_of([word for word in self.language.vocabulary if word != SENTENCE_END])
         else:
             table = units.table({word for words, _ in boosts for word in words})
-        guess = None if guess_cost is None else (units.unit_costs, guess_cost)
+        guess = None if guess_cost is None else (np.minimum(units.unit_costs, limits[1]), guess_cost, limits[0])
         english = is_english(self.dictionary.phone_set)
         return WordGraph(table, self.language, self.dictionary.added, boosts, guess, stressed, english)

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from hierdecode.decoding.heard import as_heard
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import DecodedLattice, DecodedWord, Known, Result, joined, no_lattice
 from hierdecode.decoding.word_graph import WordGraph
@@ -14,7 +15,7 @@ from hierdecode.evidence.scorer import Evidence, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
-from hierdecode.search.search import Outcome, Pruning, Search, Span
+from hierdecode.search.search import Outcome, Pruning, Search, Span, WordArcs
 
 MAX_LATTICE_STEPS = 100_000
 _FIRST_PASS_BEAM = 0.7
@@ -38,7 +39,7 @@ class Recogniser:
 
     @classmethod
     def of(cls, models: Models, scorer: Scorer, words: WordGraph, weights: Weights, beam: float | None) -> "Recogniser":
-        tuned = scorer.defaults
+        tuned, scorer = scorer.defaults, scorer.with_guesses if words.graph.loop else scorer
         if beam is not None:
             return cls(models, scorer, words, weights, tuned.pruning.widened(beam / tuned.pruning.beam))
         scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)
@@ -75,20 +76,25 @@ class Recogniser:
         """Read a search that has just finished."""
         words, pronunciation = self.read_words(outcome.words, segment)
         entries = self.words.graph.entries[[span.entry for span in outcome.words]].tolist()
-        language = self.words.language_score(((word, cost) for word, _, _, cost in entries), outcome.complete)
+        priced = ((word, cost) for word, _, _, cost in entries)
+        language = self.words.language_score(priced, ends=False, history=search.history) - outcome.end_cost
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
         matched = not self.models.is_grammar or (outcome.complete and self._fits(acoustic, words, segment, transform))
         find_lattice: Callable[[], DecodedLattice] = no_lattice
         if lattice:
-            from hierdecode.decoding.lattices import lattice_of
-
-            settings = (self.weights, self.pruning.word_beam, self.posterior_scale)
-            find_lattice = Known(lattice_of(search if matched else None, segment, self.reader, *settings))
+            find_lattice = Known(self.lattice(search.word_arcs(self.pruning.word_beam) if matched else None, segment))
         scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
-        found = words if matched else ()
+        found = as_heard(words, segment.heard) if matched else ()
         timing = (segment.edges.item(-1), self.scorer.time_unit)
-        return Result(found, *scores, *timing, matched, outcome.statistics, find_lattice=find_lattice)
+        return Result(
+            found, *scores, *timing, matched, outcome.statistics, heard=segment.heard, find_lattice=find_lattice
+        )
+
+    def lattice(self, arcs: WordArcs | None, segment: Segment) -> DecodedLattice:
+        from hierdecode.decoding.lattices import lattice_of
+
+        return lattice_of(arcs, segment, self.reader, self.weights, self.posterior_scale)
 
     def read_words(self, spans: Sequence[Span], segment: Segment) -> tuple[tuple[DecodedWord, ...], float]:
         """The words, and their pronunciation score."""

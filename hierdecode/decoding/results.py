@@ -5,26 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from hierdecode.decoding.decoded_word import DecodedWord
+from hierdecode.decoding.heard import as_heard
+from hierdecode.evidence.scorer import HeardWord
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.hypothesis import Hypothesis, Word
+from hierdecode.lattice.hypothesis import Hypothesis
 from hierdecode.search.search import Statistics
 
 if TYPE_CHECKING:
     from hierdecode.lattice.lattice import Lattice
     from hierdecode.lattice.rescorers import Rescorer
-
-
-@dataclass(frozen=True)
-class DecodedWord(Word):
-    """`text` is how the word is written."""
-
-    phones: tuple[str, ...] = ()  # the pronunciation that won; letters, if the evidence was letters
-    guessed: bool = False  # it matched no known word, and was spelt from its sound
-    key: str = ""  # as the models and the lattice know it; by default its text
-
-    def __post_init__(self) -> None:
-        if not self.key:
-            object.__setattr__(self, "key", self.text)
 
 
 @dataclass(frozen=True)
@@ -49,6 +39,7 @@ class Result(Hypothesis):
     matched: bool = True  # False if a grammar allows nothing like the evidence
     statistics: Statistics = field(default_factory=Statistics, compare=False)
     id: str | None = field(default=None, compare=False)
+    heard: tuple[HeardWord, ...] = field(default=(), kw_only=True, compare=False)  # if the evidence wrote its own
     find_lattice: Callable[[], DecodedLattice] = field(kw_only=True, compare=False)
     write: Callable[["Result"], "Result"] = field(default=unchanged, kw_only=True, compare=False)  # the written form
 
@@ -73,7 +64,7 @@ class Result(Hypothesis):
         """The best sentence of this result's lattice, now that it has new scores."""
         known, best = self.decoded_lattice.words, lattice.best()
         words = tuple(replace(known[word.text], start=word.start, end=word.end) for word in best.words)
-        changes: dict[str, Any] = vars(best) | {"words": words}
+        changes: dict[str, Any] = vars(best) | {"words": as_heard(words, self.heard)}
         return replace(self, **changes, find_lattice=Known(DecodedLattice(lattice, known)))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -114,5 +105,6 @@ def joined(parts: Sequence[Result], find_lattice: Callable[[], DecodedLattice], 
         any(part.matched for part in parts),
         sum((part.statistics for part in parts), Statistics()),
         id,
+        heard=tuple(word for part in parts for word in part.heard),
         find_lattice=find_lattice,
     )

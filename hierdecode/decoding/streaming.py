@@ -1,20 +1,30 @@
 """Decoding evidence as it arrives."""
 
+import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from hierdecode.decoding.decoded_word import DecodedWord
+from hierdecode.decoding.heard import as_heard
+from hierdecode.decoding.lattices import end_to_end
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import DecodedWord, Known, Result, joined
-from hierdecode.evidence.scorer import Feeder, Segment
+from hierdecode.decoding.results import DecodedLattice, Known, Result, joined, no_lattice
+from hierdecode.evidence.scorer import Feeder, HeardWord, Segment
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
+from hierdecode.lattice.lattice import Lattice
 
-_PAUSE_SECONDS = 0.7
 _LONG_SECONDS = 30.0  # after which a much shorter pause will do, and after twice which none is needed
 _SHORT_PAUSE_SECONDS = 0.1
+_CONTINUING_COST = 2.0  # a sentence goes on after a pause, unless the language model ends it for less
 _ADAPTATION_STEPS = 3000
+
+# The words of an utterance, and the way to its lattice.
+_Part = tuple[tuple[DecodedWord, ...], Callable[[], DecodedLattice]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,7 @@ class Partial:
 
     settled: tuple[DecodedWord, ...]
     tentative: tuple[DecodedWord, ...]
+    _parts: tuple[_Part, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def words(self) -> tuple[DecodedWord, ...]:
@@ -31,6 +42,18 @@ class Partial:
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    def confidences(self) -> list[WordConfidence]:
+        """For each of the `words`, the probability that it is right, and its alternatives."""
+        parts = ((Hypothesis(words, 0, 0, 0, 0), find().lattice) for words, find in self._parts if words)
+        return [each for said, lattice in parts for each in lattice.confidences(said)]
+
+    def nbest(self, n: int) -> list[Hypothesis]:
+        return self._lattice.nbest(n) if self._parts else []
+
+    @cached_property
+    def _lattice(self) -> Lattice:
+        return end_to_end([find() for _, find in self._parts]).lattice
 
 
 class Stream:
@@ -41,9 +64,12 @@ class Stream:
         start: Callable[[Any], tuple[Recogniser, Feeder]],
         finish: Callable[[list[Result]], list[Result]],
         lattice: bool,
+        pause: float | None,
     ):
         """`finish` does what follows the search: the second pass and the written form."""
-        self._start, self._finish, self._lattice = start, finish, lattice
+        if pause is not None and not pause > 0:
+            raise HierdecodeError(f"the pause is {pause} seconds; give a positive number, or None for never")
+        self._start, self._finish, self._lattice, self._pause = start, finish, lattice, pause or math.inf
         self._listener: _Listener | None = None
         self._finished = False
         self.utterances: list[Result] = []  # those that have ended
@@ -57,89 +83,118 @@ class Stream:
 
     def partial(self) -> Partial:
         ended = tuple(word for utterance in self.utterances for word in utterance.words)
-        words, settled = self._listener.partial() if self._listener and not self._finished else ((), 0)
-        return Partial(ended + words[:settled], words[settled:])
+        parts = tuple((utterance.words, utterance.find_lattice) for utterance in self.utterances)
+        if not self._listener or self._finished:
+            return Partial(ended, (), parts)
+        words, settled, find_lattice = self._listener.partial()
+        return Partial(ended + words[:settled], words[settled:], (*parts, (words, find_lattice)))
 
     def finish(self) -> Result:
         """End the last utterance, and give the whole stream as one result."""
         listener = self._open("")
         self._finished = True
         self.utterances += self._finish(listener.hear(listener.feeder.finish()))
-        last, worth_telling = listener.end_utterance()
+        last, worth_telling = listener.end_utterance(may_go_on=False)
         if worth_telling:
             self.utterances += self._finish([last])
         parts = self.utterances or [last]
         if not self._lattice:
             return joined(parts, last.find_lattice)
-        from hierdecode.decoding.lattices import end_to_end
-
         return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])))
 
     def _open(self, chunk: Any) -> "_Listener":
         if self._finished:
             raise HierdecodeError("this stream has finished; start another with Decoder.stream()")
         if self._listener is None:
-            self._listener = _Listener(*self._start(chunk), self._lattice)
+            self._listener = _Listener(*self._start(chunk), self._lattice, self._pause)
         return self._listener
 
 
 class _Listener:
     """Follows the utterance in progress."""
 
-    def __init__(self, recogniser: Recogniser, feeder: Feeder, lattice: bool):
+    def __init__(self, recogniser: Recogniser, feeder: Feeder, lattice: bool, pause: float):
         self.feeder, self._recogniser, self._lattice = feeder, recogniser, lattice
+        self._pause = pause if recogniser.scorer.time_unit == "seconds" else math.inf
         self._search = recogniser.words.new_search(recogniser.weights)
         self._transform: np.ndarray | None = None
         self._recent: list[tuple[np.ndarray, np.ndarray]] = []  # observations and their columns, to adapt on
         self._now = 0.0
-        self._begin()
+        self._begin(None)
 
     def hear(self, segments: Iterable[Segment]) -> list[Result]:
-        ended = []
-        for observations, edges in segments:
+        ended, scorer = [], self._recogniser.scorer
+        for observations, edges, heard in segments:
             if len(observations):
-                self._search.feed(self._recogniser.scorer.costs(observations, self._transform))
+                costs = scorer.costs(observations, self._transform)
+                self._search.feed(costs)
+                sounding = np.flatnonzero(scorer.column_units[costs.argmin(axis=1)] < len(scorer.phone_set))
+                if len(sounding):
+                    self._sounding_steps = len(self._starts) + sounding.item(-1) + 1
                 self._observations.append(observations)
                 self._starts += edges[:-1].tolist()
+            self._heard += heard
             self._now = edges.item(-1)
             if self._has_paused():
-                utterance, worth_telling = self.end_utterance()
+                utterance, worth_telling = self.end_utterance(may_go_on=not self._recogniser.models.is_grammar)
                 ended += [utterance] * worth_telling
         return ended
 
-    def partial(self) -> tuple[tuple[DecodedWord, ...], int]:
+    def partial(self) -> tuple[tuple[DecodedWord, ...], int, Callable[[], DecodedLattice]]:
+        """The best words so far, how many of them are settled, and the way to their lattice."""
+        recogniser, segment = self._recogniser, self._segment()
         spans, settled = self._search.partial()
-        words, _ = self._recogniser.read_words(spans, self._segment())
-        return words, 0 if self._recogniser.models.is_grammar else settled  # a grammar may yet refuse them all
+        spoken, _ = recogniser.read_words(spans, segment)
+        if recogniser.models.is_grammar:  # which may yet refuse them all
+            settled = 0
+        words = as_heard(spoken, segment.heard)
+        if segment.heard and settled:  # more may yet join the last of them, as the evidence writes it
+            limit = max(
+                (word.start for word in segment.heard if word.start < (spoken[settled - 1].end or 0)), default=0
+            )
+            settled = sum((word.end or 0) <= limit for word in words)
+        if not self._lattice:
+            return words, settled, no_lattice
+        return (
+            words,
+            settled,
+            partial(recogniser.lattice, self._search.word_arcs(recogniser.pruning.word_beam), segment),
+        )
 
-    def end_utterance(self) -> tuple[Result, bool]:
+    def end_utterance(self, may_go_on: bool) -> tuple[Result, bool]:
         """Its result, and whether it held more than silence."""
-        segment, outcome = self._segment(), self._search.finish()
+        segment, outcome = self._segment(), self._search.finish(_CONTINUING_COST if may_go_on else math.inf)
         result = self._recogniser.result(self._search, outcome, segment, self._transform, self._lattice)
         if self._recogniser.scorer.adapts and result.words:
             self._adapt(segment.observations[: len(outcome.columns)], outcome.columns)
-        self._begin()
+        sentence_ended = outcome.complete and outcome.end_cost < _CONTINUING_COST
+        self._begin(outcome.history if may_go_on and not sentence_ended else None)
         return result, bool(result.words or (outcome.words and not result.matched))
 
-    def _begin(self) -> None:
+    def _begin(self, history: int | None) -> None:
         self._observations: list[np.ndarray] = []
         self._starts: list[float] = []
+        self._heard: tuple[HeardWord, ...] = ()
+        self._sounding_steps = 0  # up to the last whose likeliest column is no pause
         scorer = self._recogniser.scorer
-        self._search.begin(scorer.topology, self._recogniser.pruning, self._lattice, moves=scorer.adapts)
+        self._search.begin(scorer.topology, self._recogniser.pruning, self._lattice, scorer.adapts, history)
 
     def _segment(self) -> Segment:
-        self._observations = [np.concatenate(self._observations)] if self._observations else []
+        if len(self._observations) > 1:
+            self._observations = [np.concatenate(self._observations)]
         observations = self._observations[0] if self._observations else np.zeros((0, 0))
-        return Segment(observations, np.array([*self._starts, self._now]))
+        return Segment(observations, np.array([*self._starts, self._now]), self._heard)
 
     def _has_paused(self) -> bool:
-        if self._recogniser.scorer.time_unit != "seconds" or not self._starts:
+        """Both the evidence and the search are asked: noise may mislead one, and the other be lost in a word."""
+        if self._pause == math.inf or not self._starts:
             return False
-        pause_steps = max(self._search.pause_steps, 1)  # one step can be a long run of blanks
-        pause, length = self._now - self._starts[-pause_steps], self._now - self._starts[0]
-        if length > _LONG_SECONDS:
-            return pause >= _SHORT_PAUSE_SECONDS or length > 2 * _LONG_SECONDS
-        return pause >= _PAUSE_SECONDS and pause_steps < len(self._starts)
+        length, steps = self._now - self._starts[0], len(self._starts)
+        spoken = [count for count in (self._sounding_steps, steps - self._search.pause_steps) if 0 < count < steps]
+        pause = self._now - self._starts[min(spoken)] if spoken else 0.0
+        if length > max(_LONG_SECONDS, 10 * self._pause):
+            return pause >= _SHORT_PAUSE_SECONDS or length > 2 * max(_LONG_SECONDS, 10 * self._pause)
+        return pause >= self._pause - 1e-6
 
     def _adapt(self, observations: np.ndarray, columns: np.ndarray) -> None:
         """The next utterance is heard through what the last ones showed of the speaker."""

@@ -41,11 +41,14 @@ class WordGraph:
         language: "LanguageModel | Grammar",
         added: Collection[str] = (),
         boosts: Boosts = (),
-        guess: tuple[np.ndarray, float] | None = None,
+        guess: tuple[np.ndarray, float, float] | None = None,
         stressed: bool = False,
         english: bool = True,
     ):
-        """`guess` has the unit costs and the cost of words outside the table. `stressed` words pay for stress."""
+        """`guess` has the unit costs and the cost of words outside the table, and the most that <unk> adds to it.
+
+        `stressed` words pay for stress.
+        """
         self.table, self.language = table, language
         self.unit_names: Sequence[str] = table.phone_set.symbols
         self._spelt: dict[int, tuple[str, tuple[str, ...], float]] = {}
@@ -70,7 +73,9 @@ class WordGraph:
         entries["word"], entries["unlisted_cost"] = ids[table.word_ids], unlisted[table.word_ids]
         entries["cost"] = table.costs - bonuses[table.word_ids]
         self.plain_entries = entries  # one for each row of the table
-        loop = guess and UnitLoop(language.vocabulary.id_of(UNKNOWN_WORD), guess[0], guess[1] + self.unknown_cost)
+        loop = guess and UnitLoop(
+            language.vocabulary.id_of(UNKNOWN_WORD), guess[0], guess[1] + self._unknown_share(guess[2])
+        )
         self.rows: np.ndarray = np.arange(len(entries))  # of the table, for each entry of the graph
         units, offsets, root_starts = table.units, table.offsets, [0]
         if phrases := [boost for boost in boosts if len(boost[0]) > 1]:
@@ -113,10 +118,12 @@ class WordGraph:
     def rows_of(self, word: str) -> list[int]:
         return np.flatnonzero(self.table.word_ids == self.table.words.id_of(word)).tolist()
 
-    def language_score(self, words: Iterable[tuple[int, float]], ends: bool = True) -> float:
+    def language_score(
+        self, words: Iterable[tuple[int, float]], ends: bool = True, history: int | None = None
+    ) -> float:
         """What the search charges a sentence, given each word's id and, for an UNLISTED one, its cost."""
         automaton = self.language.automaton
-        total, state = 0.0, automaton.start
+        total, state = 0.0, automaton.start if history is None else history
         for word, cost in [*words, (automaton.end_word, 0.0)] if ends else words:
             if word == UNLISTED:
                 while state > 0:
@@ -136,6 +143,11 @@ class WordGraph:
             is_common = (words >= 0) & (self.language.automaton.arc_cost[words] < _FUNCTION_WORD_COST)
         is_vowel = stress.vowels_of(lexicon.phone_set)[lexicon.units]
         return stress.patterns(is_vowel, lexicon.stress, lexicon.offsets, is_common)
+
+    def _unknown_share(self, limit: float) -> float:
+        """What a guess pays beside <unk>; less than nothing where <unk> is above the limit."""
+        automaton, unknown = self.language.automaton, self.language.vocabulary.id_of(UNKNOWN_WORD)
+        return min(self.unknown_cost, limit - automaton.advance(0, unknown)[0])
 
     def _price_unlisted(self, language: LanguageModel, ids: np.ndarray, costs: np.ndarray, english: bool) -> None:
         """Words that the model lacks share its <unk>: if they are many, as general English would have it."""

@@ -1,24 +1,28 @@
 """The one place that asks what kind a piece of evidence is, and so which scorer takes it."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from hierdecode.evidence import inputs
 from hierdecode.evidence.scorer import Evidence, Scorer
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.evidence.strings.scorer import EditModel, LineKind
 from hierdecode.io.errors import HierdecodeError, SetupError
+from hierdecode.io.hub import PREFIX
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 
 if TYPE_CHECKING:
     from hierdecode.evidence.audio.model import AcousticModel
-    from hierdecode.evidence.audio.scorer import SpeechScorer
+    from hierdecode.evidence.ctc.huggingface import HuggingFaceModel
+    from hierdecode.evidence.ctc.label_list import Columns, LabelList
     from hierdecode.evidence.ctc.labels import Labels
     from hierdecode.evidence.ctc.scorer import CtcModel
+    from hierdecode.evidence.ctc.transcription import Spoken
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +33,12 @@ class Scorers:
     notation: str | None = None
     exact: bool = False
     confusions: Confusions | None = None
-    labels: "Labels | None" = None
+    labels: "LabelList | None" = None
     frame_seconds: float | None = None
-    acoustic: "AcousticModel | None" = None
+    acoustic: "AcousticModel | HuggingFaceModel | None" = None
     phone_set: PhoneSet = CMUDICT  # the lexicon's, in which phonemes are read
+    spoken: "Spoken | None" = None  # how the language model reads written words
+    _ctc_models: "dict[int | None, CtcModel]" = field(default_factory=dict, init=False)
     _edit_models: dict[LineKind, EditModel] = field(default_factory=dict, init=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -45,7 +51,7 @@ class Scorers:
             return replace(self.own.evidence(value), id=id)
         value = inputs.single_value(value, self.notation, self.phone_set)
         kind = inputs.kind_of(value)
-        scorer = self.edit_model(LineKind.of(value)) if kind == "phonemes" else self._for_kind(kind)
+        scorer = self.edit_model(LineKind.of(value)) if kind == "phonemes" else self._for_kind(kind, value)
         return replace(scorer.evidence(value), id=id)
 
     def for_stream(self, chunk: Any, rate: int | None) -> Scorer:
@@ -53,29 +59,45 @@ class Scorers:
             raise HierdecodeError("a stream takes values, not files; use decode for a file")
         if self.own:
             return self.own
-        if (kind := "audio" if rate else inputs.kind_of(chunk)) != "phonemes":
-            return self._for_kind(kind)
+        is_frame = self.labels and isinstance(chunk, np.ndarray | list) and len(chunk) and not isinstance(chunk[0], str)
+        if (kind := "audio" if rate else "posteriors" if is_frame else inputs.kind_of(chunk)) != "phonemes":
+            return self._for_kind(kind, chunk)
         first = LineKind.of(inputs.single_value(chunk, self.notation, self.phone_set))
         return self.edit_model(LineKind(first.phone_set))  # whether breaks and stress run throughout is not yet known
 
-    def _for_kind(self, kind: str) -> Scorer:
-        return self.speech if kind == "audio" else self.ctc
+    def _for_kind(self, kind: str, value: Any) -> Scorer:
+        from hierdecode.evidence.ctc.matrices import as_matrix
+
+        return self.speech if kind == "audio" else self.ctc(*as_matrix(value).shape)
 
     @cached_property
-    def speech(self) -> "SpeechScorer":
+    def speech(self) -> Scorer:
         from hierdecode.evidence.audio.model import AcousticModel
         from hierdecode.evidence.audio.scorer import SpeechScorer
 
-        return SpeechScorer(self.acoustic or AcousticModel.load())
+        if self.acoustic is None or isinstance(self.acoustic, AcousticModel):
+            return SpeechScorer(self.acoustic or AcousticModel.load())
+        from hierdecode.evidence.ctc.huggingface import HuggingFaceScorer
 
-    @cached_property
-    def ctc(self) -> "CtcModel":
+        return HuggingFaceScorer(self.acoustic, self._labels(self.acoustic.labels.columns()), self.spoken)
+
+    def ctc(self, frames: int | None = None, columns: int | None = None) -> "CtcModel":
+        """For a matrix of this shape: some toolkits list more labels than there are columns, and some fewer."""
         from hierdecode.evidence.ctc.scorer import FRAME_SECONDS, CtcModel
 
         if self.labels is None:
             remedy = "give --labels FILE (in Python, Decoder(labels=...), or Audio(samples, rate) for sound)"
             raise SetupError(f"posteriors need the label of each column; {remedy}")
-        return CtcModel(self.labels, FRAME_SECONDS if self.frame_seconds is None else self.frame_seconds)
+        if columns not in self._ctc_models:
+            seconds = FRAME_SECONDS if self.frame_seconds is None else self.frame_seconds
+            labels = self._labels(self.labels.columns(columns, frames))
+            self._ctc_models[columns] = CtcModel(labels, seconds, self.spoken)
+        return self._ctc_models[columns]
+
+    def _labels(self, columns: "Columns") -> "Labels":
+        from hierdecode.evidence.ctc.labels import Labels
+
+        return Labels.of(columns, self.notation, self.phone_set)
 
     def edit_model(self, line: LineKind) -> EditModel:
         if line not in self._edit_models:
@@ -83,20 +105,24 @@ class Scorers:
         return self._edit_models[line]
 
 
-def choose_labels(
-    labels: str | Path | Sequence[str] | Mapping[str, int] | None, notation: str | None
-) -> "Labels | None":
+def choose_labels(labels: Any, blank: int | str | None) -> "LabelList | None":
     if labels is None:
         return None
     from hierdecode.evidence.ctc.label_files import read_labels
-    from hierdecode.evidence.ctc.labels import Labels
+    from hierdecode.evidence.ctc.label_list import LabelList
 
-    return read_labels(Path(labels), notation) if isinstance(labels, str | Path) else Labels.of(labels, notation)
+    return read_labels(labels, blank) if isinstance(labels, str | Path) else LabelList.of(labels, blank)
 
 
-def choose_acoustic(acoustic: "AcousticModel | str | Path | None") -> "AcousticModel | None":
+def choose_acoustic(
+    acoustic: "AcousticModel | HuggingFaceModel | str | Path | None",
+) -> "AcousticModel | HuggingFaceModel | None":
     if not isinstance(acoustic, str | Path):
         return acoustic
+    if str(acoustic).startswith(PREFIX):
+        from hierdecode.evidence.ctc.huggingface import HuggingFaceModel
+
+        return HuggingFaceModel(str(acoustic).removeprefix(PREFIX))
     from hierdecode.evidence.audio.model import AcousticModel
 
     return AcousticModel.load(acoustic)

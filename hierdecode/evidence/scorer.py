@@ -43,6 +43,16 @@ class Defaults:
     mismatch_cost: float  # per unit: a grammar's best sentence that fits this much worse than free sounds is no match
     posterior_scale: float = 0.6  # below 1 it flattens posteriors, which would otherwise be too sure
     alignment: AlignmentDefaults = AlignmentDefaults()
+    guess_limits: tuple[float, float] = (math.inf, math.inf)  # the most that <unk> and each unit add to a guess
+
+
+class HeardWord(NamedTuple):
+    """A word as the evidence itself writes it. Its `key` is the words, between spaces, that the search is given."""
+
+    text: str
+    key: str
+    start: float
+    end: float
 
 
 class Segment(NamedTuple):
@@ -50,6 +60,13 @@ class Segment(NamedTuple):
 
     observations: np.ndarray  # a row for each step
     edges: np.ndarray  # when each step starts, and when the last ends
+    heard: tuple[HeardWord, ...] = ()  # if the evidence has capitals, digits or punctuation of its own
+
+
+def concatenated(segments: Sequence[Segment]) -> Segment:
+    edges = [*(segment.edges[:-1] for segment in segments), segments[-1].edges[-1:]]
+    heard = tuple(word for segment in segments for word in segment.heard)
+    return Segment(np.concatenate([segment.observations for segment in segments]), np.concatenate(edges), heard)
 
 
 class Feeder(ABC):
@@ -85,6 +102,11 @@ class Scorer(ABC):
         reading = entries[entries["column"] >= 0]
         units[reading["column"]] = reading["target"]
         return units
+
+    @cached_property
+    def with_guesses(self) -> "Scorer":
+        """The scorer to use in its place where the search may spell unknown words. It reads the same observations."""
+        return self
 
     @abstractmethod
     def evidence(self, value: Any) -> "Evidence":

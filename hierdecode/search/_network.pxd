@@ -44,6 +44,7 @@ cdef struct Slot:
 cdef class Network:
     cdef readonly object graph, automaton
     cdef readonly float lm_weight, word_penalty
+    cdef public float end_limit  # the most that ending a sentence costs
     cdef object unit_cost_array
     cdef Automaton words
     cdef const GraphNode* places

@@ -2,6 +2,7 @@ from hierdecode.language.automaton import WordAutomaton
 from hierdecode.search.graph import Graph
 
 class Network:
+    end_limit: float
     def __init__(
         self,
         graph: Graph,

@@ -32,7 +32,7 @@ cdef class Network:
         cdef int entry, word
         self.graph, self.automaton, self.cache_bytes = graph, automaton, cache_bytes
         self.lm_weight, self.word_penalty, self.after_unlisted = lm_weight, word_penalty, after_unlisted
-        self.words = view_of(automaton)
+        self.words, self.end_limit = view_of(automaton), INFINITY
         self.state_count = len(automaton.backoff_state)
         self.places = <const GraphNode*>address(graph.nodes)
         self.entries = <const Entry*>address(graph.entries)
@@ -255,10 +255,12 @@ cdef class Network:
 
     cdef float final_cost(self, int history) noexcept nogil:
         cdef int after
-        return advance(&self.words, history, self.words.end_word, &after)
+        return min(advance(&self.words, history, self.words.end_word, &after), self.end_limit)
 
     cdef Successor successor(self, int entry) noexcept nogil:
-        cdef float cost = max(self.entries[entry].cost, -MOST_FORESEEN_BONUS)
+        cdef float cost = self.entries[entry].cost
+        if self.loop_root == NONE or entry < self.entry_count - 1:  # the loop's bonus only offsets the cost of <unk>
+            cost = max(cost, -MOST_FORESEEN_BONUS)
         return Successor(entry, self.lm_weight * cost + self.word_penalty)
 
     cdef int list_successors(self, int history) except -1 nogil:

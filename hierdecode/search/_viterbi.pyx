@@ -177,6 +177,15 @@ cdef class Viterbi:
         pause = self.time - self.backpointers.traces[token.trace].time if self.is_between_words(token) else 0
         return self.offset + token.paid, token.trace, token.move, pause
 
+    def live(self):
+        """(cost, trace, move) of every live hypothesis."""
+        return [(self.offset + token.cost, token.trace, token.move) for token in self.tokens]
+
+    def ending(self, int trace):
+        """The history after a trace's word, and the cost of ending the sentence there."""
+        cdef int history = self.backpointers.traces[trace].history
+        return history, self.network.final_cost(history)
+
     def settled_trace(self):
         return self.backpointers.common_trace(self.tokens)
 

@@ -15,6 +15,8 @@ from hierdecode.search.topology import Topology
 
 CACHE_BYTES = 16 << 20
 
+WordArcs = tuple[np.ndarray, np.ndarray]  # a lattice's arcs, and its nodes' steps
+
 
 @dataclass(frozen=True)
 class Pruning:
@@ -59,6 +61,8 @@ class Outcome:
     moves: np.ndarray  # records of time, state, column and unit; empty unless asked for
     complete: bool  # if not, the input stopped where no sentence can, and this is the best beginning of one
     statistics: Statistics
+    history: int  # the word automaton's state after the last word
+    end_cost: float  # what the word automaton charged for ending there
 
     @property
     def columns(self) -> np.ndarray:
@@ -80,6 +84,7 @@ class Search:
         self.graph, self.weights, self._start = graph, weights, automaton.start
         network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted, cache_bytes)
         self._viterbi = Viterbi(network)
+        self.history = self._start  # the word automaton's state when the utterance began
         self._finals: list[tuple[float, int, int]] = []
 
     def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **records: Any) -> Outcome:
@@ -97,7 +102,8 @@ class Search:
         history: int | None = None,
     ) -> None:
         """`history` is the word automaton's state, if not that of a sentence's start."""
-        history = self._start if history is None else history
+        self.history = history = self._start if history is None else history
+        self._finals = []
         self._viterbi.begin(topology, pruning.beam, pruning.word_beam, pruning.max_tokens, lattice, moves, history)
 
     def feed(self, costs: np.ndarray) -> None:
@@ -120,21 +126,28 @@ class Search:
         leader = self._viterbi.leader()
         return leader[3] if leader else 0
 
-    def finish(self) -> Outcome:
+    def finish(self, end_limit: float = np.inf) -> Outcome:
+        """`end_limit` caps the cost of the sentence's end, where it may in truth go on."""
         viterbi = self._viterbi
+        viterbi.network.end_limit = end_limit
         self._finals = viterbi.finish()
         complete = bool(self._finals)
         if not complete:
             self._finals = [(viterbi.leader() or (0.0, 0, 0))[:3]]
         cost, trace, move = min(self._finals)
         statistics = Statistics(viterbi.time, viterbi.token_count, viterbi.most_tokens, viterbi.word_count)
-        return Outcome(cost, self._words(trace), viterbi.backpointers.moves_to(move), complete, statistics)
+        moves, (history, end_cost) = viterbi.backpointers.moves_to(move), viterbi.ending(trace)
+        return Outcome(cost, self._words(trace), moves, complete, statistics, history, end_cost if complete else 0.0)
 
-    def word_arcs(self, beam: float) -> tuple[np.ndarray, np.ndarray]:
-        """After `finish`, if `begin` asked for a lattice: its arcs and its nodes' steps."""
+    def word_arcs(self, beam: float) -> WordArcs:
+        """If `begin` asked for a lattice. Before `finish`, it leads to the words that live hypotheses have ended."""
         from hierdecode.search._lattice_builder import build_lattice
 
-        return build_lattice(self._viterbi.backpointers, self._viterbi.network, self._finals, beam)
+        finals = (
+            self._finals
+            or {trace: (cost, trace, move) for cost, trace, move in sorted(self._viterbi.live())[::-1]}.values()
+        )
+        return build_lattice(self._viterbi.backpointers, self._viterbi.network, list(finals) or [(0.0, 0, 0)], beam)
 
     def _words(self, trace: int) -> list[Span]:
         return [Span(*word) for word in self._viterbi.backpointers.words_to(trace)]

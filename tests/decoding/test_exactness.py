@@ -31,7 +31,7 @@ def problem(kind, seed):
     decoder = Decoder(model, LEXICON, labels=labels, beam=math.inf, word_penalty=-2)
     pronunciations = {word: LEXICON.pronunciations(word) for word in SAID}
     if kind == "letters":
-        pronunciations = {word: [(letter_units(word), 0)] for word in SAID}
+        pronunciations = {word: [(letter_units(word, decoder.scorers.ctc().phone_set), 0)] for word in SAID}
     if kind == "phonemes":
         return decoder, " ".join(rng.choice(["AH", "T", "AE", "D"], STEPS)), pronunciations
     logits = rng.normal(size=(STEPS, len(labels)))

@@ -10,6 +10,7 @@ from posteriors import LETTER_LABELS, PHONE_LABELS, frames, said, spelt
 
 from hierdecode import Decoder, HierdecodeError
 from hierdecode.evidence.ctc.label_files import read_labels
+from hierdecode.evidence.ctc.labels import Labels
 from hierdecode.evidence.ctc.matrices import read_matrices
 
 HELLO = "HH AH L OW | W ER L D"
@@ -90,7 +91,7 @@ def test_the_blank_by_any_name_first_or_last(tmp_path, blank, last):
 )
 def test_label_files_as_people_save_them(phones, tmp_path, text):
     (tmp_path / "labels").write_text(text, "utf-8", newline="")
-    assert np.array_equal(read_labels(tmp_path / "labels").shares, phones.scorers.ctc.labels.shares)
+    assert Labels.of(read_labels(tmp_path / "labels").columns(41)).readings == phones.scorers.ctc().labels.readings
 
 
 def test_ipa_labels_with_two_phones_in_one():
@@ -143,10 +144,12 @@ def test_no_frames_no_words(phones):
     assert phones.decode(np.zeros((0, 41))).text == ""
 
 
-@pytest.mark.parametrize(("labels", "message"), [(PHONE_LABELS[1:], "blank"), (["_", *"абв"], "not English")])
+@pytest.mark.parametrize(
+    ("labels", "message"), [(PHONE_LABELS[1:], "blank"), (["_", *"?!"], "no label is a letter"), (7, "no labels")]
+)
 def test_bad_labels(labels, message):
     with pytest.raises(HierdecodeError, match=message):
-        Decoder(labels=labels)
+        Decoder(labels=labels).decode(np.zeros((5, np.size(labels))))
 
 
 def test_a_bad_member_spoils_no_other(run, tmp_path):
@@ -185,4 +188,5 @@ def test_any_label_file_is_read_or_refused(tmp_path_factory, lines):
     path = tmp_path_factory.mktemp("labels") / "labels"
     path.write_text("\n".join(lines), "utf-8")
     with suppress(HierdecodeError):
-        assert read_labels(path).shares.sum(axis=1) == pytest.approx(1, abs=0.1)
+        labels = Labels.of(read_labels(path).columns())
+        assert labels.merged(np.eye(len(labels.readings))).sum(axis=1).min() > 0.9

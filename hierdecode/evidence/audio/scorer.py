@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from hierdecode.evidence.audio.model import AcousticModel
-from hierdecode.evidence.audio.sound import Audio, read_blocks
+from hierdecode.evidence.audio.sound import Audio, read_blocks, samples_at
 from hierdecode.evidence.scorer import AlignmentDefaults, Blocks, Defaults, Evidence, Feeder, Scorer, Segment
-from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.search import Pruning
 
@@ -72,10 +71,8 @@ class AudioFeeder(Feeder):
         self._features, self._blocks = scorer.model.feature_stream(rate), Blocks(_STREAM_STEPS)
 
     def feed(self, chunk: Audio | np.ndarray) -> Iterable[Segment]:
-        audio = chunk if isinstance(chunk, Audio) else Audio(chunk, self._rate)
-        if audio.rate != self._rate:
-            raise HierdecodeError(f"a chunk at {audio.rate} Hz came to a stream at {self._rate} Hz; start a new stream")
-        return [self._scorer.segment(*block) for block in self._blocks.add(self._features.feed(audio.samples))]
+        samples = samples_at(chunk, self._rate)
+        return [self._scorer.segment(*block) for block in self._blocks.add(self._features.feed(samples))]
 
     def finish(self) -> Iterable[Segment]:
         blocks = self._blocks.add(self._features.finish()) + self._blocks.rest()

@@ -41,6 +41,14 @@ def checked_rate(rate: float) -> int:
     return round(rate)
 
 
+def samples_at(chunk: "Audio | np.ndarray", rate: int) -> np.ndarray:
+    """The samples of one chunk of a stream."""
+    audio = chunk if isinstance(chunk, Audio) else Audio(chunk, rate)
+    if audio.rate != rate:
+        raise HierdecodeError(f"a chunk at {audio.rate} Hz came to a stream at {rate} Hz; start a new stream")
+    return audio.samples
+
+
 def _mono(samples: np.ndarray) -> np.ndarray:
     if samples.size == 0:
         return np.zeros(0, np.float32)

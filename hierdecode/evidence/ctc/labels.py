@@ -1,122 +1,163 @@
 """What each column of a recogniser's output stands for: phones, letters, a word break or the blank."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
+from itertools import groupby, product
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
+from hierdecode.evidence.ctc.label_list import Columns
+from hierdecode.evidence.ctc.pieces import Piece, has_marks, is_break, is_special, is_unspaced, read_pieces
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lexicon.spellings import LETTERS, letter_units
-from hierdecode.phones.inventory import PHONES, WORD_BREAK
+from hierdecode.phones.inventory import CMUDICT, WORD_BREAK
 from hierdecode.phones.notation import detect_notation, symbol_phones
+from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.text.letters import letters_of
 
-MAX_LABELS = 5000
-# Likeliest first: where several occur, the later ones mean something else.
-BLANK_NAMES = (
-    "<blank>", "<blk>", "<ctc_blank>", "[blank]", "blank", "<b>", "<pad>", "[pad]", "<eps>", "ε", "_", "", "-",
-)  # fmt: skip
-_BREAK_NAMES = frozenset({"|", "_", "-", "▁", "ġ", "<space>", "[space]", "<sp>", "<sil>", "[sil]"})
-_PHONE_BREAK_NAMES = frozenset({"sil", "sp", "space"})
-_SPECIAL = r"<.*>|\[.*\]|#\d+"
-_WORD_START_MARKS = "▁Ġ "
+LETTERS = "letters"  # as a notation, for an alphabet that looks like phones
+_PHONE_BREAK_NAMES = frozenset({"sil", "sp", "space", "_", "-"})
+_IPA_SIGNS, _SHARED_WITH_ALPHABETS = frozenset("ɪʃɹʊʌɑʒːɚɝʁɡˈ"), frozenset("ðθŋəɛɔ")
 _LEAST_READING = 0.02
 _LEAST_KNOWN_SHARE = 0.5
+_NEARLY_ALL = 0.9
 
 
 class Spelling(NamedTuple):
+    """With no units, the blank or the word break."""
+
     units: tuple[int, ...]
-    starts_word: bool = False  # as SentencePiece marks it
+    starts_word: bool = False
+    ends_word: bool = False
+    unspaced: bool = False  # a word may start or end with it, and no break say so
 
 
+_BLANK, _BREAK = Spelling(()), Spelling((), True, True)
 Readings = dict[Spelling, float]
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    names: tuple[str, ...]
-    blank: int
-    are_letters: bool
-    spellings: tuple[Spelling, ...]  # every single unit, then whatever longer labels spell
-    shares: np.ndarray  # float32[labels, spellings + 2]: how a label divides among spellings, the blank and the break
+    """The search reads *merged* columns: one for each of the `spellings`, then the blank, then the word break."""
+
+    columns: Columns
+    phone_set: PhoneSet
+    readings: tuple[Readings, ...]  # for each label, the share of its probability that each spelling gets
+    pieces: tuple[Piece, ...] = ()  # for each label, unless they are phones
 
     @classmethod
-    def of(cls, labels: Sequence[str] | Mapping[str, int], notation: str | None = None) -> "Labels":
-        """From the labels in column order, or from each label's column, as in Hugging Face's vocab.json."""
-        names = _in_column_order(labels)
-        bare = [_unquoted(name) for name in names]
-        blank = _blank_column(bare)
-        breaks = {column for column, name in enumerate(bare) if name.isspace() or name.strip().lower() in _BREAK_NAMES}
-        sounds = {
-            column: name
-            for column, name in enumerate(bare)
-            if name and column not in {blank, *breaks} and not re.fullmatch(_SPECIAL, name)
-        }
-        notation = notation or _notation([name.strip() for name in sounds.values()])
-        if notation:
-            breaks |= {column for column, name in sounds.items() if name.lower() in _PHONE_BREAK_NAMES}
-        readings = {
-            column: _phone_readings(name, notation) if notation else _letter_readings(name)
-            for column, name in sounds.items()
-            if column not in breaks
-        }
-        if sum(map(bool, readings.values())) <= _LEAST_KNOWN_SHARE * len(readings):
-            raise HierdecodeError("the labels are not English letters, ARPAbet or IPA; check the label file")
-        singles = [Spelling((unit,)) for unit in range(len(PHONES if notation else LETTERS))]
-        found = (spelling for options in readings.values() for spelling in options)
-        columns = {spelling: at for at, spelling in enumerate(dict.fromkeys([*singles, *found]))}
-        shares = np.zeros((len(names), len(columns) + 2), np.float32)
-        for column in range(len(names)):
-            for spelling, share in readings.get(column, {}).items():
-                shares[column, columns[spelling]] = share
-            if not readings.get(column):  # what spells nothing, such as <s> or a comma, is as good as a blank
-                shares[column, -1 if column in breaks and column != blank else -2] = 1
-        return cls(names, blank, notation is None, tuple(columns), shares)
+    def of(cls, columns: Columns, notation: str | None = None, lexicon_phones: PhoneSet = CMUDICT) -> "Labels":
+        names = {column: name for column, name in enumerate(columns.names) if column != columns.blank}
+        sounds = [name.strip() for name in names.values() if name and not is_break(name) and not is_special(name)]
+        if notation == LETTERS or has_marks(sounds):
+            return cls._of_letters(columns, names)
+        notation = notation or _notation(sounds)
+        if lexicon_phones != CMUDICT and _are_its_phones(sounds, notation, lexicon_phones):
+            own = dict.fromkeys(sound for sound in sounds if sound.lower() not in _PHONE_BREAK_NAMES)
+            own |= dict.fromkeys(sound for sound in sounds if sound in lexicon_phones.ids)
+            phone_set = lexicon_phones if own.keys() == lexicon_phones.ids.keys() else PhoneSet(tuple(own))
+            return cls._of_phones(
+                columns, names, phone_set, {name: {Spelling((phone_set.ids[name],)): 1} for name in own}
+            )
+        if not notation:
+            return cls._of_letters(columns, names)
+        read = {name: _english_readings(name, notation) for name in sounds if name.lower() not in _PHONE_BREAK_NAMES}
+        if sum(map(bool, read.values())) <= _LEAST_KNOWN_SHARE * len(read):
+            raise HierdecodeError(f"most labels are not phones in {notation}; give a --lexicon in their phones")
+        return cls._of_phones(columns, names, CMUDICT, read)
 
-    @property
-    def unit_count(self) -> int:
-        return len(LETTERS if self.are_letters else PHONES)
+    @classmethod
+    def _of_phones(
+        cls, columns: Columns, names: Mapping[int, str], phone_set: PhoneSet, read: Mapping[str, Readings]
+    ) -> "Labels":
+        readings: list[Readings] = [{_BLANK: 1} for _ in columns.names]
+        for column, name in names.items():
+            parts_words = is_break(name) or name.lower() in _PHONE_BREAK_NAMES
+            readings[column] = read.get(name.strip()) or {_BREAK if parts_words else _BLANK: 1}
+        return cls(columns, phone_set, tuple(readings))
 
-    @property
-    def has_break(self) -> bool:
-        return bool(self.shares[:, -1].any())
+    @classmethod
+    def _of_letters(cls, columns: Columns, names: Mapping[int, str]) -> "Labels":
+        by_column = read_pieces(names)
+        pieces = tuple(by_column.get(column, Piece()) for column in range(len(columns.names)))
+        # Some models have "peut-être" as a word and others "worn out", so a hyphen may be a letter or not.
+        spelt = [letters_of(piece.text) or "-" * (piece.text == "-") for piece in pieces]
+        if not any(spelt):
+            raise HierdecodeError("no label is a letter, a digit or a phone; check the labels")
+        letters = PhoneSet(tuple(sorted(set("".join(spelt)))))
+        readings = []
+        for piece, text in zip(pieces, spelt, strict=True):
+            units = tuple(map(letters.ids.__getitem__, text))
+            roles = [Spelling(units, piece.starts_word, piece.ends_word, is_unspaced(text))] if units else []
+            if text in ("", "-"):  # punctuation may stand inside a word or between two
+                marked = piece.starts_word or piece.ends_word
+                roles += [_BREAK] if marked else [_BLANK, _BREAK] if piece.text else [_BLANK]
+            readings.append(dict.fromkeys(roles, 1.0))
+        return cls(columns, letters, tuple(readings), pieces)
 
+    @cached_property
+    def spellings(self) -> tuple[Spelling, ...]:
+        """Every single unit, at its own index, then whatever else the labels spell."""
+        names = enumerate(self.phone_set.symbols)
+        singles = (Spelling((unit,), unspaced=bool(self.pieces) and is_unspaced(name)) for unit, name in names)
+        found = (spelling for options in self.readings for spelling in options if spelling.units)
+        return tuple(dict.fromkeys([*singles, *found]))
 
-def _in_column_order(labels: Sequence[str] | Mapping[str, int]) -> tuple[str, ...]:
-    if len(labels) > MAX_LABELS:
-        raise HierdecodeError(f"{len(labels):,} labels are more than {MAX_LABELS:,}; use phones, letters or subwords")
-    if isinstance(labels, Mapping):
-        if {column for column in labels.values() if type(column) is int} != set(range(len(labels))):
-            raise HierdecodeError(f"the labels' columns must be 0 to {len(labels) - 1}, each once; check the labels")
-        labels = sorted(labels, key=labels.__getitem__)
-    if not all(isinstance(name, str) for name in labels):
-        raise HierdecodeError("a label is not text; give a string for each column")
-    return tuple(labels)
+    @cached_property
+    def marks_words(self) -> bool:
+        if self.pieces:
+            return any(piece.starts_word or piece.ends_word for piece in self.pieces)
+        return any(_BREAK in options for options in self.readings)
 
+    @cached_property
+    def are_pieces(self) -> bool:
+        return bool(self.pieces) and any(len(spelling.units) > 1 for spelling in self.spellings)
 
-def _unquoted(name: str) -> str:
-    quoted = re.fullmatch(r"""\s*(['"])(.*)\1,?\s*""", name)
-    return quoted[2] if quoted else name
+    @cached_property
+    def are_plain(self) -> bool:
+        """Whether they write nothing that is spoken otherwise, as capitals, digits, accents and punctuation are."""
+        return re.fullmatch("[a-z']*", "".join(piece.text for piece in self.pieces)) is not None
 
+    def greedy_units(self, costs: np.ndarray) -> tuple[int, ...]:
+        """From costs[steps, merged columns]."""
+        columns = (column for column, _ in groupby(costs.argmin(axis=1).tolist()) if column < len(self.spellings))
+        return tuple(unit for column in columns for unit in self.spellings[column].units)
 
-def _blank_column(names: list[str]) -> int:
-    folded = [name.lower() if name.isspace() else name.strip().lower() for name in names]
-    for blank in BLANK_NAMES:
-        if blank in folded:
-            return folded.index(blank)
-    raise HierdecodeError(f"none of the {len(names)} labels is the CTC blank; put <blank> at its column's place")
+    def merged(self, chances: np.ndarray) -> np.ndarray:
+        """From probabilities[frames, labels] to those of the merged columns."""
+        labels, shares, firsts = self._sums
+        return np.add.reduceat(chances[:, labels] * shares, firsts, axis=1)
+
+    @cached_property
+    def _sums(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The terms of each merged column, as labels and shares, and where each column's terms begin."""
+        terms: dict[Spelling, list[tuple[int, float]]] = {each: [] for each in (*self.spellings, _BLANK, _BREAK)}
+        for label, options in enumerate(self.readings):
+            for spelling, share in options.items():
+                terms[spelling].append((label, share))
+        sums = [each or [(0, 0.0)] for each in terms.values()]
+        labels, shares = zip(*(term for each in sums for term in each), strict=True)
+        return np.array(labels), np.array(shares, np.float32), np.cumsum([0, *map(len, sums[:-1])])
 
 
 def _notation(names: list[str]) -> str | None:
-    """None for letters. Many letters and subwords are phones' names too, so nearly all must be."""
+    """None for letters. Many letters and subwords are phones' names too, and some alphabets borrow from IPA."""
     notation = detect_notation(" ".join(names))
     if notation in (None, "ipa"):
-        return notation if sum(bool(re.search("[ðŋθɐ-ʯ]", name)) for name in names) > 1 else None
+        characters = set("".join(names))
+        is_ipa = characters & _IPA_SIGNS and len(characters & (_IPA_SIGNS | _SHARED_WITH_ALPHABETS)) > 1
+        return "ipa" if is_ipa and sum(_is_symbol(name, "ipa") for name in names) > len(names) / 2 else None
     known = sum(name.lower() in _PHONE_BREAK_NAMES or _is_symbol(name, notation) for name in names)
-    return notation if known >= 0.9 * len(names) else None
+    return notation if known >= _NEARLY_ALL * len(names) else None
+
+
+def _are_its_phones(names: list[str], notation: str | None, phones: PhoneSet) -> bool:
+    if notation == "ipa" and re.search("[ðŋθɐ-˿]", "".join(phones.symbols)):
+        return True
+    return len(phones.ids.keys() & names) >= _NEARLY_ALL * len(phones)
 
 
 def _is_symbol(name: str, notation: str) -> bool:
@@ -127,7 +168,7 @@ def _is_symbol(name: str, notation: str) -> bool:
     return True
 
 
-def _phone_readings(name: str, notation: str) -> Readings:
+def _english_readings(name: str, notation: str) -> Readings:
     if not _is_symbol(name, notation):
         return {}
     rows = symbol_phones(name, notation).weights[:, :WORD_BREAK]
@@ -137,8 +178,3 @@ def _phone_readings(name: str, notation: str) -> Readings:
     return {
         Spelling(tuple(unit for unit, _ in choice)): prod(share for _, share in choice) for choice in product(*choices)
     }
-
-
-def _letter_readings(name: str) -> Readings:
-    units = letter_units(name.lstrip(_WORD_START_MARKS))
-    return {Spelling(units, name[0] in _WORD_START_MARKS): 1.0} if units else {}

@@ -1,6 +1,7 @@
 """A recogniser's output as a checked matrix of probabilities, from values or from files."""
 
 import json
+import math
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,14 +14,15 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import read_text, reading
 
 MAX_VALUES = 200_000_000
-_SUM_TOLERANCE = 0.03  # allows for float16 and rounded text
+_ROUNDING = 0.03  # of float16 and of numbers in text
+_TELLING_FRAMES = 50
 _READ_ERRORS = (ValueError, SyntaxError, TokenError, NotImplementedError, RuntimeError, zipfile.BadZipFile)
 _NOT_ARRAYS = "not a whole NumPy file of numbers; write it with numpy.save or numpy.savez, without pickled objects"
 _TOO_LARGE = f"over {MAX_VALUES:,} values in one matrix; split the recording, or stream it"
 
 
-def as_matrix(posteriors: Any, label_count: int) -> np.ndarray:
-    """[frames, labels], from an array, a tensor or lists; a batch of one loses its batch axis."""
+def as_array(posteriors: Any) -> np.ndarray:
+    """From an array, a tensor or lists."""
     if hasattr(posteriors, "detach"):  # a torch tensor: it may track gradients, be on a GPU, or be bfloat16
         posteriors = posteriors.detach().cpu().float()
     try:
@@ -29,36 +31,75 @@ def as_matrix(posteriors: Any, label_count: int) -> np.ndarray:
         raise HierdecodeError("the frames differ in length; give a value for each label in each frame") from None
     if matrix.dtype.kind not in "fiu":
         raise HierdecodeError(f"posteriors must be numbers, not {matrix.dtype}; give the recogniser's output")
+    return matrix
+
+
+def as_matrix(posteriors: Any, columns: int | None = None) -> np.ndarray:
+    """[frames, labels]. A batch of one loses its batch axis, and a single frame gains an axis."""
+    matrix = as_array(posteriors)
     if matrix.ndim == 3 and 1 in matrix.shape[:2]:
         matrix = matrix.squeeze(matrix.shape.index(1))
+    matrix = matrix[None] if matrix.ndim == 1 else matrix
     if matrix.ndim != 2:
-        raise HierdecodeError(f"an array of shape {matrix.shape}; give one utterance at a time, as frames by labels")
-    if matrix.shape[1] != label_count:
-        remedy = "transpose it" if len(matrix) == label_count else "list each column's label, the blank too"
-        frames, columns = matrix.shape
-        raise HierdecodeError(f"{label_count} labels, but {columns} columns (and {frames} frames); {remedy}")
+        remedy = "give one utterance at a time, as frames by labels (in Python, decode_many takes a batch)"
+        raise HierdecodeError(f"an array of shape {matrix.shape}; {remedy}")
+    if columns not in (None, matrix.shape[1]):
+        raise HierdecodeError(f"{columns} labels, but {matrix.shape[1]} columns; give a value for each label")
     if matrix.size > MAX_VALUES:
         raise HierdecodeError(_TOO_LARGE)
     return matrix
 
 
+def unbatched(batch: Any, lengths: Any = None) -> list[np.ndarray]:
+    """The utterances of a padded batch. `lengths`, in frames or as shares, show the batch's axis."""
+    padded = as_array(batch)
+    if padded.ndim != 3:
+        raise HierdecodeError(f"a batch of shape {padded.shape}; give utterances by frames by labels, or use decode")
+    if lengths is None:
+        if len(padded) > padded.shape[1]:
+            raise HierdecodeError(f"a batch of shape {padded.shape} may have time first; give its lengths=")
+        return list(padded)
+    frames = as_array(lengths)
+    if frames.ndim != 1 or len(frames) not in padded.shape[:2]:
+        raise HierdecodeError(f"{frames.size} lengths for a batch of shape {padded.shape}; give one for each utterance")
+    padded = padded if len(frames) == len(padded) else padded.swapaxes(0, 1)
+    if frames.dtype.kind == "f" and frames.max(initial=0) <= 1:  # as SpeechBrain gives them
+        frames = (frames * padded.shape[1]).round()
+    if not ((frames >= 0) & (frames <= padded.shape[1])).all():
+        raise HierdecodeError(f"the lengths must be from 0 to {padded.shape[1]}; give them in frames, not samples")
+    return [matrix[: int(length)] for matrix, length in zip(padded, frames, strict=True)]
+
+
 def probabilities(matrix: np.ndarray, blank: int, first_frame: int = 0) -> np.ndarray:
-    """From probabilities, their logs, or logits. Each frame is judged alone, so chunks of a stream agree."""
+    """From probabilities, logits, or logs: natural, negated or to base 10. A frame of zeros is padding."""
     with np.errstate(over="ignore"):
         values = matrix.astype(np.float32)
+    values *= next((scale for scale in (-1, math.log(10)) if _are_logs(values, scale)), 1)
     highest = values.max(axis=1, keepdims=True)
     if not np.isfinite(highest).all():
         frame = first_frame + int(np.isfinite(highest).argmin())
         raise HierdecodeError("holds NaN or infinite values; check the recogniser's output", place=f"frame {frame}")
-    ones = np.ones(values.shape[1], np.float32)  # a product sums short rows several times as fast as `sum`
     chances = np.exp(values - highest)
-    if len(maybe_plain := np.flatnonzero((highest >= 0) & (highest <= 1 + _SUM_TOLERANCE))):
+    if len(maybe_plain := np.flatnonzero((highest >= 0) & (highest <= 1 + _ROUNDING))):
         rows = values[maybe_plain]
-        rows[~rows.any(axis=1), blank] = 1  # padding
-        plain = (rows.min(axis=1) >= 0) & (np.abs(rows @ ones - 1) < _SUM_TOLERANCE)
+        rows[~rows.any(axis=1), blank] = 1
+        plain = rows.min(axis=1) >= 0  # whatever their sum: as logits they would say next to nothing
         chances[maybe_plain[plain]] = rows[plain]
-    chances /= (chances @ ones)[:, None]
+    chances /= np.einsum("ij->i", chances)[:, None]  # on short rows, several times as fast as `sum`
     return chances
+
+
+def _are_logs(values: np.ndarray, scale: float) -> bool:
+    """Whether `scale` makes natural logs of them: of probabilities that sum to 1, or nearly and have a peak."""
+    logs = values[:_TELLING_FRAMES] * scale
+    logs = logs[logs.any(axis=1)]
+    if not logs.size or logs.shape[1] < 3 or not logs.max() <= _ROUNDING:
+        return False
+    chances = np.exp(logs)
+    sums, is_peaked = chances.sum(axis=1), chances.max(axis=1) > 0.3
+    if scale > 0 and np.allclose(np.exp(logs / scale).sum(axis=1), 1, atol=_ROUNDING):
+        return False
+    return bool(np.where(is_peaked, (sums > 0.85) & (sums < 1 + _ROUNDING), abs(sums - 1) < 0.005).all())
 
 
 def read_matrices(path: Path) -> Iterator[tuple[str | None, np.ndarray | HierdecodeError]]:

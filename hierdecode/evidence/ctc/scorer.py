@@ -1,35 +1,49 @@
-"""The CTC topology, and posteriors as costs for it."""
+"""CTC posteriors as costs for the search, and the defaults for each kind of label."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from hierdecode.evidence.ctc.labels import Labels
 from hierdecode.evidence.ctc.matrices import as_matrix, probabilities
-from hierdecode.evidence.scorer import Blocks, Defaults, Evidence, Feeder, Scorer, Segment
+from hierdecode.evidence.ctc.topology import ctc_topology
+from hierdecode.evidence.ctc.transcription import Spoken, Transcriber
+from hierdecode.evidence.scorer import Blocks, Defaults, Evidence, Feeder, Scorer, Segment, concatenated
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
-from hierdecode.lexicon.spellings import LETTERS
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.search.search import Pruning
-from hierdecode.search.topology import NO_COLUMN, Topology, TopologyBuilder
+from hierdecode.search.topology import Topology
 
 FRAME_SECONDS = 0.02
-_SURE_BLANK = 0.999
-_STREAM_FRAMES = 5
-_LEAST_CHANCE = 1e-12
-_PHONE_ERROR_RATE = 0.001
-_PHONE_BREAK_COST, _LETTER_BREAK_COST = 4.0, 8.0  # of a break inside a word, or of none between words
+
+# Tuned at FRAME_SECONDS by benchmarks/posteriors.py, on half of LibriSpeech's and Common Voice's sample.
 _PHONE_DEFAULTS = Defaults(Weights(1.6, 3.0), Pruning(22, 16, 500), guess_cost=0.0, mismatch_cost=1.5)
 _LETTER_DEFAULTS = Defaults(
-    Weights(0.6, 1.0), Pruning(10, 8, 300), guess_cost=2.0, mismatch_cost=3.0, posterior_scale=0.35
+    Weights(0.6, 0.0),
+    Pruning(24, 24, 100),
+    guess_cost=6.0,
+    mismatch_cost=3.0,
+    posterior_scale=0.35,
+    guess_limits=(7.0, 2.5),
 )
+_PIECE_DEFAULTS = replace(_LETTER_DEFAULTS, weights=Weights(0.4, 0.0))
+_FRAME_EXPONENT = 0.5  # fewer frames repeat a label's evidence less often, so the language model must count less
+_PHONE_ERROR_RATE = 0.001
+_PHONE_BREAK_COST, _LETTER_BREAK_COST = 4.0, 8.0  # of a break inside a word, or of none between words
+# A run of blanks that are so sure, or of one such word piece, is one step. And where unknown words can be spelt,
+# overruling such a label costs more than a language model can offer.
+_SURE, _OVERRULING_COST = 0.998, 60.0
+
+_LEAST_CHANCE = 1e-12
+_MOST_CONFUSED_UNITS = 500
+_BLOCK_FRAMES, _STREAM_SECONDS = 2000, 0.1
+_TELLING_FRAMES = 50
 
 
 class CtcModel(Scorer):
@@ -38,109 +52,101 @@ class CtcModel(Scorer):
     kind = "posteriors"
     state_names = ("label", "blank", "break")
 
-    def __init__(self, labels: Labels, frame_seconds: float = FRAME_SECONDS):
+    def __init__(self, labels: Labels, frame_seconds: float = FRAME_SECONDS, spoken: Spoken | None = None):
         if not 0 < frame_seconds < math.inf:
             raise HierdecodeError(f"a frame lasts {frame_seconds} seconds; give a positive number, such as 0.02")
-        self.labels, self.frame_seconds, self.spells_letters = labels, frame_seconds, labels.are_letters
-        self.defaults = _LETTER_DEFAULTS if labels.are_letters else _PHONE_DEFAULTS
-        self.phone_set = PhoneSet(tuple(LETTERS)) if labels.are_letters else CMUDICT
-        self.topology = _topology(labels)
-        self._blank = len(labels.spellings)
-        self._chances = labels.shares if labels.are_letters else _allowing_confusions(labels)
+        self.labels, self.step_time, self.spoken = labels, frame_seconds, spoken
+        self.phone_set, self.spells_letters = labels.phone_set, bool(labels.pieces)
+        self.units_per_step = max(len(spelling.units) for spelling in labels.spellings)
+        tuned = _PIECE_DEFAULTS if labels.are_pieces else _LETTER_DEFAULTS if labels.pieces else _PHONE_DEFAULTS
+        self.defaults = _at_frame_rate(tuned, frame_seconds)
+        self._misplaced = _LETTER_BREAK_COST if labels.pieces else _PHONE_BREAK_COST
+        self._is_binding = False
+
+    @cached_property
+    def topology(self) -> Topology:  # type: ignore[override]
+        return ctc_topology(self.labels, self._misplaced)
+
+    @cached_property
+    def with_guesses(self) -> Scorer:
+        """A word that is spelt for sure needs no correcting, if it can stand as it is."""
+        if not self.spells_letters:
+            return self
+        binding = copy(self)
+        binding.topology, binding._is_binding = ctc_topology(self.labels, _OVERRULING_COST), True
+        return binding
 
     def evidence(self, posteriors: Any) -> Evidence:
-        matrix = as_matrix(posteriors, len(self.labels.names))
-        segment, _ = self.segment(matrix, 0, after_blank=False)
+        matrix, feeder = as_matrix(posteriors, len(self.labels.columns.names)), PosteriorFeeder(self, _BLOCK_FRAMES)
+        segment = concatenated([*feeder.feed(matrix), *feeder.finish()])
         return Evidence(self, lambda: [segment], matrix)
 
     def feeder(self, chunk: Any, rate: int | None) -> Feeder:
-        return PosteriorFeeder(self)
+        return PosteriorFeeder(self, max(1, round(_STREAM_SECONDS / self.step_time)))
 
-    def segment(self, matrix: np.ndarray, first_frame: int, after_blank: bool) -> tuple[Segment, bool]:
-        """A run of sure blanks becomes one step. Also says whether the matrix ends in such a run."""
-        chances = probabilities(matrix, self.labels.blank, first_frame)
-        sure = np.append(after_blank, chances[:, self.labels.blank] > _SURE_BLANK)
-        frames = np.flatnonzero(~(sure[1:] & sure[:-1]))
-        costs = chances[frames] @ self._chances
-        costs = -np.log(np.maximum(costs, _LEAST_CHANCE, out=costs), out=costs)
-        edges = (np.append(frames, len(matrix)) + first_frame) * self.frame_seconds
-        return Segment(costs, edges.round(6)), bool(sure[-1])
+    def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
+        if not self._is_binding:
+            return observations
+        overrules = (observations > 1) & (observations < -math.log(_SURE)).any(axis=1, keepdims=True)
+        return observations + overrules * np.float32(_OVERRULING_COST)
+
+    def observations(self, chances: np.ndarray) -> np.ndarray:
+        merged = self.labels.merged(chances)
+        if self._confusions is not None:
+            merged[:, : len(self.phone_set)] = merged[:, : len(self.phone_set)] @ self._confusions
+        return -np.log(np.maximum(merged, _LEAST_CHANCE, out=merged), out=merged)
 
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
-        columns = (column for column, _ in groupby(observations.argmin(axis=1).tolist()) if column < self._blank)
-        return tuple(unit for column in columns for unit in self.labels.spellings[column].units)
+        return self.labels.greedy_units(observations)
 
     def state_of(self, column: int) -> int:
         return max(column - len(self.labels.spellings) + 1, 0)
 
-    def posteriors(self, source: np.ndarray) -> tuple[np.ndarray, tuple[str, ...], int]:
-        return probabilities(source, self.labels.blank), tuple(self.labels.names), self.labels.blank
+    def posteriors(self, source: Any) -> tuple[np.ndarray, Sequence[str], int] | None:
+        names, blank, _ = self.labels.columns
+        return probabilities(source, blank), names, blank
+
+    @cached_property
+    def _confusions(self) -> np.ndarray | None:
+        """A recogniser is surest of the phone that was said, which may not be what the dictionary has."""
+        if self.spells_letters or len(self.phone_set) > _MOST_CONFUSED_UNITS:
+            return None
+        return Confusions.typical(_PHONE_ERROR_RATE, self.phone_set).outcomes[:, :-1].T.astype(np.float32)
 
 
 class PosteriorFeeder(Feeder):
-    def __init__(self, model: CtcModel):
-        self._model, self._blocks = model, Blocks(_STREAM_FRAMES)
-        self._after_blank = False
+    def __init__(self, model: CtcModel, block_frames: int):
+        self._model, self._labels, self._blocks = model, model.labels, Blocks(block_frames)
+        self._transcriber = None if model.labels.are_plain else Transcriber(model.labels, model.spoken)
+        self._frames, self._sure_label = 0, -1
+        self._leads = np.zeros(len(model.labels.columns.names), int)  # in how many frames each label was likeliest
 
     def feed(self, chunk: Any) -> Iterable[Segment]:
-        matrix = as_matrix(chunk, len(self._model.labels.names))
-        probabilities(matrix, self._model.labels.blank)  # a bad chunk is refused before it joins the good ones
-        return self._segments(self._blocks.add(matrix))
+        chances = probabilities(as_matrix(chunk, len(self._leads)), self._labels.columns.blank, self._frames)
+        self._frames += len(chances)
+        return [self._steps(*block) for block in self._blocks.add(chances)]
 
     def finish(self) -> Iterable[Segment]:
-        return self._segments(self._blocks.rest())
+        (rest,) = self._blocks.rest() or [(self._frames, np.zeros((0, len(self._leads)), np.float32))]
+        return [self._steps(*rest, is_last=True)]
 
-    def _segments(self, blocks: list[tuple[int, np.ndarray]]) -> list[Segment]:
-        segments = []
-        for first_frame, matrix in blocks:
-            segment, self._after_blank = self._model.segment(matrix, first_frame, self._after_blank)
-            segments.append(segment)
-        return segments
-
-
-def _allowing_confusions(labels: Labels) -> np.ndarray:
-    """A recogniser is surest of what was said, which may not be what the dictionary has."""
-    outcomes = Confusions.typical(_PHONE_ERROR_RATE).outcomes
-    singles = [column for column, spelling in enumerate(labels.spellings) if len(spelling.units) == 1]
-    phones = [labels.spellings[column].units[0] for column in singles]
-    chances = labels.shares.copy()
-    chances[:, singles] = labels.shares[:, singles] @ outcomes[np.ix_(phones, phones)].T
-    return chances
+    def _steps(self, first_frame: int, chances: np.ndarray, is_last: bool = False) -> Segment:
+        best = chances.argmax(axis=1)
+        highest = chances[np.arange(len(best)), best]
+        self._leads += np.bincount(best, minlength=len(self._leads))
+        if is_last or first_frame >= _TELLING_FRAMES:
+            self._labels.columns.check(self._leads)
+        is_sure = (highest > _SURE) & (self._labels.are_pieces or best == self._labels.columns.blank)
+        sure = np.append(self._sure_label, np.where(is_sure, best, -1))
+        self._sure_label = sure[-1]
+        frames = np.flatnonzero(~is_sure | (sure[1:] != sure[:-1]))
+        edges = (np.append(frames, len(best)) + first_frame) * self._model.step_time
+        steps = Segment(self._model.observations(chances[frames]), edges.round(6))
+        return self._transcriber.add(steps, best[frames], highest[frames], is_last) if self._transcriber else steps
 
 
-def _topology(labels: Labels) -> Topology:
-    """Context 0 is inside a word, 1 after a break, 2 after a word with no break; the rest lie inside long labels."""
-    blank, word_break = len(labels.spellings), len(labels.spellings) + 1
-    units = range(labels.unit_count)
-    builder = TopologyBuilder(len(units), 3 + sum(len(spelling.units) - 1 for spelling in labels.spellings))
-    marks_starts = any(spelling.starts_word for spelling in labels.spellings)
-    misplaced = _LETTER_BREAK_COST if labels.are_letters else _PHONE_BREAK_COST
-    joined = misplaced if labels.has_break or marks_starts else 0
-    after_break = builder.add_state(units, context=1, final_cost=0)
-    after_word = builder.add_state(units, context=2, final_cost=0)
-    inside = builder.add_state(units)
-
-    def add_gaps(state: int, on_blank: int, on_break: int, break_cost: float = 0) -> None:
-        builder.add_stay(state, on_blank, blank)
-        builder.add_stay(state, on_break, word_break, break_cost)
-
-    add_gaps(after_break, after_break, after_break)
-    add_gaps(after_word, after_word, after_break)
-    add_gaps(inside, inside, inside, misplaced)
-    context, labels_starting = 2, Counter(spelling.units[0] for spelling in labels.spellings)
-    for column, spelling in enumerate(labels.spellings):
-        # The same label twice needs a blank between. States bar units, so one that starts other labels stays open.
-        others = [unit for unit in units if (unit,) != spelling.units or labels_starting[unit] > 1]
-        junction = builder.add_state(others, context=2, final_cost=0)
-        state = builder.add_state(others, junction=junction)
-        add_gaps(junction, after_word, after_break)
-        add_gaps(state, inside, inside, misplaced)
-        builder.add_stay(state, state, column)
-        for unit in spelling.units[:0:-1]:  # a label of several units is read once, on its first
-            context += 1
-            builder.add_entry(context, unit, state, NO_COLUMN)
-            state = builder.add_state([unit], context)
-        costs = (misplaced, 0, 0) if spelling.starts_word else (0, 0, joined)
-        for before, cost in enumerate(costs):
-            builder.add_entry(before, spelling.units[0], state, column, cost)
-    return builder.build()
+def _at_frame_rate(tuned: Defaults, frame_seconds: float) -> Defaults:
+    scale = min(FRAME_SECONDS / frame_seconds, 1) ** _FRAME_EXPONENT
+    weights = Weights(round(tuned.weights.lm_weight * scale, 2), round(tuned.weights.word_penalty * scale, 2))
+    pruning = replace(tuned.pruning, beam=tuned.pruning.beam * scale, word_beam=tuned.pruning.word_beam * scale)
+    return replace(tuned, weights=weights, pruning=pruning)

@@ -1,0 +1,30 @@
+"""Opening models of the Hugging Face hub quietly, with one line for any failure. Needs the `neural` extra."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hierdecode.io.errors import HierdecodeError, needs_extra
+
+PREFIX = "hf:"
+
+
+@contextmanager
+def loading(name: str, kind: str) -> Iterator[None]:
+    with needs_extra("neural"):
+        from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        logging.disable_progress_bar()
+    try:
+        yield
+    except Exception as error:  # the hub, the tokenizer and safetensors each raise their own kinds
+        reason = str(error).strip().partition("\n")[0][:200]
+        remedy = f"name a {kind} model with safetensors weights, on the Hugging Face hub or in a folder"
+        raise HierdecodeError(f"cannot be loaded ({reason}); {remedy}", PREFIX + name) from None
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
