@@ -6,7 +6,7 @@ misfit says that some other words fit better.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -109,12 +109,21 @@ def _dropping_costs(path: Path, scorer: Scorer) -> np.ndarray:
 
 
 def _stresses(path: Path, aligner: Aligner) -> list[int | None]:
-    """A variant that may be stressed in several ways counts as the strongest."""
-    digits = ((PRIMARY, 1), (SECONDARY, 2), (UNSTRESSED, 0))
-    masks: list[int] = []
+    digits: list[int | None] = []
     for (position, variant, _, _), size in zip(path.words.tolist(), np.bincount(path.units["word"]), strict=True):
-        masks += (position != EXTRA_SPEECH and aligner.words[position][variant].stress) or [0] * size
-    return [next((digit for bit, digit in digits if mask & bit), None) for mask in masks]
+        masks = () if position == EXTRA_SPEECH else aligner.words[position][variant].stress
+        digits += _stress_digits(masks) or [None] * size
+    return digits
+
+
+def _stress_digits(masks: Sequence[int]) -> list[int | None]:
+    """Where the lexicon allows several, the weakest, as in "the". But a longer word keeps a primary stress."""
+    rising = ((UNSTRESSED, 0), (SECONDARY, 2), (PRIMARY, 1))
+    digits = [next((digit for bit, digit in rising if mask & bit), None) for mask in masks]
+    strong = [at for at, mask in enumerate(masks) if mask & PRIMARY]
+    if strong and 1 not in digits and sum(map(bool, masks)) > 1:
+        digits[strong[0]] = 1
+    return digits
 
 
 def _phones(

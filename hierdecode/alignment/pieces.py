@@ -29,7 +29,7 @@ from hierdecode.search.search import EXACT, Pruning
 # Costs are in the language model's units.
 _NEAR_SKIPS = 12  # a longer run of words is passed over only to an anchor, and gets no second chance
 _FURTHER_SKIP_COST = 0.4
-_FURTHER_UNSPOKEN_SHARE = 0.5  # of the first word's cost, for each further word of a run
+_FURTHER_UNSPOKEN_SHARE = 0.3  # of the first word's cost, for each further word of a run
 # Long extra speech holds chance matches for the next words. Breaking it for one must cost more than the word gains.
 _EXTRA_COST_ADRIFT = 11.0
 _TOKENS_ADRIFT = 3  # times as many: each chance match leaves a crowd of them behind
@@ -37,7 +37,7 @@ _ASIDE_COST = 2.0  # of saying a word of a label or parenthesis
 _UNUSUAL_READING_COST = 0.5
 _MOST_STAND_INS = 4
 _STAND_IN_RATIO = 2.0  # of their units to those heard, either way
-_SECOND_BEAM = 6.0  # times the first
+_SECOND_BEAM = 7.0  # times the first; wider than the dearest skip
 _PAUSE_BONUS = 0.5  # for each step of a phone that lasts too long
 _FAR_TOO_LONG = 4.0  # times the longest usual length
 
@@ -59,7 +59,7 @@ class _Link(NamedTuple):
     readings: Sequence[tuple[str, ...]]  # none for extra speech
     ways: list[Way]
     is_sure: bool = True  # it cannot be passed over
-    stands_in: bool = False
+    is_suspect: bool = False  # the first pass did not hear it
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class PieceAligner:
         for number, (at, way, word) in enumerate(chain.places(path.words["position"].tolist())):
             link = links[at]
             text = link.readings[way][word] if link.readings else None
-            said.append(Said(link.slot, text, placed[number], misfit[number], link.stands_in or number in overlong))
+            said.append(Said(link.slot, text, placed[number], misfit[number], link.is_suspect or number in overlong))
         return said
 
     @cached_property
@@ -174,7 +174,7 @@ class PieceAligner:
         written = sum(self.script.fewest_units(slots[slot]) for slot in unheard)
         stands_in = 0 < len(unheard) <= _MOST_STAND_INS and 1 / _STAND_IN_RATIO <= heard / written <= _STAND_IN_RATIO
         links = [
-            _Link(slot, slots[slot].readings, self._ways(slot), self.trust or stands_in, stands_in and not self.trust)
+            _Link(slot, slots[slot].readings, self._ways(slot), self.trust or stands_in, not self.trust)
             for slot in unheard
         ]
         for slot, words in sounds:

@@ -78,7 +78,8 @@ def marked_tokens(lines: Sequence[str], language: str | None) -> Iterator[tuple[
         masked.append(said)
         asides: dict[int, int] = {}
         for aside in re.finditer(_ASIDE, plain):
-            if aside[0].endswith(")") or all(word[0].isupper() for word in re.findall(_NAME, aside[0].split("(")[0])):
+            names = re.findall(_NAME, aside[0].split("(")[0])
+            if len(names) < 2 or not any(name[0].islower() for name in names):
                 asides |= dict.fromkeys(range(*aside.span()), next(numbers))
         for chunk in re.finditer(r"\S+", text):
             start, end = chunk.span()

@@ -21,17 +21,16 @@ class Steps:
     def __init__(self, evidence: Evidence):
         self.scorer = evidence.scorer
         self._file = SpooledTemporaryFile(_MEMORY_BYTES)  # noqa: SIM115 (see `close`)
-        self._starts, edges = [0], [np.zeros(1, int)]
+        self._starts, edges = [0], list[np.ndarray]()
         self._row: np.dtype = np.dtype(np.float32)
         try:
-            for observations, segment_edges, _ in evidence.segments():
-                self._write(observations)
-                edges.append(segment_edges[1:])
-                edges[0] = edges[0] if len(edges) > 2 else segment_edges[:1]
+            for segment in evidence.segments():
+                self._write(segment.observations)
+                edges.append(segment.edges[1:] if edges else segment.edges)
         except BaseException:
             self.close()
             raise
-        self.edges = np.concatenate(edges)
+        self.edges = np.concatenate(edges or [np.zeros(1)])
 
     def __len__(self) -> int:
         return self._starts[-1]

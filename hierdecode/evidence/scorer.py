@@ -30,7 +30,7 @@ class AlignmentDefaults:
     least_pause: int = 1  # in steps, for a cut between pieces
     long_gap: int = 150  # in steps: anchors further apart leave the search adrift
     cost_scale: float = 1.0  # turns the scorer's costs into log goodness
-    poor_fit: float = 4.0  # the misfit from which a word is doubted: that of 2% of right words
+    poor_fit: float = 2.4  # the misfit from which a word is doubted: that of 2% of right words
 
 
 @dataclass(frozen=True)

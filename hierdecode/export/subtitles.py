@@ -64,10 +64,8 @@ def shown_lines(alignment: Alignment) -> list[list[Interval]]:
 
 def cue_times(alignment: Alignment, old: Sequence[Cue]) -> list[tuple[float, float]]:
     """New times for the cues that were the transcript. One of which nothing was heard moves with its neighbours."""
-    heard: dict[int, tuple[float, float]] = {}
-    for word in alignment.words:
-        if word.end > word.start:
-            heard[word.line] = (heard.get(word.line, (word.start,))[0], word.end)
+    timed = groupby((word for word in alignment.words if word.end > word.start), lambda word: word.line)
+    heard = {at: _main_span(list(words), old[at].end - old[at].start) for at, words in timed}
     moves = np.array([(at, start - old[at].start) for at, (start, _) in heard.items()] or [(0, 0)])
     spans: list[tuple[float, float]] = []
     for at, (cue, shift) in enumerate(zip(old, np.interp(range(len(old)), *moves.T).tolist(), strict=True)):
@@ -78,6 +76,14 @@ def cue_times(alignment: Alignment, old: Sequence[Cue]) -> list[tuple[float, flo
             end = min(start + cue.end - cue.start, latest)
         spans.append(heard.get(at) or (start, end if end - start >= _FLASH_SECONDS else start + _SHORTEST_SECONDS))
     return _readable(spans)
+
+
+def _main_span(words: Sequence[AlignedWord], old_length: float) -> tuple[float, float]:
+    """A word that was found far from the rest of its cue has strayed into other sound."""
+    longest = max(old_length, _LONGEST_SECONDS)
+    cuts = [at for at in range(1, len(words)) if words[at].start - words[at - 1].end > longest]
+    first, last = max(pairwise([0, *cuts, len(words)]), key=lambda run: run[1] - run[0])
+    return words[first].start, words[last - 1].end
 
 
 def _readable(spans: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:

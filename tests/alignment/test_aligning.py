@@ -177,6 +177,7 @@ def test_labels_and_parentheses_are_aligned_only_if_they_were_said(decoder):
 
 def test_vowels_have_the_lexicons_stress(right):
     assert [phone.stress for phone in right.words[10].phones] == [0, None, 1, None]
+    assert [phone.stress for phone in right.words[5].phones] == [None, 0]
 
 
 def test_a_grammar_leaves_any_sounds_as_the_rival():

@@ -16,7 +16,7 @@ from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.phones.inventory import CMUDICT, PHONE_IDS
 from hierdecode.search.forced import align, read_units
 
-STORED = Path(__file__).parents[1] / "stored" / "acoustic-v1.hdm"
+STORED = Path(__file__).parents[1] / "stored"
 
 
 def word(phones):
@@ -100,20 +100,22 @@ def test_an_unknown_phone_is_an_error(model):
         model.phone_hmm("Q")
 
 
-def test_version_1_opens_and_is_written_back_whole(tmp_path, speech):
-    tiny = AcousticModel.load(STORED)
-    assert tiny.phone_set == CMUDICT
-    assert tiny.phone_hmm("AA").n_components == STATES
-    assert read_phones(tiny, [speech])
+@pytest.mark.parametrize(("version", "phones"), [(1, CMUDICT.symbols), (2, ("a", "e", "l", "m", "s", "ɲ"))])
+def test_each_version_opens_and_is_written_back_whole(tmp_path, speech, version, phones):
+    tiny = AcousticModel.load(STORED / f"acoustic-v{version}.hdm")
+    assert tiny.phone_set.symbols == phones
+    assert tiny.phone_hmm(phones[0]).n_components == STATES
+    assert set() < set(read_phones(tiny, [speech])) <= set(phones)
     tiny.save(tmp_path / "copy.hdm")
+    assert AcousticModel.load(tmp_path / "copy.hdm").phone_set == tiny.phone_set
     with storage.load(tmp_path / "copy.hdm", FORMAT) as copy:
         assert {name: array.tobytes() for name, array in copy.arrays.items()} == {
-            name: array.tobytes() for name, array in stored_parts()[0].items()
+            name: array.tobytes() for name, array in stored_parts(version)[0].items()
         }
 
 
-def stored_parts():
-    with storage.load(STORED, FORMAT) as stored:
+def stored_parts(version=2):
+    with storage.load(STORED / f"acoustic-v{version}.hdm", FORMAT) as stored:
         return dict(stored.arrays), stored.metadata
 
 

@@ -13,7 +13,16 @@ from hierdecode.evidence.ctc.labels import Labels
 from hierdecode.evidence.ctc.matrices import as_matrix, probabilities
 from hierdecode.evidence.ctc.topology import ctc_topology
 from hierdecode.evidence.ctc.transcription import Spoken, Transcriber
-from hierdecode.evidence.scorer import Blocks, Defaults, Evidence, Feeder, Scorer, Segment, concatenated
+from hierdecode.evidence.scorer import (
+    AlignmentDefaults,
+    Blocks,
+    Defaults,
+    Evidence,
+    Feeder,
+    Scorer,
+    Segment,
+    concatenated,
+)
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
@@ -28,6 +37,7 @@ _LETTER_DEFAULTS = Defaults(
     Weights(0.6, 0.0),
     Pruning(24, 24, 100),
     guess_cost=6.0,
+    alignment=AlignmentDefaults(poor_fit=1.0),
     mismatch_cost=3.0,
     posterior_scale=0.35,
     guess_limits=(7.0, 2.5),
