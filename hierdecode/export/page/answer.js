@@ -9,7 +9,7 @@ const REASONS = {
 };
 
 function quoted(text) {
-  const words = text.split(" ");
+  const words = text.replace(/(?<=\p{L})[.,]$/u, "").split(" ");
   const kept = words.length > LONGEST_QUOTE ? [...words.slice(0, 6), "…", ...words.slice(-4)] : words;
   return text ? `“${kept.join(" ")}”` : "no word";
 }
@@ -49,7 +49,7 @@ function rivalsAnswer(item, text) {
 function alignmentAnswer(item, text) {
   const weakest = item.words[weakestWord(item.words)];
   const [first] = item.doubts;
-  const place = first && `${first.reason} at ${moment(first.start, item.unit)}, ${quoted(first.text)}.`;
+  const place = first && `${quoted(first.text)} at ${moment(first.start, item.unit)} (${first.reason}).`;
   const fits = weakest.confidence === null ? "" : `; the poorest fit is ${quoted(weakest.text)} (${percent(weakest.confidence)})`;
   const doubts = [`The transcript fits throughout${fits}.`, `One stretch is in doubt: ${place}`];
   return [`Aligned ${text}.`, doubts[item.doubts.length] ?? `${item.doubts.length} stretches are in doubt. The first is ${place}`];
