@@ -105,7 +105,10 @@ def test_each_version_opens_and_is_written_back_whole(tmp_path, speech, version,
     tiny = AcousticModel.load(STORED / f"acoustic-v{version}.hdm")
     assert tiny.phone_set.symbols == phones
     assert tiny.phone_hmm(phones[0]).n_components == STATES
-    assert set() < set(read_phones(tiny, [speech])) <= set(phones)
+    assert set(read_phones(tiny, [speech])) <= set(phones)
+    typical = np.repeat(tiny.phone_hmm(phones[0], initial=True, final=True).means_[:, 0], 5, axis=0).astype(np.float32)
+    heard = read_units(tiny.topology, tiny.costs(typical), tiny.phone_bigram_costs, 50).units["unit"]
+    assert tiny.phone_set.names(heard)[0] == phones[0]
     tiny.save(tmp_path / "copy.hdm")
     assert AcousticModel.load(tmp_path / "copy.hdm").phone_set == tiny.phone_set
     with storage.load(tmp_path / "copy.hdm", FORMAT) as copy:
