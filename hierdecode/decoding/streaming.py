@@ -20,7 +20,9 @@ from hierdecode.lattice.lattice import Lattice
 
 _LONG_SECONDS = 30.0  # after which a much shorter pause will do, and after twice which none is needed
 _SHORT_PAUSE_SECONDS = 0.1
-_CONTINUING_COST = 2.0  # a sentence goes on after a pause, unless the language model ends it for less
+# A sentence goes on after a pause unless the language model ends it for less than this: so much for each word since
+# the last pause, since a fluent speaker's pause means more, and so much at most.
+_CONTINUING_COST, _MOST_CONTINUING_COST = 0.5, 4.0
 _ADAPTATION_STEPS = 3000
 
 # The words of an utterance, and the way to its lattice.
@@ -163,11 +165,12 @@ class _Listener:
 
     def end_utterance(self, may_go_on: bool) -> tuple[Result, bool]:
         """Its result, and whether it held more than silence."""
-        segment, outcome = self._segment(), self._search.finish(_CONTINUING_COST if may_go_on else math.inf)
+        continuing = min(_CONTINUING_COST * len(self._search.partial()[0]), _MOST_CONTINUING_COST)
+        segment, outcome = self._segment(), self._search.finish(continuing if may_go_on else math.inf)
         result = self._recogniser.result(self._search, outcome, segment, self._transform, self._lattice)
         if self._recogniser.scorer.adapts and result.words:
             self._adapt(segment.observations[: len(outcome.columns)], outcome.columns)
-        sentence_ended = outcome.complete and outcome.end_cost < _CONTINUING_COST
+        sentence_ended = outcome.complete and outcome.end_cost < continuing
         self._begin(outcome.history if may_go_on and not sentence_ended else None)
         return result, bool(result.words or (outcome.words and not result.matched))
 

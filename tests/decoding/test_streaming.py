@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from posteriors import LETTER_LABELS, frames, spelt
+from posteriors import LETTER_LABELS, PHONE_LABELS, frames, said, spelt
 
 from hierdecode import Decoder, HierdecodeError
 from hierdecode.evidence.audio.sound import read_audio
@@ -55,3 +55,65 @@ def test_an_empty_stream_and_a_finished_one(decoder):
         assert stream.partial().text == stream.finish().text == ""
         with pytest.raises(HierdecodeError, match="finished"):
             stream.feed("AH")
+
+
+def slowly(phonemes):
+    """With a second after each word."""
+    return np.vstack([part for word in phonemes.split("|") for part in (said(f"{word} |"), frames("_" * 50, PHONE_LABELS))])
+
+
+def test_the_context_outlives_a_pause():
+    decoder, matrix = Decoder(labels=PHONE_LABELS), slowly("W IY | W AA N T | T UW | B AY | IH T")
+    stream = decoder.stream()
+    for frame in matrix:
+        stream.feed(frame)
+    assert [utterance.text for utterance in stream.utterances] == ["we", "want", "to", "buy", "it"]
+    result = stream.finish()
+    assert result.acoustic == pytest.approx(decoder.decode(matrix).acoustic, abs=0.05)
+    assert result.lattice.best().total == pytest.approx(result.total, abs=1e-3)
+    assert decoder.decode(slowly("B AY")).text != "buy"
+
+
+@pytest.mark.parametrize(("pause", "ended"), [(0.3, 3), (1.5, 0), (None, 0)])
+def test_the_length_of_a_pause_can_be_set(pause, ended):
+    stream = Decoder(labels=PHONE_LABELS).stream(pause=pause)
+    assert len(stream.feed(slowly("AY | L AH V | Y UW"))) == ended
+    assert stream.finish().text == "i love you"
+
+
+@pytest.mark.parametrize("options", [{}, {"guess": False}, {"grammar": ["lights on", "lights off in the kitchen"]}])
+@pytest.mark.parametrize("unfinished", ["lights of", "lights off in the kit", "zzzq"])
+def test_a_pause_ends_the_utterance_whatever_the_search_holds(options, unfinished):
+    stream, pause = Decoder(labels=LETTER_LABELS, **options).stream(), frames("_" * 50, LETTER_LABELS)
+    stream.feed(np.vstack([spelt(unfinished), pause]))
+    assert [utterance.text for utterance in stream.feed(np.vstack([spelt("lights on"), pause]))] == ["lights on"]
+    assert stream.utterances[-1].words[0].start == pytest.approx(0.04 * len(unfinished) + 1)
+
+
+def test_a_pause_in_audio_ends_what_a_grammar_cannot_match():
+    stream = Decoder(grammar=["the quick brown fox jumps over the lazy dog " * 3]).stream(SPEECH.rate)
+    ended = stream.feed(np.pad(SPEECH.samples, (0, 2 * SPEECH.rate)))
+    assert ended
+    assert not any(utterance.matched for utterance in ended)
+
+
+def test_partial_results_have_confidence_and_alternatives():
+    stream = Decoder(labels=LETTER_LABELS).stream()
+    assert stream.partial().confidences() == stream.partial().nbest(3) == []
+    unsure = np.logaddexp(spelt("i saw a cat in the "), spelt("i saw a bat in the "))
+    stream.feed(np.vstack([spelt("hello "), frames("_" * 50, LETTER_LABELS), unsure, frames("_" * 9, LETTER_LABELS)]))
+    partial = stream.partial()
+    stream.feed(spelt("garden"))
+    doubts = partial.confidences()
+    assert tuple(each.word for each in doubts) == partial.words
+    assert [each.confidence > 0.95 for each in doubts] == [True] * 4 + [False] + [True] * 2
+    assert {doubts[4].word.text, doubts[4].alternatives[0][0]} == {"cat", "bat"}
+    assert {each.text for each in partial.nbest(2)} == {f"hello i saw a {pet} in the" for pet in ("cat", "bat")}
+    assert stream.finish().text == f"{partial.text} garden"
+
+
+def test_pause_on_the_command_line(run, tmp_path):
+    samples = np.tile(np.pad(SPEECH.samples, (0, SPEECH.rate)), 2)
+    (tmp_path / "live.raw").write_bytes((samples * 32767).astype("<i2").tobytes())
+    assert run("decode", "live.raw", "--raw", SPEECH.rate, "--pause", "never").stdout.count("\n") == 1
+    assert "positive" in run("decode", "live.raw", "--raw", SPEECH.rate, "--pause", "0", ok=False).stderr

@@ -11,7 +11,7 @@ import soxr
 
 from hierdecode.evidence.audio.sound import Audio, checked_rate, read_blocks, samples_at
 from hierdecode.evidence.ctc.label_files import split_language
-from hierdecode.evidence.ctc.label_list import LabelList
+from hierdecode.evidence.ctc.label_list import UNUSED, LabelList
 from hierdecode.evidence.ctc.labels import Labels
 from hierdecode.evidence.ctc.scorer import CtcModel, PosteriorFeeder
 from hierdecode.evidence.ctc.transcription import Spoken
@@ -70,7 +70,7 @@ class HuggingFaceModel:
             short, long = (self._run(np.ones(size, np.float32)) for size in (self._shortest, self._shortest + more))
             self.hop = round(more / (len(long) - len(short)))  # models state it in several ways, or not at all
         (names,), width = LabelList.of(tokenizer).languages.values(), short.shape[1]
-        names = (*names, *["<unused>"] * width)[:width]  # a head may lack added tokens, or be padded
+        names = (*names, *[UNUSED] * width)[:width]  # a head may lack added tokens, or be padded
         blank = tokenizer.pad_token_id if model.config.pad_token_id is None else model.config.pad_token_id
         self.labels = LabelList({"": names}, blank)
 

@@ -10,11 +10,12 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.phone_set import MAX_UNITS
 
-BLANK = "<blank>"
+BLANK, UNUSED = "<blank>", "<unused>"
 # Likeliest first: where several occur, the later ones mean something else.
 BLANK_NAMES = (BLANK, "<blk>", "<ctc_blank>", "[blank]", "blank", "<b>", "<pad>", "[pad]", "<eps>", "<epsilon>")
 FAIRSEQ_SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")  # the first is its blank
 _BARE_BLANKS = ("ε", "_", "", "-")  # which may also be what they look like
+_WITHOUT_COLUMN = r"#\d+|</?s>|<unk>|<unused>"  # at the end: k2's disambiguators, and tokens that a head may lack
 _FEW_FRAMES = 3
 _ADDED_TOKENS = ("<s>", "</s>")  # Hugging Face's tokenizer puts them after a vocab.json that lacks them
 
@@ -46,10 +47,13 @@ class LabelList:
         labels = getattr(labels, "tokenizer", labels)  # of a processor
         if hasattr(labels, "get_vocab"):
             delimiter, pad = (getattr(labels, f"{role}_token", None) for role in ("word_delimiter", "pad"))
-            columns = labels.get_vocab()
-            if blank is None and pad in columns and str(pad).lower() not in BLANK_NAMES:
+            # After a change of language, added tokens may still claim the columns that they had.
+            vocabularies = (labels.get_vocab(), getattr(labels, "encoder", {}))
+            names = {column: name for vocabulary in vocabularies for name, column in vocabulary.items()}
+            if blank is None and pad in names.values() and str(pad).lower() not in BLANK_NAMES:
                 blank = pad
-            labels = ["|" if name == delimiter else name for name in _in_column_order(columns)]
+            labels = [names.get(column, UNUSED) for column in range(max(names, default=-1) + 1)]
+            labels = ["|" if name == delimiter else name for name in labels]
         elif hasattr(labels, "id_to_piece"):  # SentencePiece's own
             labels = [labels.id_to_piece(piece) for piece in range(labels.get_piece_size())]
         if isinstance(labels, Mapping) and labels and all(isinstance(each, Mapping) for each in labels.values()):
@@ -69,7 +73,7 @@ class LabelList:
             raise HierdecodeError(f"{problem}; {_choice_among(fitting or list(self.languages))}")
         names = list(self.languages[next(iter(fitting or self.languages))])
         count = len(names)
-        while len(names) > (width or 0) and re.fullmatch(r"#\d+", names[-1]):  # k2's and Kaldi's have no column
+        while len(names) > (width or 0) and re.fullmatch(_WITHOUT_COLUMN if width else r"#\d+", names[-1]):
             names.pop()
         blank, listed = _named_blank(names) if self.blank is None else self.blank, len(names)
         width = listed + (blank is None) if width is None else width
