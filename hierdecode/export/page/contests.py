@@ -70,7 +70,7 @@ class Contest:
                 text, instead = (" ".join(words[head : len(words) - tail]) for words in (theirs, ours))
                 gains = {tier: self._score(tier, detour) - self._score(tier, direct) for tier in TIERS}
                 gains["penalty"] = self._lattice.weights.word_penalty * (len(theirs) - len(ours))
-                rounded = {name: round(gain, 3) for name, gain in gains.items()}
+                rounded = {name: round(gain, 5) for name, gain in gains.items()}
                 rivals.setdefault((text, instead), {"text": text, "instead": instead} | rounded)
             if len(rivals) == _RIVALS:
                 break

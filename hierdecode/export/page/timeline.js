@@ -63,7 +63,7 @@ class Timeline {
 
   ticks() {
     const { start, end, unit } = this.item;
-    const step = unit !== "seconds" ? 5 : this.length > 2 ? 0.5 : 0.1;
+    const step = unit !== "seconds" ? 5 : this.length > 2 ? 0.5 : 0.2;
     const ticks = [];
     for (let count = Math.ceil(start / step); count * step < end - step / 3; count++) {
       const text = unit !== "seconds" ? String(count * step) : moment(count * step, unit, 1);
