@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, SetupError, located
 from hierdecode.io.files import source_name
-from hierdecode.lexicon.derivation import derive
+from hierdecode.lexicon.derivation import derive, spelt_out
 from hierdecode.lexicon.dictionaries import has_phonemes, notation_of, readings
 from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation, headword
 from hierdecode.lexicon.lexicon import Lexicon
@@ -65,7 +65,7 @@ def pronunciations_for(
     found = [guess for guess in found if guesses or guess.cost <= _WORST_GUESS]
     has_vowel = re.search("[aeiouy]", plain) is not None
     if is_cmudict and plain.isalpha() and len(plain) <= _LONGEST_INITIALISM and (word.isupper() or not has_vowel):
-        initials = _spelt_out(plain, lexicon)
+        initials = spelt_out(plain, lexicon.pronunciations)
         found = initials + found if len(plain) <= 3 or not has_vowel else found[:1] + initials + found[1:]
     return list(dict.fromkeys(found))[:guesses], True
 
@@ -79,12 +79,6 @@ def _guessed(word: str, pronouncer: Pronouncer, n: int, phone_set: PhoneSet) -> 
         ]
     except HierdecodeError:
         raise SetupError("the pronouncer has other phones than the lexicon; train it on that lexicon") from None
-
-
-def _spelt_out(word: str, lexicon: Lexicon) -> list[Pronunciation]:
-    # CMUdict lists the letter "a" as "a.", apart from the article.
-    names = [(lexicon.pronunciations(f"{letter}.") or lexicon.pronunciations(letter))[:1] for letter in word]
-    return [Pronunciation(phones, 0.0) for phones, _ in _in_a_row(names)]
 
 
 def _in_a_row(parts: list[list[Pronunciation]]) -> list[Pronunciation]:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_lines, source_name
-from hierdecode.lexicon.coverage import derivable_words, guessable_words
-from hierdecode.lexicon.derivation import Phones, derive
+from hierdecode.lexicon.coverage import derivable_words, guessable_words, initialisms
+from hierdecode.lexicon.derivation import Phones, derive, spelt_out
 from hierdecode.lexicon.entries import Entry, EntryLike, Pronunciation, headword
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
@@ -57,6 +57,13 @@ def source_entries(path: Path | None, english: bool = False) -> tuple[list[Entry
     return list(lexicon.entries()), lexicon.phone_set
 
 
+def overridden(entries: list[Entry], path: Path, phone_set: PhoneSet) -> list[Entry]:
+    """With the words of another dictionary, whose pronunciations replace those that were listed."""
+    given = Lexicon.load(path).in_units(phone_set)
+    words = set(given.words)
+    return [*(entry for entry in entries if entry.word not in words), *given.entries()]
+
+
 def read_variant_counts(path: Path, phone_set: PhoneSet = CMUDICT) -> VariantCounts:
     """Lines of a word, its phones and a count."""
     counts: dict[tuple[str, Phones], float] = defaultdict(float)
@@ -89,15 +96,25 @@ def build_lexicon(
     for word, phones, probability, stress in rows:
         listed[word].append(Pronunciation(tuple(phones), -math.log(probability), tuple(stress)))
     known = {word: _reweighed(word, variants, variant_counts) for word, variants in listed.items()}
-    if is_english := phone_set == CMUDICT:
-        derived = {word: derive(word, lambda stem: known.get(stem, [])) for word in derivable_words(passages, known)}
+    is_english = phone_set == CMUDICT
+    if pronouncer is None and passages:
+        pronouncer = Pronouncer.load() if is_english else train_pronouncer(rows, phone_set)
+    if pronouncer and pronouncer.phone_set != phone_set:
+        raise HierdecodeError("the pronouncer has other phones than the lexicon; train it on that lexicon")
+
+    def guesses(word: str) -> list[Pronunciation]:
+        return [guess for guess in pronouncer.pronounce(word, _GUESSES) if guess.cost <= _WORST_GUESS] if pronouncer else []
+
+    def variants_of(word: str) -> list[Pronunciation]:
+        return known.get(word, [])
+
+    if is_english:
+        for word in initialisms(passages, known):  # a longer one may be said as a word, like NASA
+            known[word] = spelt_out(word, variants_of) + guesses(word)[: bool(re.search("[aeiou].", word)) and len(word) > 3]
+        derived = {word: derive(word, variants_of) for word in derivable_words(passages, known)}
         known |= {word: variants for word, variants in derived.items() if variants}
-    if guessable := guessable_words(passages, known) if is_english else passages.keys() - known.keys():
-        pronouncer = pronouncer or (Pronouncer.load() if is_english else train_pronouncer(rows, phone_set))
-        if pronouncer.phone_set != phone_set:
-            raise HierdecodeError("the pronouncer has other phones than the lexicon; train it on that lexicon")
-        for word in guessable:
-            known[word] = [guess for guess in pronouncer.pronounce(word, _GUESSES) if guess.cost <= _WORST_GUESS]
+    for word in guessable_words(passages, known) if is_english else [w for w in passages if w == w.lower() and w not in known]:
+        known[word] = guesses(word)
     built = (Entry(word, way.phones, math.exp(-way.cost), way.stress) for word, ways in known.items() for way in ways)
     return Lexicon.from_entries(built, phone_set)
 

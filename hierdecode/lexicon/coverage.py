@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from hierdecode.io.files import read_lines
 from hierdecode.io.progress import with_progress
 from hierdecode.text.normalise import spoken_words
@@ -13,7 +16,10 @@ _PASSAGE_CHARACTERS = 500_000  # about a novel
 _FEWEST_FOR_DERIVED = 3  # passages; fewer, and most are misprints
 _FEWEST_FOR_GUESSED = 7  # fewer, and most are dialect, foreign words, or the characters of one book
 _LONGEST_INITIALISM = 5
-_GUESSABLE = r"(?![ivxlcdm]+$)(?=.*[aeiouy])[a-z][a-z']{2,}[a-z]"  # not a Roman numeral or an abbreviation
+_MISPRINT_RATIO = 15
+_INITIALISM = r"(?![ivx]+$)[a-z]{2,5}"
+# Not a Roman numeral, an abbreviation, or drawn out like "noooo".
+_GUESSABLE = r"(?![ivxlcdm]+$)(?!.*(.)\1\1)(?=.*[aeiouy])[a-z][a-z']{2,}[a-z]"
 
 
 def count_passages(paths: Iterable[Path], language: str | None = None) -> Counter[str]:
@@ -37,19 +43,37 @@ def derivable_words(passages: Counter[str], known: Container[str]) -> list[str]:
     return [
         word
         for word, count in passages.items()
-        if count >= _FEWEST_FOR_DERIVED and word not in known and not _lacks_apostrophe(word, passages)
+        if count >= _FEWEST_FOR_DERIVED and word.islower() and word not in known and not _lacks_apostrophe(word, passages)
+    ]
+
+
+def initialisms(passages: Counter[str], known: Container[str]) -> list[str]:
+    """The widespread unknown words that are mostly written in capitals."""
+    return [
+        word
+        for word in derivable_words(passages, known)
+        if passages[word.upper()] >= max(_FEWEST_FOR_GUESSED * (1 if len(word) > 2 else 4), 0.6 * passages[word])
+        and re.fullmatch(_INITIALISM, word)
     ]
 
 
 def guessable_words(passages: Counter[str], known: Container[str]) -> list[str]:
     """The unknown words worth adding even with a guessed pronunciation."""
+    common = [word for word, count in passages.items() if count >= _FEWEST_FOR_GUESSED * _MISPRINT_RATIO]
     return [
         word
         for word in derivable_words(passages, known)
         if passages[word] >= _FEWEST_FOR_GUESSED
         and re.fullmatch(_GUESSABLE, word)
         and not (word.endswith("in") and f"{word}g" in known)
+        and not _is_misprint(word, common, passages)
     ]
+
+
+def _is_misprint(word: str, common: list[str], passages: Counter[str]) -> bool:
+    """One slip away from a far commoner word. Among short words, too many real ones are."""
+    near = process.extract(word, common, scorer=OSA.distance, score_cutoff=1) if len(word) > 5 else []
+    return any(passages[other] >= _MISPRINT_RATIO * passages[word] for other, *_ in near)
 
 
 def _lacks_apostrophe(word: str, passages: Counter[str]) -> bool:

@@ -1,5 +1,6 @@
 """English regular forms (possessives, plurals, tenses and a few more endings), said like their stems."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation
@@ -20,10 +21,18 @@ _FIXED_SOUNDS = {
     "ing": "IH NG", "ness": "N AH S", "less": "L AH S", "ful": "F AH L", "er": "ER", "ers": "ER Z", "est": "AH S T",
     "eth": "AH TH", "'": "",
 }  # fmt: skip
+_AMERICAN_SPELLINGS = (
+    (r"(?<=...)([iy])s(?=(e[drs]?|ers|ing|ations?|ational|able)$)", r"\1z"),
+    (r"(?<=..)our(?=(s|ed|ing|al|able|ably|ites?|ful|less|hoods?)$)", "or"),
+    (r"(?<=..[tb])re(?=s?$)", "er"),
+)
 
 
 def derive(word: str, listed: Callable[[str], Sequence[Pronunciation]]) -> list[Pronunciation]:
-    """How a lower-case word is said if it is a regular form of one that `listed` knows; else an empty list."""
+    """How a lower-case word is said if it is a regular form, or the British spelling, of one that `listed` knows."""
+    for pattern, replacement in _AMERICAN_SPELLINGS:
+        if (american := re.sub(pattern, replacement, word)) != word and (variants := listed(american)):
+            return list(variants)
     for stem, ending in _analyses(word):
         # A possessive may stand on a plural that is itself derived.
         variants = listed(stem) or (derive(stem, listed) if "'" in ending and "'" not in stem else [])
@@ -31,6 +40,13 @@ def derive(word: str, listed: Callable[[str], Sequence[Pronunciation]]) -> list[
             derived = [_with_ending(variant, ending) for variant in variants]
             return [pronunciation for pronunciation in derived if len(pronunciation.phones) <= MAX_PHONES]
     return []
+
+
+def spelt_out(word: str, listed: Callable[[str], Sequence[Pronunciation]]) -> list[Pronunciation]:
+    """The names of its letters."""
+    # CMUdict lists the letter "a" as "a.", apart from the article.
+    names = [name for letter in word for name in (listed(f"{letter}.") or listed(letter))[:1]]
+    return [Pronunciation(tuple(phone for name in names for phone in name.phones), 0.0)] * (len(names) == len(word))
 
 
 def _analyses(word: str) -> Iterator[tuple[str, str]]:
