@@ -5,9 +5,6 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from hierdecode.io.files import read_lines
 from hierdecode.io.progress import with_progress
 from hierdecode.text.normalise import spoken_words
@@ -16,7 +13,6 @@ _PASSAGE_CHARACTERS = 500_000  # about a novel
 _FEWEST_FOR_DERIVED = 3  # passages; fewer, and most are misprints
 _FEWEST_FOR_GUESSED = 7  # fewer, and most are dialect, foreign words, or the characters of one book
 _LONGEST_INITIALISM = 5
-_MISPRINT_RATIO = 15
 _INITIALISM = r"(?![ivx]+$)[a-z]{2,5}"
 # Not a Roman numeral, an abbreviation, or drawn out like "noooo".
 _GUESSABLE = r"(?![ivxlcdm]+$)(?!.*(.)\1\1)(?=.*[aeiouy])[a-z][a-z']{2,}[a-z]"
@@ -59,21 +55,13 @@ def initialisms(passages: Counter[str], known: Container[str]) -> list[str]:
 
 def guessable_words(passages: Counter[str], known: Container[str]) -> list[str]:
     """The unknown words worth adding even with a guessed pronunciation."""
-    common = [word for word, count in passages.items() if count >= _FEWEST_FOR_GUESSED * _MISPRINT_RATIO]
     return [
         word
         for word in derivable_words(passages, known)
         if passages[word] >= _FEWEST_FOR_GUESSED
         and re.fullmatch(_GUESSABLE, word)
         and not (word.endswith("in") and f"{word}g" in known)
-        and not _is_misprint(word, common, passages)
     ]
-
-
-def _is_misprint(word: str, common: list[str], passages: Counter[str]) -> bool:
-    """One slip away from a far commoner word. Among short words, too many real ones are."""
-    near = process.extract(word, common, scorer=OSA.distance, score_cutoff=1) if len(word) > 5 else []
-    return any(passages[other] >= _MISPRINT_RATIO * passages[word] for other, *_ in near)
 
 
 def _lacks_apostrophe(word: str, passages: Counter[str]) -> bool:

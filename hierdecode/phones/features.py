@@ -1,10 +1,8 @@
 """Distances between IPA symbols, from PanPhon's articulatory features (Mortensen and others, 2016)."""
 
-import csv
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +35,9 @@ def _vector(symbol: str) -> np.ndarray:
 
 def panphon_rows(name: str) -> list[list[str]]:
     """One of PanPhon's data files. Its own loaders take two seconds."""
+    import csv
+    from importlib.util import find_spec
+
     spec = find_spec("panphon")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("No module named 'panphon'", name="panphon")
