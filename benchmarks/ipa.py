@@ -30,9 +30,12 @@ def main():
         lines = "".join(f"{word}.\n\n" for word in words)
         said = subprocess.check_output(["espeak-ng", "-q", "--ipa", "-v", voice], input=lines, text=True)
         read = (parse_phonemes(f"/{line}/", "ipa") for line in said.splitlines() if line.strip())
-        missed = [word for word, ipa in zip(words, read, strict=True) if not any(can_be(ipa, way) for way in listed[word])]
+        missed = [
+            word for word, ipa in zip(words, read, strict=True) if not any(can_be(ipa, way) for way in listed[word])
+        ]
         running = sum(map(counts.get, missed)) / sum(map(counts.get, words))
-        print(f"{voice}: no reading for {len(missed) / len(words):.1%} of {len(words):,} words, {running:.1%} by frequency")
+        share = len(missed) / len(words)
+        print(f"{voice}: no reading for {share:.1%} of {len(words):,} words, {running:.1%} by frequency")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from hierdecode.cli.paths import FILE, OUTPUT
 def command(
     texts: tuple[Path, ...],
     lexicon: Path | None,
-    override: Path | None, variant_counts: Path | None,
+    override: Path | None,
+    variant_counts: Path | None,
     pronouncer: Path | None,
     english: bool,
     output: Path,
@@ -32,7 +33,11 @@ def command(
     entries = overridden(entries, override, phone_set) if override else entries
     counts = read_variant_counts(variant_counts, phone_set) if variant_counts else {}
     built = build_lexicon(
-        entries, count_passages(texts, None if phone_set == CMUDICT else "und"), counts, phone_set, Pronouncer.load(pronouncer) if pronouncer else None
+        entries,
+        count_passages(texts, None if phone_set == CMUDICT else "und"),
+        counts,
+        phone_set,
+        Pronouncer.load(pronouncer) if pronouncer else None,
     )
     built.save(output)
     click.echo(f"{output}: {len(built.words):,} words, {len(built.costs):,} pronunciations", err=True)

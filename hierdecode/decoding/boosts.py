@@ -62,13 +62,14 @@ def _as_lines(lines: list[Line], escaped: bool) -> list[Line]:
         return lines
     texts, weights = table.column(_TEXT_HEADING) or 0, table.column(_WEIGHT_HEADING)
     return [
-        (
-            number,
-            f"{re.sub('[,;]', ' ', ' '.join(cells[texts].split()))}: {(weights is not None and cells[weights]) or DEFAULT_BOOST}",
-        )
+        (number, f"{_plain(cells[texts])}: {(weights is not None and cells[weights]) or DEFAULT_BOOST}")
         for number, cells in good_items(table.rows(lines), None)
         if cells[texts]
     ]
+
+
+def _plain(cell: str) -> str:
+    return re.sub(r"[,;\s]+", " ", cell)
 
 
 def _is_header(table: Table) -> bool:

@@ -103,17 +103,25 @@ def build_lexicon(
         raise HierdecodeError("the pronouncer has other phones than the lexicon; train it on that lexicon")
 
     def guesses(word: str) -> list[Pronunciation]:
-        return [guess for guess in pronouncer.pronounce(word, _GUESSES) if guess.cost <= _WORST_GUESS] if pronouncer else []
+        return (
+            [guess for guess in pronouncer.pronounce(word, _GUESSES) if guess.cost <= _WORST_GUESS]
+            if pronouncer
+            else []
+        )
 
     def variants_of(word: str) -> list[Pronunciation]:
         return known.get(word, [])
 
     if is_english:
         for word in initialisms(passages, known):  # a longer one may be said as a word, like NASA
-            known[word] = spelt_out(word, variants_of) + guesses(word)[: bool(re.search("[aeiou].", word)) and len(word) > 3]
+            known[word] = (
+                spelt_out(word, variants_of) + guesses(word)[: bool(re.search("[aeiou].", word)) and len(word) > 3]
+            )
         derived = {word: derive(word, variants_of) for word in derivable_words(passages, known)}
         known |= {word: variants for word, variants in derived.items() if variants}
-    for word in guessable_words(passages, known) if is_english else [w for w in passages if w == w.lower() and w not in known]:
+    for word in (
+        guessable_words(passages, known) if is_english else [w for w in passages if w == w.lower() and w not in known]
+    ):
         known[word] = guesses(word)
     built = (Entry(word, way.phones, math.exp(-way.cost), way.stress) for word, ways in known.items() for way in ways)
     return Lexicon.from_entries(built, phone_set)

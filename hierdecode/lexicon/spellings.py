@@ -12,8 +12,6 @@ from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.phones.phone_set import MAX_UNITS, PhoneSet
 from hierdecode.text.folding import folded
 
-LETTERS = "'0123456789abcdefghijklmnopqrstuvwxyz"
-ENGLISH_LETTERS = PhoneSet(tuple(LETTERS))
 # Rows are sorted as strings in which a character's code is its unit.
 _END, _FOREIGN = chr(MAX_UNITS), chr(MAX_UNITS + 1)
 
@@ -28,12 +26,12 @@ class Spellings:
     phone_set: PhoneSet  # its units are single characters
 
     @classmethod
-    def of(cls, words: Vocabulary, phone_set: PhoneSet = ENGLISH_LETTERS) -> "Spellings":
+    def of(cls, words: Vocabulary, phone_set: PhoneSet) -> "Spellings":
         """A row for each word that the letters can spell, if need be in another case or without its accents."""
         return cls._of(words, phone_set, _FOREIGN)
 
     @classmethod
-    def of_any(cls, words: Iterable[str], phone_set: PhoneSet = ENGLISH_LETTERS) -> "Spellings":
+    def of_any(cls, words: Iterable[str], phone_set: PhoneSet) -> "Spellings":
         """The same, but a character that has no letter, such as a hyphen, is left out of its word."""
         return cls._of(Vocabulary.from_words(words), phone_set, "")
 
@@ -48,7 +46,7 @@ class Spellings:
         return cls(words, units, offsets, np.array(ids, np.int32), np.zeros(len(ids), np.float32), letters)
 
 
-def letter_units(word: str, phone_set: PhoneSet = ENGLISH_LETTERS) -> tuple[int, ...]:
+def letter_units(word: str, phone_set: PhoneSet) -> tuple[int, ...]:
     """One word as `Spellings.of_any` spells it."""
     return tuple(unit for character in unicodedata.normalize("NFC", word) for unit in _units(character, phone_set))
 

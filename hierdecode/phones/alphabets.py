@@ -19,12 +19,15 @@ _ESPEAK = {
     "U": "ʊ", "U@": "ʊɹ", "O": "ɔ", "O2": "ɔ", "O@": "ɔːɹ", "o@": "oːɹ", "O~": "ɔ", "aI": "aɪ", "aU": "aʊ",
     "oU": "oʊ", "oU#": "oʊ", "aI2": "aɪ", "aI#": "aɪ", "C": "ç",
 }  # fmt: skip
-_ESPEAK_STRESS = r"(?<![^\w\s@:#;])[',][aeiouAEIOUV03@]"
-_SAMPA_SIGN = r"""[@{\\`]|[a-z][A-Z]|[A-Za-z3]:|"[A-Za-z]+[A-Z]|\b[EIOUVQ][a-z]\b"""
+_ESPEAK_SIGN = r"(?<![^\w\s@:#;|])'[aeiouAEIOUV03@]|(?<!\S),(?:[AEIOUV03@]|[aeio][:IU])|[tIa]#|[@I][25]|[AOo]@"
+_SAMPA_SIGN = r"""[{\\`Q]|"[A-Za-z]*[A-Z@{3]"""
+_SHARED_SIGN = r"@|[a-z]_?[A-Z]|[A-Za-z3]:|\b[EIOUV][a-z]\b"
 _ENGLISH_SPELLING = "[cqy]|[stw]h|ee|oo|ou|ea|ll"
 
 
 def to_ipa(text: str, alphabet: str) -> str:
+    if alphabet == "x-sampa" and 4 * text.count("_") > len(text):  # between phones, and no diacritics
+        text = text.replace("_", "|")
     table, pattern = _table(alphabet)
     return pattern.sub(lambda symbol: table[symbol[0]], text)
 
@@ -32,14 +35,15 @@ def to_ipa(text: str, alphabet: str) -> str:
 def detect_alphabet(text: str) -> str | None:
     """For ASCII text that is not ARPAbet: `espeak`, `x-sampa`, or None where it may as well be English."""
     words = text.split()
-    if re.search(_ENGLISH_SPELLING, text) or re.search(r"""['"][,\]]|[.?!] *$""", text):
+    if text.isupper() or re.search(_ENGLISH_SPELLING, text) or re.search(r"""['"][,\]]|[.?!] *$""", text):
         return None
     is_spaced = len(words) > 2 and sum(map(len, words)) <= 2 * len(words)
-    stresses = len(re.findall(_ESPEAK_STRESS, text))
-    if "'" in text and stresses * (12 if is_spaced else 4) >= len(words):
-        return "espeak"
-    signs = len(re.findall(_SAMPA_SIGN + r"|\b[A-Z]\b" * (is_spaced and not text.isupper()), text))
-    return "x-sampa" if signs and signs * (6 if is_spaced else 3) >= len(words) else None
+    signs = len(re.findall(_SHARED_SIGN + r"|\b[A-Z]\b" * is_spaced, text))
+    espeak, sampa = (len(re.findall(own, text)) for own in (_ESPEAK_SIGN, _SAMPA_SIGN))
+    found = signs + espeak + sampa
+    if not found or found * (6 if is_spaced else 3) < len(words):
+        return None
+    return "espeak" if espeak > sampa else "x-sampa"
 
 
 @cache

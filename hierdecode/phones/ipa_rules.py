@@ -3,7 +3,7 @@
 A rule is a regular expression (V is any vowel) and a meaning, as `phonemes.sound` reads it. The first rule that
 matches wins. "+" joins rows, and a row in parentheses is implied by the symbol without being written. After
 " / " comes the meaning for a vowel without primary stress, in text that marks stress. The odds follow how espeak-ng
-and CMUdict pronounce 12,000 common words (benchmarks/ipa.py).
+and CMUdict pronounce 12,000 common words.
 """
 
 IMPLIED_LABELS = {

@@ -9,6 +9,7 @@ from hierdecode.phones.notation import detect_notation, is_phonemes
 from hierdecode.phones.phone_set import PhoneSet
 
 _FIRST_FIELD = r"""\s*["']?([^\s,;|"']+?)["':]?(?:\s*[,;|]\s*|\s+|$)"""
+_TWO_CELLS = r'"?([A-Za-z]+)"?[,;]"?(?!\s|eword|esyll)([^,;"]+)"?'
 _NUMBERED = r"(?=.*\d)[\w.=+@/\\-]+|\S+\.[a-z\d]{3,4}"
 _MISAKI_WORD = r"[a-z]{1,3}[AIOWY][a-z]{0,2}|[AIOWY][a-z]?"
 
@@ -20,6 +21,7 @@ class IdSplitter:
     phone_set: PhoneSet
     has_tabbed_ids: bool = False
     has_word_ids: bool = False
+    has_ids_throughout: bool = False  # such as AA, AB, AC, AD, AE, of which some are phones
 
     @classmethod
     def of(cls, sample: Sequence[str], phone_set: PhoneSet) -> "IdSplitter":
@@ -27,7 +29,15 @@ class IdSplitter:
         has_tabbed_ids = 2 * sum(plain._at_tab(text) is not None for text in sample) >= len(sample)
         # One word before phonemes may be a slip, but not a new one on every line.
         words = {split[0] for text in sample if (split := trusting._at_space(text))}
-        return cls(phone_set, has_tabbed_ids, len(words) == len(sample) > 1 and max(map(len, words)) > 2)
+        are_distinct = len({text.split()[0] for text in sample}) == len(sample) > 1 and 3 * len(words) >= 2 * len(
+            sample
+        )
+        return cls(
+            phone_set,
+            has_tabbed_ids,
+            are_distinct and (len(words) > 3 or max(map(len, words)) > 2),
+            are_distinct and len(words) > 3 and all(map(str.isalpha, words)),
+        )
 
     def __call__(self, text: str) -> tuple[str | None, str]:
         return self._at_tab(text) or self._at_space(text) or (None, text)
@@ -35,6 +45,9 @@ class IdSplitter:
     def _at_tab(self, text: str) -> tuple[str, str] | None:
         """What stands before a tab is an id, unless tabs are only the spaces between phones or words."""
         first, tab, rest = text.lstrip().partition("\t")
+        cells = None if tab else re.fullmatch(_TWO_CELLS, text.strip())  # a lone comma serves as a tab
+        if cells and (" " in cells[2] or self.has_tabbed_ids) and detect_notation(cells[2]) != "espeak":
+            return cells[1], cells[2]
         first, rest = first.strip().strip('"'), rest.strip()
         if not tab or ("\t" in rest and " " not in rest and self._fits(first)) or (" " in first and not rest):
             return None
@@ -47,9 +60,11 @@ class IdSplitter:
     def _at_space(self, text: str) -> tuple[str, str] | None:
         """A first field is an id only if it could not be a mistyped phone."""
         match = re.match(_FIRST_FIELD, text)
-        if not match or not any(map(str.isalnum, match[1])) or match[1] in self.phone_set.ids:
+        if not match or not any(map(str.isalnum, match[1])):
             return None
         first, rest = match[1], text[match.end() :]
+        if self.has_ids_throughout or first in self.phone_set.ids:
+            return (first, rest) if self.has_ids_throughout else None
         if self.phone_set != CMUDICT and self._fits(rest) and detect_notation(rest) != "ipa":
             is_long = len(first) > max(map(len, self.phone_set.symbols[:1000])) or re.search(r"[a-z]\d|\d\d", first)
             is_numbered = is_long and re.fullmatch(_NUMBERED, first) and first[:-1] not in self.phone_set.ids

@@ -285,3 +285,8 @@ def test_mutated_files_raise_only_our_error(tmp_path_factory, text, edits):
 )
 def test_slf_scores_are_weighed_as_the_header_says(read, header, scores, total):
     assert read(f"{header}\nN=2 L=1\nI=0\nI=1\nJ=0 S=0 E=1 W=go {scores}\n").best().total == pytest.approx(total)
+
+
+def test_a_table_keeps_utterances_that_share_an_id(tmp_path):
+    (tmp_path / "a.csv").write_text("Run 1\nid,rank,score,text\n'=u,1,-1,go\n'=u,2,-2,so\n'=u,1,-3,no\n")
+    assert [(each.id, each.best().text) for each in read_lattices([tmp_path / "a.csv"])] == [("=u", "go"), ("=u", "no")]

@@ -32,7 +32,7 @@ def test_derived_forms_are_those_of_cmudict(models, word):
         ("World", "W ER L D", False), ("naïve", "N AY IY V", False), ("Cæsar", "S IY Z ER", False),
         ("aardvark's", "AA R D V AA R K S", False), ("moon-lit-sky", "M UW N L IH T S K AY", False),
         ("a.", "EY", False), ("snarp", "S N AA R P", True), ("snarp-cat", "S N AA R P K AE T", True),
-        ("xkcd", "EH K S K EY S IY D IY", True), ("AQZ", "EY K Y UW Z IY", True),
+        ("xkcv", "EH K S K EY S IY V IY", True), ("AQZ", "EY K Y UW Z IY", True),
     ],
 )  # fmt: skip
 def test_listed_derived_and_guessed_words(models, word, phones, guessed):

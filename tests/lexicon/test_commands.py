@@ -50,6 +50,16 @@ def test_training_from_a_dictionary(run, tmp_path):
     )
 
 
+def test_initialisms_british_spellings_and_overrides(run, tmp_path):
+    (tmp_path / "my.dict").write_text("c S IY1\ns EH1 S\nrealize R IY1 L AY2 Z\ngif G IH1 F\n")
+    (tmp_path / "more.dict").write_text("gif JH IH1 F\n")
+    (tmp_path / "text.txt").write_text("Realise CSS gifs, noooo.\n")
+    run("train", "lexicon", *["text.txt"] * 7, "--lexicon", "my.dict", "--override", "more.dict", "-o", "my.hdm")
+    lexicon = Lexicon.load(tmp_path / "my.hdm")
+    said = {word: [str(way) for way in lexicon.pronunciations(word)] for word in ("css", "realise", "gifs", "noooo")}
+    assert said == {"css": ["S IY EH S EH S"], "realise": ["R IY L AY Z"], "gifs": ["JH IH F S"], "noooo": []}
+
+
 def test_a_variant_that_was_never_heard_stays_likely():
     lexicon = build_lexicon([("a", (1,), 1), ("a", (2,), 0.5)], Counter(), {("a", (2,)): 1e6})
     heard, unheard = lexicon.pronunciations("a")

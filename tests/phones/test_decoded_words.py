@@ -33,7 +33,8 @@ def decoder():
         ("ˌI lˈIk mI nˈu bˈOt", "i like my new boat"),
         ("B UH K K IY P ER", "bookkeeper"),
         ("AE T | T EH N | EY | EH M", "at ten a m"),
-        ("IH T | W AA Z | F UH L T AY M | W ER K", "it was full time work"),
+        ("IH T | W AA Z | F UH L | T AY M | W ER K", "it was full time work"),
+        ("IH T | W AA Z | F UH L T AY M | W ER K", "it was fulltime work"),  # one word of CMUdict, as the breaks say
     ],
 )
 def test_words(decoder, phonemes, words):

@@ -111,6 +111,18 @@ def test_no_r_is_implied_in_american_ipa():
     assert not can_be("aɪ sɔː hɚ", "AY | S AO R | HH ER")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wi: wEnt t@ D@2 st'o@ and wVz",
+        "w_i: w_E_n_t t_@ D_@ s_t_'o@ a_n_d w_V_z",
+        "w_i: w_E_n_t t_@ D_@ s_t_O_r\\ {_n_d w_V_z",
+    ],
+)
+def test_ascii_alphabets_are_told_apart(text):
+    assert likeliest(text) == "W IY | W EH N T | T AH | DH AH | S T AO R | AE N D | W AH Z"
+
+
 def test_timit():
     assert likeliest("h# sh ix hv eh dcl jh") == "| SH IH HH EH JH"
     assert likeliest("h# bcl b ae kcl tcl t uw h#") == "| B AE K T UW |"

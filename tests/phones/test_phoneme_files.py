@@ -188,6 +188,15 @@ def test_a_line_reads_the_same_among_any_neighbours(read):
 
 def test_ids_that_look_like_phones(read):
     assert read("AA\tHH AY\nB\tAY\nJH\tB AY") == [("AA", "HH AY"), ("B", "AY"), ("JH", "B AY")]
+    assert read("AA,HH AY\nB,AY\nJH,B AY") == [("AA", "HH AY"), ("B", "AY"), ("JH", "B AY")]
+    assert [name for name, _ in read("AA B AY\nAB AY\nAC AY\nAD AY\nAE AY\nAF AY")] == [
+        "AA",
+        "AB",
+        "AC",
+        "AD",
+        "AE",
+        "AF",
+    ]
     assert read("id,heard\nAA,HH AY\nJH,B AY") == [("AA", "HH AY"), ("JH", "B AY")]
 
 

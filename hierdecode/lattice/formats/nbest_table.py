@@ -1,6 +1,7 @@
 """N-best tables: a row of id, rank, log score and text for each sentence."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
@@ -52,7 +53,8 @@ class _Row:
 
 
 def read(lines: Iterable[Line], table: Table) -> Iterator[BareLattice | HierdecodeError]:
-    lists: dict[str, list[_Row]] = {}
+    lists: dict[tuple[str, int], list[_Row]] = {}
+    repeats: Counter[str] = Counter()
     columns = _columns(table)
     filled = (line for line in lines if not line[1].startswith("# "))
     for number, cells in good_items(table.rows(filled, None if table.separator == "\t" else columns[3]), None):
@@ -61,12 +63,15 @@ def read(lines: Iterable[Line], table: Table) -> Iterator[BareLattice | Hierdeco
             raise HierdecodeError("over four columns; name id, rank, score and text in a header", place=number)
         if table.separator == ";" or not re.search(r",\d{3}$", score):  # elsewhere, 1,234 may mean thousands
             score = score.replace(",", ".")
-        lists.setdefault(name, []).append(_Row(number, rank.removesuffix(".0"), score.replace("−", "-"), sentence))
+        row = _Row(number, rank.removesuffix(".0"), score.replace("−", "-"), sentence)
+        if (rows := lists.get((name, repeats[name]))) and rows[0].rank == row.rank:  # another utterance with this id
+            repeats[name] += 1
+        lists.setdefault((name, repeats[name]), []).append(row)
     if not lists:
         raise HierdecodeError("the table has no rows; add id, rank, score and text for each sentence")
     if _holds_costs(lists.values()):
         raise HierdecodeError("scores rise with the rank, as costs do; negate them, so that higher is better")
-    for name, rows in lists.items():
+    for (name, _), rows in lists.items():
         yield attempt(_parse, name, rows)
 
 
