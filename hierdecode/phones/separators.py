@@ -33,13 +33,14 @@ def respaced(text: str, is_phone: Callable[[str], bool], has_vowel: Callable[[st
         return text
     tight = [gap for gap, _ in counts.most_common() if len(gap) == 1 and not gap.isspace()]
     for inner in tight[:1] + [" "] * (" " in counts):
-        words = [phones[0]]
+        cut = [[phones[0]]]
         for gap, phone in zip(gaps, phones[1:], strict=True):
             is_space = len(gap) == 1 and gap.isspace() and gap != "\t"
             if gap == inner or gap.strip() in _IN_WORD or (is_space and inner == " ") or gap == f"{inner} " == ", ":
-                words[-1] += f" {phone}"
+                cut[-1].append(phone)
             else:
-                words.append(phone)
+                cut.append([phone])
+        words = list(map(" ".join, cut))
         is_dense = inner != " " or len(phones) <= LONGEST_MEAN_WORD * len(words)
         if is_dense and sum(map(has_vowel, words)) >= _MOSTLY * len(words):
             return " | ".join(words)
