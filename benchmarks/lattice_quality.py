@@ -1,10 +1,9 @@
 """How good the decoder's lattices are: oracle errors, a second n-gram pass, MBR, and the calibration of confidence.
 
-Usage: python benchmarks/lattice_quality.py [--picture FILE.png] [--neural MODEL]. The picture needs matplotlib.
+Usage: python benchmarks/lattice_quality.py [--picture FILE.png]. The picture needs matplotlib.
 """
 
 import argparse
-import time
 
 import numpy as np
 from measuring import SHARED
@@ -12,7 +11,6 @@ from rapidfuzz.distance import Levenshtein
 
 from hierdecode import Decoder, LanguageModel, Lattice, Lexicon
 from hierdecode.io.transcripts import read_transcripts
-from hierdecode.lattice.rescorers import load_rescorer
 from hierdecode.text.word_errors import comparable_words, wer
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
@@ -76,16 +74,9 @@ def draw(curves: dict[str, np.ndarray], path: str) -> None:
     figure.savefig(path, dpi=100)
 
 
-def report_neural(name: str, lattices: dict[str, Lattice]) -> None:
-    scorer, started = load_rescorer(f"hf:{name}"), time.process_time()
-    before, after = best_wer(lattices), best_wer({key: lattice.rescore(scorer) for key, lattice in lattices.items()})
-    print(f"{name}: {before:.2f} to {after:.2f}, {1 - after / before:.1%} fewer, {time.process_time() - started:.0f} s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--picture")
-    parser.add_argument("--neural")
     options = parser.parse_args()
 
     lattices, lexicon, trigram = lattices_of(PHONEMES), Lexicon.load(), LanguageModel.load("trigram")
@@ -112,8 +103,6 @@ def main() -> None:
         print(f"mean confidence {confidence.mean():.3f}, right {right.mean():.3f}")
     if options.picture:
         draw(curves, options.picture)
-    if options.neural:
-        report_neural(options.neural, lattices)
 
 
 if __name__ == "__main__":

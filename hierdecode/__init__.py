@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hierdecode.export.batch import BatchSummary, decode_to_file
     from hierdecode.io.errors import HierdecodeError
     from hierdecode.language.grammar.model import Grammar
+    from hierdecode.language.neural.model import NeuralLanguageModel
     from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lattice.config import Config
     from hierdecode.lattice.confusion_network import Consensus, Slot
@@ -50,6 +51,7 @@ __all__ = [
     "Lattice",
     "Lexicon",
     "MarkovChain",
+    "NeuralLanguageModel",
     "Oracle",
     "Sample",
     "SecondPass",
@@ -92,6 +94,7 @@ _HOMES = {
     "Lattice": "lattice.lattice",
     "Lexicon": "lexicon.lexicon",
     "MarkovChain": "markov.chain",
+    "NeuralLanguageModel": "language.neural.model",
     "Oracle": "lattice.oracle",
     "Sample": "markov.hmm",
     "SecondPass": "lattice.second_pass",

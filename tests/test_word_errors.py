@@ -62,3 +62,11 @@ def test_only_a_real_difference_is_significant():
     assert not wer("a b c", "a b c").compare(wer("a b c", "x y z")).significant  # one utterance proves nothing
     with pytest.raises(HierdecodeError, match="different references"):
         base.compare(wer("a", "a"))
+
+
+def test_the_json_lines_of_decode_are_read(tmp_path):
+    (tmp_path / "out.json").write_text('{"id": "u2", "text": "no"}\n{"id": "u1", "text": "go in", "words": []}\n')
+    assert wer({"u1": "go on", "u2": "no"}, tmp_path / "out.json").errors == 1
+    (tmp_path / "out.json").write_text('{"id": "u2"}\n')
+    with pytest.raises(HierdecodeError, match="line 1: not a JSON object"):
+        wer({"u2": "no"}, tmp_path / "out.json")

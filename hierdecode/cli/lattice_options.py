@@ -20,6 +20,6 @@ rescoring_options = combined(
         "--sentences",
         type=click.IntRange(1, 100_000),
         metavar="N",
-        help="How many of each lattice's best sentences a neural model scores (default: 30).",
+        help="Have a neural model score each lattice's N best sentences, in place of searching it.",
     ),
 )

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from hierdecode.lattice.lattice import Lattice
 
 
-@click.command("rescore", epilog="Example: hierdecode rescore lattices/ --lm hf:openai-community/gpt2")
+@click.command("rescore", epilog="Example: hierdecode rescore lattices/ --lm hf:HuggingFaceTB/SmolLM2-135M")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=LATTICES)
 @click.option(
     "--lm",
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @click.option("--interpolation", type=Number(0, 1), help="The new model's share of the language score.")
 @config_option
 @rescoring_options
-@click.option("--beam", type=Number(0, 1e9), help="Drop histories this far behind the best (default: none; exact).")
+@click.option("--beam", type=Number(0, 1e9), help="Drop histories this far behind the best (n-grams: none by default).")
 @kaldi_options
 @nbest_option
 @click.option("--mbr", is_flag=True, help="Print the words with the fewest expected errors, not the best path.")

@@ -1,5 +1,6 @@
 """Files of sentences by utterance."""
 
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
@@ -97,6 +98,8 @@ def _read(path: Path, lines: list[str], known_ids: Collection[str]) -> dict[str,
         filled = [(number, line) for number, line in enumerate(lines, 1) if is_filled(line)]
         if not filled:
             return []
+        if filled[0][1].startswith('{"'):
+            return _json_lines(filled)
         is_csv, escaped = format_suffix(path) == ".csv", is_spreadsheet(path)
         if table := find_header(filled[:HEADER_WITHIN], lambda table: _is_header(table, is_csv), escaped):
             ids = table.column(*ID_NAMES)
@@ -111,6 +114,18 @@ def _read(path: Path, lines: list[str], known_ids: Collection[str]) -> dict[str,
             return _distinct(rows)
         unquoted = Table("\t", escaped=escaped)
         return [(unquoted.cells(line, 1)[0] if escaped else line.strip()) * is_filled(line) for line in lines]
+
+
+def _json_lines(lines: list[Line]) -> dict[str, str] | list[str]:
+    """As `decode --format json` writes them."""
+    rows = []
+    for number, line in lines:
+        try:
+            record = json.loads(line)
+            rows.append((number, str(record.get("id") or ""), " ".join(record["text"].split())))
+        except (ValueError, LookupError, AttributeError, RecursionError):
+            raise HierdecodeError('not a JSON object with a "text"; give one on each line', place=number) from None
+    return _distinct(rows) if all(name for _, name, _ in rows) else [text for *_, text in rows]
 
 
 def _distinct(rows: list[Row]) -> dict[str, str]:

@@ -58,7 +58,7 @@ class Lattice(BareLattice):
 
     def hypotheses(self) -> Iterator[Hypothesis]:
         """Every distinct word sequence with its best path's scores, best first. Each is found when asked for."""
-        return (paths.hypothesis_of(self, path) for path in paths.distinct_paths(self))
+        return paths.hypotheses(self)
 
     def nbest(self, n: int) -> list[Hypothesis]:
         if n < 1:
@@ -81,8 +81,9 @@ class Lattice(BareLattice):
 
         `interpolation` is the new model's share of them: 1 replaces the old ones. `old_model` is taken out of
         scores that hold more than a language model, as Kaldi's do. A model that goes word by word is applied
-        exactly, unless `beam` drops histories that far behind the best at their node. A function of whole sentences
-        is applied to the best `sentences`, and the new lattice holds only those.
+        exactly, unless `beam` drops histories that far behind the best at their node. A neural model searches the
+        lattice within `beam`. A function of whole sentences is applied to the best `sentences`, as a neural model is
+        if that is given. The new lattice holds only what was scored.
         """
         from hierdecode.lattice.second_pass import SecondPass
 

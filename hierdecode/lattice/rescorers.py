@@ -1,14 +1,16 @@
 """The kinds of model that can rescore a lattice."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.hub import PREFIX
+from hierdecode.language.neural.contexts import Context, Done, Job
+from hierdecode.language.neural.prose import Prose
 from hierdecode.language.ngram.loading import load_mixture
 from hierdecode.language.ngram.model import LanguageModel
-
-NEURAL_PREFIX = "hf:"
 
 
 @runtime_checkable
@@ -24,6 +26,18 @@ class WordModel(Protocol):
         """The score of ending the sentence."""
 
 
+@runtime_checkable
+class BatchModel(Protocol):
+    """A `NeuralLanguageModel`, as the second pass uses it."""
+
+    prose: Prose
+    can_search: bool
+
+    def run(self, jobs: Sequence[Callable[[Context], Job[Done]]]) -> list[Done]: ...
+
+    def score_sentences(self, sentences: Sequence[str], start: Context) -> Job[list[float]]: ...
+
+
 # Gives each of a batch of sentences a natural-log score.
 SentenceScorer: TypeAlias = Callable[[list[str]], Sequence[float]]
 Rescorer: TypeAlias = LanguageModel | WordModel | SentenceScorer | str | Path
@@ -34,10 +48,17 @@ def load_rescorer(*names: str | Path) -> LanguageModel | SentenceScorer:
     if len(names) == 1 and isinstance(names[0], Path):
         return LanguageModel.load(names[0])
     specs = [str(name) for name in names]
-    if not any(spec.startswith(NEURAL_PREFIX) for spec in specs):
+    if not any(spec.startswith(PREFIX) for spec in specs):
         return load_mixture(specs)
     if len(specs) > 1:
         raise HierdecodeError("a neural model cannot be mixed with others; rescore twice, keeping lattices in between")
-    from hierdecode.lattice.neural import NeuralScorer
+    folder = Path(specs[0].removeprefix(PREFIX))
+    return _neural_model(specs[0], max((file.stat().st_mtime_ns for file in folder.glob("*.*")), default=0))
 
-    return NeuralScorer(specs[0].removeprefix(NEURAL_PREFIX))
+
+@lru_cache(maxsize=1)
+def _neural_model(name: str, _changed: int) -> SentenceScorer:
+    """The latest stays loaded, so that naming it in a loop costs nothing."""
+    from hierdecode.language.neural.model import NeuralLanguageModel
+
+    return NeuralLanguageModel(name)

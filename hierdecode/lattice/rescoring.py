@@ -59,11 +59,14 @@ class Expansion(Generic[AnyLattice]):
         return base._unchecked(**fields) if is_whole else replace(base, **fields)
 
 
-def weights_for(lattice: BareLattice, config: Config) -> Weights:
+def weights_for(lattice: BareLattice, config: Config, scale: float) -> Weights:
+    """`scale` multiplies the lattice's own, unless a language weight is given."""
     weights = lattice.rescoring_weights or lattice.weights
     if lattice.rescoring_weights and weights.lm_weight and config.lm_weight is not None:
         # This default penalty belongs with the model's cost per word, so it follows the model's weight.
         weights = Weights(config.lm_weight, weights.word_penalty * config.lm_weight / weights.lm_weight)
+    elif config.lm_weight is None:
+        weights = Weights(scale * weights.lm_weight, scale * weights.word_penalty)
     return weights.overridden(config.lm_weight, config.word_penalty)
 
 
@@ -71,7 +74,7 @@ def _part(share: float, scores: np.ndarray) -> np.ndarray:
     return share * scores if share else np.zeros(len(scores))  # zero times minus infinity is NaN
 
 
-def _totals_without_model(lattice: BareLattice, weights: Weights, share: float) -> np.ndarray:
+def totals_without_model(lattice: BareLattice, weights: Weights, share: float) -> np.ndarray:
     kept = _part(weights.lm_weight, lattice.pronunciation + _part(1 - share, lattice.language))
     return lattice.acoustic + kept - weights.word_penalty * (lattice.word != NO_WORD)
 
@@ -102,7 +105,7 @@ def split_nodes(
         first_entering,
         len(lattice.words),
         stepper,
-        _totals_without_model(lattice, weights, share),
+        totals_without_model(lattice, weights, share),
         weights.lm_weight * share,
         math.inf if beam is None else beam,
         max_arcs,
@@ -132,7 +135,7 @@ def with_sentence_scores(
     scores = list(map(checked_score, scores))
     if len(scores) != len(paths):
         raise HierdecodeError(f"the model gave {len(scores)} scores for {len(paths)} sentences; give one for each")
-    paths = realigned(lattice, paths, _totals_without_model(lattice, weights, share))
+    paths = realigned(lattice, paths, totals_without_model(lattice, weights, share))
     source, target = parallel_paths([len(path) for path in paths])
     original_arc, score = np.concatenate(paths), np.zeros(len(source))
     score[target == target[-1]] = scores

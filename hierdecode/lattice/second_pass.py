@@ -1,21 +1,43 @@
 """The second pass: a better language model, applied to many lattices at once."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import attempt, good_items
+from hierdecode.language.neural.contexts import Context, Job
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.bare import AnyLattice
 from hierdecode.lattice.canonical import MAX_ARCS
 from hierdecode.lattice.config import Config, read_config
-from hierdecode.lattice.rescorers import Rescorer, WordModel, load_rescorer
+from hierdecode.lattice.neural_search import NeuralSearch
+from hierdecode.lattice.rescorers import BatchModel, Rescorer, WordModel, load_rescorer
 from hierdecode.lattice.rescoring import Expansion, best_sentences, split_nodes, weights_for, with_sentence_scores
 from hierdecode.lattice.steppers import spelt_words
+from hierdecode.lattice.weights import Weights
 
 DEFAULT_MAX_ARCS = 10_000_000
 DEFAULT_SENTENCES = 30
+_BATCH_SIZE = 256
+# Tuned with SmolLM2-135M on half of the real phoneme strings in docs/benchmarks/lattices.md.
+_NEURAL_SHARE = 0.8  # of the language score; the two models make different errors
+_NEURAL_BEAM = 4.0  # times the language weight
+_NEURAL_WEIGHT = 1.4  # times a phoneme string's weights: the better model may overrule more of its symbols
+_WIDENING = 1.4
+
+
+class _Prepared(NamedTuple, Generic[AnyLattice]):
+    lattice: AnyLattice
+    weights: Weights
+    share: float
+    spelt: set[str]
+
+    @property
+    def length(self) -> float:
+        return self.lattice.arc_count if self.lattice.times is None else self.lattice.times[-1] - self.lattice.times[0]
 
 
 class SecondPass:
@@ -39,6 +61,7 @@ class SecondPass:
         self.beam, self.sentences, self.max_arcs = beam, sentences, min(max_arcs or DEFAULT_MAX_ARCS, MAX_ARCS)
         self.model = load_rescorer(model) if isinstance(model, str | Path) else model
         self.old_model = LanguageModel.load(old_model) if isinstance(old_model, str | Path) else old_model
+        self._batched = self.model if isinstance(self.model, BatchModel) and self.model.can_search else None
         if not (isinstance(self.model, LanguageModel | WordModel) or callable(self.model)):
             raise HierdecodeError(
                 f"a {type(model).__name__} cannot rescore; give a LanguageModel, an object with start, step and "
@@ -59,12 +82,12 @@ class SecondPass:
     @property
     def widening(self) -> float:
         """By how much the first pass should widen its beams, so that its lattices hold what this model would choose."""
-        return 1.0 if isinstance(self.model, LanguageModel) else 1.5
+        return 1.0 if isinstance(self.model, LanguageModel) else _WIDENING
 
     @property
     def batch_size(self) -> int:
         """How many lattices it takes at once to run at full speed."""
-        return 1
+        return _BATCH_SIZE if self._batched else 1
 
     def __call__(self, lattices: Sequence[AnyLattice]) -> list[AnyLattice]:
         return list(good_items(self.outcomes(lattices)))
@@ -77,20 +100,49 @@ class SecondPass:
         self, lattices: Iterable[AnyLattice | HierdecodeError]
     ) -> Iterator[Expansion[AnyLattice] | HierdecodeError]:
         """As `outcomes`, with the old and the new scores still apart."""
-        return (attempt(self._expand, lattice) for lattice in lattices)
+        prepared = (attempt(self._prepare, lattice) for lattice in lattices)
+        if self._batched is None:
+            yield from (attempt(self._expand, each) for each in prepared)
+            return
+        while batch := list(islice(prepared, _BATCH_SIZE)):
+            good = [each for each in batch if not isinstance(each, HierdecodeError)]
+            good.sort(key=lambda each: each.length, reverse=True)
+            done = self._batched.run([partial(self._job, self._batched, each) for each in good])
+            outcomes = dict(zip(map(id, good), done, strict=True))
+            yield from (outcomes.get(id(each), each) for each in batch)
 
-    def _expand(self, lattice: AnyLattice) -> Expansion[AnyLattice]:
-        model, spelt = self.model, spelt_words(lattice)
-        if (selector := getattr(model, "selector", None)) and lattice.rescoring_weights and lattice.times is not None:
-            (lattice,) = SecondPass(selector, beam=self.beam, max_arcs=self.max_arcs)([lattice])
-        weights = weights_for(lattice, self.config)
+    def _prepare(self, lattice: AnyLattice) -> _Prepared[AnyLattice]:
+        spelt, is_neural = spelt_words(lattice), isinstance(self.model, BatchModel)
+        if is_neural and lattice.rescoring_weights and lattice.times is not None:
+            (lattice,) = SecondPass("trigram", max_arcs=self.max_arcs)([lattice])  # to guide it among acoustic scores
+        scale = _NEURAL_WEIGHT if is_neural and lattice.time_unit == "symbols" else 1.0
+        weights = weights_for(lattice, self.config, scale)
         if self.old_model is not None:
             old = split_nodes(lattice, self.old_model, lattice.weights, 0, None, self.max_arcs, spelt)
             lattice = old.with_rest_kept()
         share = self.config.interpolation
         if share is None:
-            share = getattr(model, "interpolation", 1.0) if lattice.language.any() else 1.0
-        if isinstance(model, LanguageModel | WordModel):
-            return split_nodes(lattice, model, weights, share, self.beam, self.max_arcs, spelt)
+            share = _NEURAL_SHARE if is_neural and lattice.language.any() else 1.0
+        return _Prepared(lattice, weights, share, spelt)
+
+    def _expand(self, prepared: _Prepared[AnyLattice]) -> Expansion[AnyLattice]:
+        lattice, weights, share, spelt = prepared
+        if isinstance(self.model, LanguageModel | WordModel):
+            return split_nodes(lattice, self.model, weights, share, self.beam, self.max_arcs, spelt)
         paths, texts = best_sentences(lattice, self.sentences or DEFAULT_SENTENCES, self.max_arcs)
-        return with_sentence_scores(lattice, paths, model(texts), weights, share)
+        return with_sentence_scores(lattice, paths, self.model(texts), weights, share)
+
+    def _job(
+        self, model: BatchModel, prepared: _Prepared[AnyLattice], start: Context
+    ) -> Job[Expansion[AnyLattice] | HierdecodeError]:
+        lattice, weights, share, spelt = prepared
+        try:
+            if self.sentences is None and lattice.times is not None:
+                beam = _NEURAL_BEAM * weights.lm_weight if self.beam is None else self.beam
+                return (yield from NeuralSearch(lattice, model.prose, weights, share, beam, spelt).run(start))
+            paths, texts = best_sentences(lattice, self.sentences or DEFAULT_SENTENCES, self.max_arcs)
+            return with_sentence_scores(
+                lattice, paths, (yield from model.score_sentences(texts, start)), weights, share
+            )
+        except HierdecodeError as error:
+            return error

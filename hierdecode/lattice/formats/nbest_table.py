@@ -16,7 +16,7 @@ from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import Line, attempt, build, index_words, numbers
 from hierdecode.lattice.hypothesis import Hypothesis
-from hierdecode.lattice.paths import distinct_paths, hypothesis_of, parallel_paths
+from hierdecode.lattice.paths import hypotheses, parallel_paths
 from hierdecode.lattice.weights import Weights
 
 WRITTEN_SENTENCES = 100
@@ -114,13 +114,13 @@ def _parse(name: str, rows: list[_Row]) -> BareLattice:
     )
 
 
-def nbest_rows(name: str, hypotheses: Sequence[Hypothesis]) -> Iterator[str]:
+def nbest_rows(name: str, ranked: Sequence[Hypothesis]) -> Iterator[str]:
     """The lines of a table, without their ends."""
-    for rank, hypothesis in enumerate(hypotheses, 1):
+    for rank, hypothesis in enumerate(ranked, 1):
         yield f"{' '.join(name.split())}\t{rank}\t{hypothesis.total:.4f}\t{' '.join(hypothesis.text.split())}"
 
 
 def write(lattices: Iterable[BareLattice], stream: IO[str]) -> None:
     for number, lattice in enumerate(lattices, 1):
-        best = [hypothesis_of(lattice, path) for path in islice(distinct_paths(lattice), WRITTEN_SENTENCES)]
+        best = list(islice(hypotheses(lattice), WRITTEN_SENTENCES))
         stream.writelines(f"{row}\n" for row in nbest_rows(lattice.id or str(number), best))

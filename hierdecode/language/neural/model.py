@@ -1,0 +1,114 @@
+"""A Hugging Face causal language model, for the second pass."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hierdecode.io.errors import HierdecodeError, needs_extra
+from hierdecode.io.hub import PREFIX
+from hierdecode.language.neural.contexts import Context, Done, Job, score_tokens
+from hierdecode.language.neural.prose import Prose, as_prose
+
+with needs_extra("neural"):
+    import torch
+
+    from hierdecode.language.neural.batching import Batcher
+    from hierdecode.language.neural.loading import load_model, load_tokenizer, pack_weights
+
+_LONGEST_WINDOW = 512  # tokens, for whole sentences
+_SEARCH_WINDOW = 128  # a search gathers each history's keys and values at every step
+_PROBES = ("It is a fine day.", "It is so.", "So it is, and so it will be for a long time to come.")
+_TOLERANCE = 0.01
+
+
+class NeuralLanguageModel:
+    """Give it as the model of `Decoder(rescore=...)` or `Lattice.rescore`, or call it to score sentences."""
+
+    def __init__(self, model: Any, tokenizer: Any = None, *, device: Any = None, dtype: Any = None):
+        """`model` is a name on the Hugging Face hub, a folder, or a loaded model, which is put in evaluation mode.
+
+        A named model goes to a GPU if there is one, and computes in float32. A loaded one stays as it is.
+        """
+        self._given = partial(NeuralLanguageModel, model, tokenizer, device=device, dtype=dtype)
+        is_named = isinstance(model, str | Path)
+        name = str(model).removeprefix(PREFIX) if is_named else model.name_or_path
+        if is_named:
+            model, device = load_model(name), device or ("cuda" if torch.cuda.is_available() else "cpu")
+        self.tokenizer = load_tokenizer(name) if tokenizer is None else tokenizer
+        packs = is_named and dtype is None and model.dtype.itemsize == 2
+        try:
+            dtype = getattr(torch, dtype) if isinstance(dtype, str) else dtype or (torch.float32 if is_named else None)
+            self.model = model.to(device=device, dtype=dtype).eval()
+        except (AttributeError, AssertionError, RuntimeError, TypeError) as error:
+            problem = str(error).partition("\n")[0][:200]
+            raise HierdecodeError(f"{problem}; give a device such as cpu, and a dtype such as bfloat16") from None
+        if packs and model.device.type == "cpu":
+            pack_weights(model)
+        self.window = min(getattr(model.config, "max_position_embeddings", None) or _LONGEST_WINDOW, _LONGEST_WINDOW)
+        marks = (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id)
+        self._start_token = next((mark for mark in marks if mark is not None), -1)
+        if self._start_token < 0 or not self._is_causal():
+            raise HierdecodeError(
+                "not a causal language model; name one such as HuggingFaceTB/SmolLM2-135M", PREFIX + name
+            )
+        if not self._encode(_PROBES[0]) or len(self.tokenizer) > model.get_input_embeddings().weight.shape[0]:
+            raise HierdecodeError("the tokenizer is missing or another model's; save the two together", PREFIX + name)
+        self.prose = Prose(self._encode)
+        self.can_search = self._can_search()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A named model travels as its name."""
+        return self._given, ()
+
+    def __call__(self, sentences: Sequence[str]) -> list[float]:
+        """Each sentence's natural-log probability, written as prose: "i know" as "I know."."""
+        if not self.can_search:
+            return [self._score_alone(self._encode(as_prose(sentence))) for sentence in sentences]
+        return self.run([partial(self.score_sentences, sentences)])[0]
+
+    def run(self, jobs: Sequence[Callable[[Context], Job[Done]]]) -> list[Done]:
+        """Each job is made from the context that holds only the start token."""
+        batcher, start = Batcher(self.model), Context((self._start_token,), min(self.window, _SEARCH_WINDOW))
+        batcher.read([start])
+        return batcher.run([job(start) for job in jobs])
+
+    def score_sentences(self, sentences: Sequence[str], start: Context) -> Job[list[float]]:
+        rows = [self._encode(as_prose(sentence)) for sentence in sentences]
+        short = iter((yield from score_tokens(start, [row for row in rows if len(row) < start.window])))
+        return [next(short) if len(row) < start.window else self._score_alone(row) for row in rows]
+
+    def _encode(self, text: str) -> list[int]:
+        return self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+
+    def _score_alone(self, row: list[int]) -> float:
+        """In windows that overlap by half."""
+        tokens, step, score = [self._start_token, *row], self.window // 2, 0.0
+        for first in [1, *range(2 * step, len(tokens), step)]:
+            low = max(first - step, 0)
+            window = tokens[low : low + 2 * step]
+            scores = self._logits([window[:-1]])[0].log_softmax(-1)[range(len(window) - 1), window[1:]]
+            score += float(scores[first - low - 1 :].sum())
+        return score
+
+    @torch.inference_mode()
+    def _logits(self, rows: list[list[int]]) -> torch.Tensor:
+        return self.model(input_ids=torch.tensor(rows, device=self.model.device), use_cache=False).logits.float()
+
+    def _is_causal(self) -> bool:
+        """transformers also loads masked models such as BERT, whose scores would mean nothing."""
+        logits = self._logits([[self._start_token, 1], [self._start_token, 2]])
+        return torch.allclose(logits[0, 0], logits[1, 0], rtol=_TOLERANCE, atol=_TOLERANCE)
+
+    def _can_search(self) -> bool:
+        """Recurrent models keep no keys and values, and a few others mistake padded rows, so try some."""
+        rows = [self._encode(probe) for probe in _PROBES]
+
+        try:
+            (scores,) = self.run([partial(self.score_sentences, _PROBES)])
+        except (AttributeError, IndexError, KeyError, RuntimeError, TypeError, ValueError):
+            return False
+        tolerance = max(_TOLERANCE, 50 * torch.finfo(self.model.dtype).eps)
+        return np.allclose(scores, list(map(self._score_alone, rows)), rtol=0, atol=tolerance)
