@@ -16,9 +16,9 @@ FORMAT = storage.StoredFormat("confusions", 2)
 MAX_CONFUSED_PHONES = 1000  # in a larger set, every change is as likely as any other
 
 # Tuned on the even lines of two recognisers' output: a brain-to-text network and a CTC head on wav2vec2.
-USUAL_ERROR_RATE = 0.08
-USUAL_BURSTINESS = (0.7, 1.4, 2.5)
-_SUBSTITUTED, _DELETED, _INSERTED = 0.55, 0.25, 0.2  # shares of the errors
+USUAL_ERROR_RATE = 0.1
+USUAL_BURSTINESS = (0.7, 1.8, 2.5)
+_SUBSTITUTED, _DELETED, _INSERTED = 0.58, 0.26, 0.16  # shares of the errors
 _DISTANCE_SCALE = 0.1
 _UNRELATED_SHARE = 0.2  # of substitutions: those that pay no heed to how phones sound
 _FAMILIARITY = 0.4  # recognisers turn rare phones into common ones: the power of their ratio

@@ -1,0 +1,34 @@
+"""Every type of ours that a documented call takes or returns can be imported from the package."""
+
+import inspect
+import re
+import sys
+from pathlib import Path
+
+import hierdecode
+
+MANUAL = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[1] / "docs").glob("*.md"))
+DOCUMENTED = set(re.findall(r"\w+(?=\()|(?<=`)\w+(?=`)", MANUAL)) - {"__init__"}
+
+
+def calls_of(name, value):
+    if not inspect.isclass(value):
+        return [value]
+    members = [member for attribute, member in vars(value).items() if attribute in DOCUMENTED]
+    return members + [value.__init__] * bool(re.search(rf"\b{name}\(", MANUAL))
+
+
+def types_named_by(call):
+    for attribute in ("fget", "func", "__func__"):
+        call = getattr(call, attribute, call)
+    return re.findall(r"\b[A-Z]\w+", str(inspect.get_annotations(call))) if inspect.isfunction(call) else []
+
+
+def test_documented_calls_name_only_public_types():
+    public = {name: getattr(hierdecode, name) for name in hierdecode.__all__}
+    modules = [module for name, module in sys.modules.items() if name.startswith("hierdecode.")]
+    classes = [each for module in modules for each in vars(module).values() if inspect.isclass(each)]
+    private = {each.__name__ for each in classes if each.__module__.startswith("hierdecode.")} - {*public, "Path"}
+    named = {(name, kind) for name in public for call in calls_of(name, public[name]) for kind in types_named_by(call)}
+    assert ("Decoder", "Result") in named
+    assert not ", ".join(f"{kind} (in {name})" for name, kind in named if kind in private)
