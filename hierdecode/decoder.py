@@ -48,7 +48,7 @@ class Decoder:
 
     Evidence is phonemes (a string or a list of symbols), CTC posteriors (an array or a tensor, which need `labels`),
     `Audio(samples, rate)`, or a file of any of these as a `Path`. Weights and the beam default to those tuned for
-    each kind of evidence.
+    each kind of evidence. With `written`, results have capitals, punctuation and digits.
     """
 
     def __init__(
@@ -73,6 +73,7 @@ class Decoder:
         lm_weight: float | None = None,
         word_penalty: float | None = None,
         beam: float | None = None,
+        written: bool = False,
     ):
         self.options = described(locals())  # by which a resumed batch knows its decoder
         if beam is not None and not beam > 0:
@@ -85,9 +86,10 @@ class Decoder:
         if lm is None and grammar is None and acoustic is not None and hasattr(acoustic, "language_model"):
             lm = acoustic.language_model()
         phone_set = Dictionary(words).phone_set
+        added = choosing.list_added(add_words, phone_set)
         self.models = Models(
             choosing.choose_language(lm, grammar),
-            Dictionary(words, choosing.choose_added(add_words, phone_set), choosing.choose_pronouncer(pronouncer)),
+            Dictionary(words, choosing.choose_added(added), choosing.choose_pronouncer(pronouncer)),
             (lexicon is None or pronouncer is not None) if guess is None else guess,
         )
         self.scorers = Scorers(
@@ -102,6 +104,7 @@ class Decoder:
             self.models.spoken,
         )
         self.second_pass = choosing.choose_second_pass(rescore, self.config)
+        self._writing = choosing.choose_writing(self.models, added) if written else None
 
     def decode(self, evidence: Any, *, boost: BoostRequest = None, lattice: bool = False) -> Result:
         """`boost` favours words and phrases. `lattice=True` saves a second search if the lattice will be used."""
@@ -192,9 +195,9 @@ class Decoder:
         """
         from hierdecode.decoding.streaming import Stream
 
-        return Stream(
-            partial(self._start_stream, rate, self.boosts(boost)), self._finish_stream, lattice or self._rescores, pause
-        )
+        boosts = self.boosts(boost)
+        finish = partial(self._finish_stream, boosts)
+        return Stream(partial(self._start_stream, rate, boosts), finish, lattice or self._rescores, pause)
 
     def with_confusions(self, confusions: Confusions) -> "Decoder":
         """A decoder that shares this one's other models."""
@@ -228,7 +231,7 @@ class Decoder:
         longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
         if longest_guess > _MOST_GUESSED_PHONES and not evidence.scorer.spells_letters:
             result = self.recogniser(evidence.scorer, boosts, guess=False).decode(evidence, lattice)
-        return self._corrected(result)
+        return self._to_be_finished(boosts, result)
 
     def finish(self, results: Sequence[Result]) -> list[Result]:
         """The second pass, which is quicker on many results at once, and then the written form."""
@@ -270,8 +273,12 @@ class Decoder:
 
         return result.reread(corrected(result.lattice, model))
 
-    def _finish_stream(self, results: Sequence[Result]) -> list[Result]:
-        return self.finish([self._corrected(result) for result in results])
+    def _to_be_finished(self, boosts: Boosts, result: Result) -> Result:
+        result = self._corrected(result)
+        return replace(result, write=self._writing.step(boosts)) if self._writing else result
+
+    def _finish_stream(self, boosts: Boosts, results: Sequence[Result]) -> list[Result]:
+        return self.finish([self._to_be_finished(boosts, result) for result in results])
 
     def _decoded_lattice(self, boosts: Boosts, item: Any) -> DecodedLattice:
         return self.decode_prepared(self.prepare(item), boosts, True).decoded_lattice

@@ -41,6 +41,9 @@ def _pause(value: str) -> float:
 )
 @click.option("--rescore", type=MODEL, metavar="NAME|FILE|hf:MODEL", help="Add a second pass with this language model.")
 @click.option("--adapt", is_flag=True, help="For phonemes: first learn the recogniser's errors from all the input.")
+@click.option(
+    "--written/--no-written", default=None, help="Add capitals, punctuation and digits (default: for srt and vtt)."
+)
 @click.option("--mark-guesses", is_flag=True, help="Put * before each word that was spelt from its sound.")
 @click.option("--lattices", type=LATTICE_OUTPUT, metavar="DIR", help="Keep each utterance's lattice in this folder.")
 @options.report_option
@@ -59,6 +62,7 @@ def command(
     pause: float | None,
     boost: tuple[str, ...],
     adapt: bool,
+    written: bool | None,
     mark_guesses: bool,
     lattices: Path | None,
     report: Path | None,
@@ -78,7 +82,8 @@ def command(
 
     context = click.get_current_context()
     _check_combination(context.params)
-    decoder, boosts = build_decoder(**choices), [*map(word_or_file, boost)]
+    written = output_format in ("srt", "vtt") if written is None else written
+    decoder, boosts = build_decoder(**choices, written=written), [*map(word_or_file, boost)]
     underline = output == STANDARD_STREAM and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     if raw is not None:
         from hierdecode.cli.microphone import follow
@@ -132,5 +137,7 @@ def _check_combination(given: dict[str, Any]) -> None:
                 raise HierdecodeError(f"--{option} does not go with --{other}; leave out one of them")
     if given["pause"] is not None and given["raw"] is None:
         raise HierdecodeError("--pause is for a stream; give --raw RATE too, or leave it out")
+    if given["written"] and given["nbest"] and given["output_format"] == "text":
+        raise HierdecodeError("an n-best table holds spoken words; leave out --written, or use --format json")
     if given["raw"] is not None and (len(given["inputs"]) > 1 or given["output_format"] in DOCUMENT_SUFFIXES):
         raise HierdecodeError("--raw follows one input, as text, json or ctm; for other formats record to a file")

@@ -7,7 +7,8 @@ from hierdecode.cli.options import Number, output_option
 from hierdecode.cli.paths import WEIGHTED_FILE
 from hierdecode.cli.text_options import language_option, verbatim_option
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.files import STANDARD_STREAM, source_name
+from hierdecode.io.files import STANDARD_STREAM, format_suffix, source_name
+from hierdecode.language.written.sample import DEFAULT_WORDS, LineSample
 
 if TYPE_CHECKING:
     from hierdecode.language.ngram.corpus import Corpus
@@ -31,6 +32,12 @@ def _order(context: click.Context, parameter: click.Parameter, value: str) -> in
 )
 @click.option("--max-size", type=Number(0.001, 1e5), metavar="MB", help="Prune until the .hdm file fits this size.")
 @click.option("--min-count", type=click.IntRange(1, 10**9), default=1, metavar="N", help="Rarer words become <unk>.")
+@click.option(
+    "--written-words",
+    type=click.IntRange(0),
+    metavar="N",
+    help=f"Learn capitals and punctuation from up to N words (default: {DEFAULT_WORDS:,}; 0 with --max-size).",
+)
 @language_option
 @verbatim_option
 @output_option
@@ -39,6 +46,7 @@ def command(
     order: int | None,
     max_size: float | None,
     min_count: int,
+    written_words: int | None,
     language: str | None,
     verbatim: bool,
     output: Path,
@@ -48,17 +56,26 @@ def command(
     A file with a weight gets that share of the model, whatever its length; the others are pooled and get the rest.
     The model is written as ARPA if the output's name ends in .arpa, .lm or .arpa.gz, or is left out.
     """
+    from hierdecode.language.ngram.model import ARPA_SUFFIXES
     from hierdecode.language.ngram.recipe import Recipe
+    from hierdecode.language.written.training import train_written
 
+    has_no_room = output == STANDARD_STREAM or format_suffix(output) in ARPA_SUFFIXES
+    if written_words and (has_no_room or verbatim):
+        raise HierdecodeError("the written form needs prose and a .hdm file; use -o FILE.hdm, without --verbatim")
+    sample = LineSample(written_words if written_words is not None else 0 if has_no_room or max_size else DEFAULT_WORDS)
     max_bytes = round(max_size * 1e6) if max_size else None
-    recipe = Recipe(_read_groups(texts, verbatim, language), min_count, max_bytes, language)
+    groups = _read_groups(texts, verbatim, language, sample)
+    recipe = Recipe(groups, min_count, max_bytes, language, train_written(sample.lines, language))
     model = recipe.train(order or _choose_order(recipe, to_stderr=output == STANDARD_STREAM))
     model.save(output)
     counts = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(model.ngram_counts, 1))
     click.echo(f"Trained a model with {counts}.", err=True)
 
 
-def _read_groups(texts: tuple[str, ...], verbatim: bool, language: str | None) -> list[tuple["Corpus", float]]:
+def _read_groups(
+    texts: tuple[str, ...], verbatim: bool, language: str | None, sample: LineSample
+) -> list[tuple["Corpus", float]]:
     from hierdecode.language.ngram.corpus import Corpus
     from hierdecode.language.ngram.loading import filled_weights, split_weight
 
@@ -68,7 +85,7 @@ def _read_groups(texts: tuple[str, ...], verbatim: bool, language: str | None) -
     shares = filled_weights([*(weight for _, weight in groups), *([None] if pooled else [])])
     corpora = []
     for paths in filter(None, [*(paths for paths, _ in groups), pooled]):
-        corpora.append(Corpus.read(paths, verbatim, language))
+        corpora.append(Corpus.read(paths, verbatim, language, sample))
         if not corpora[-1].sentence_count:
             problem = "has no words to train on; give text with a sentence or a paragraph a line"
             raise HierdecodeError(problem, source_name(paths[0]))

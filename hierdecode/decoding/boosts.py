@@ -25,6 +25,12 @@ BoostRequest = str | Path | Mapping[str, float] | Iterable[str | Path] | None
 Boosts = tuple[tuple[tuple[str, ...], float], ...]  # spoken words, and the natural log of how much likelier they become
 
 
+class TypedWords(tuple[str, ...]):
+    """Spoken words that remember the user's spelling, for the written form."""
+
+    typed: str
+
+
 def read_boosts(request: BoostRequest, words_of: WordsOf) -> Boosts:
     """From `TEXT[:WEIGHT]` strings, files of them, or a mapping. A later weight replaces an earlier one."""
     if isinstance(request, Mapping):
@@ -96,7 +102,8 @@ def _parse(entry: str) -> tuple[str, float]:
 
 
 def _boost(text: str, weight: float, words_of: WordsOf) -> tuple[tuple[str, ...], float]:
-    words = tuple(words_of(text))
+    words = TypedWords(words_of(text))
+    words.typed = text
     if not words:
         raise HierdecodeError(f"the boost '{text}' has no words; give a word or a phrase")
     least = -MAX_BOOST if len(words) == 1 else 0

@@ -11,6 +11,8 @@ from hierdecode.lexicon.lexicon import headword
 from hierdecode.phones.phone_set import PhoneSet
 
 if TYPE_CHECKING:
+    from hierdecode.decoding.models import Models
+    from hierdecode.decoding.writing import Writing
     from hierdecode.language.grammar.model import Grammar
     from hierdecode.lattice.rescorers import Rescorer
     from hierdecode.lattice.second_pass import SecondPass
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 File = str | Path
 AddedWords = Path | Iterable[str] | Mapping[str, str | None]
+Listed = Sequence[tuple[str, tuple[int, ...] | None]]  # added words as typed, each with its phones if they were given
 
 
 def opened(kind: Any, model: Any) -> Any:
@@ -42,10 +45,9 @@ def choose_language(lm: LanguageModel | File | Sequence[File] | None, grammar: A
     return load_mixture(specs)
 
 
-def choose_added(words: AddedWords | None, phone_set: PhoneSet) -> dict[str, list[tuple[int, ...]]]:
-    """Each word with the pronunciations that were given for it."""
+def list_added(words: AddedWords | None, phone_set: PhoneSet) -> Listed:
     if not words:
-        return {}
+        return []
     from hierdecode.lexicon.additions import read_word_list
     from hierdecode.phones.conversion import convert
     from hierdecode.phones.notation import parse_phonemes
@@ -63,6 +65,11 @@ def choose_added(words: AddedWords | None, phone_set: PhoneSet) -> dict[str, lis
         raise HierdecodeError("added words are a list, a mapping to phonemes, or a file as a Path; not one string")
     else:
         listed = [(word, None) for text in words for word in text.split()]
+    return listed
+
+
+def choose_added(listed: Listed) -> dict[str, list[tuple[int, ...]]]:
+    """Each word with the pronunciations that were given for it."""
     added: dict[str, list[tuple[int, ...]]] = {}
     for word, phones in listed:
         variants = added.setdefault(headword(word), [])
@@ -77,6 +84,12 @@ def choose_pronouncer(pronouncer: "Pronouncer | File | None") -> "Pronouncer | N
     from hierdecode.lexicon.pronouncer import Pronouncer
 
     return opened(Pronouncer, pronouncer)
+
+
+def choose_writing(models: "Models", added: Listed) -> "Writing":
+    from hierdecode.decoding.writing import Writing
+
+    return Writing(models, [word for word, _ in added])
 
 
 def choose_second_pass(rescore: "SecondPass | Rescorer | None", config: Config) -> "SecondPass | None":

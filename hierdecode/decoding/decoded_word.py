@@ -16,3 +16,8 @@ class DecodedWord(Word):
     def __post_init__(self) -> None:
         if not self.key:
             object.__setattr__(self, "key", self.text)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Several, if it is written as one: "$25" has the key "twenty five dollars"."""
+        return (self.key,) if self.key == self.text else tuple(self.key.split(" "))

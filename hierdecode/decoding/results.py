@@ -107,4 +107,5 @@ def joined(parts: Sequence[Result], find_lattice: Callable[[], DecodedLattice], 
         id,
         heard=tuple(word for part in parts for word in part.heard),
         find_lattice=find_lattice,
+        write=parts[0].write,
     )

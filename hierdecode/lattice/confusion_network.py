@@ -44,15 +44,17 @@ class Consensus:
 
 
 def confidences(lattice: BareLattice, hypothesis: Hypothesis) -> list[WordConfidence]:
-    _, slots = _Aligner(lattice).align([word.text for word in hypothesis.words])
-    return [
-        WordConfidence(
-            word,
-            dict(slot.choices).get(word.text, 0.0),
-            [choice for choice in slot.choices if choice[0] != word.text],
-        )
-        for word, slot in zip(hypothesis.words, slots[1::2], strict=True)
-    ]
+    _, slots = _Aligner(lattice).align([key for word in hypothesis.words for key in word.keys])
+    remaining = iter(slots[1::2])
+    return [_confidence(word, [next(remaining) for _ in word.keys]) for word in hypothesis.words]
+
+
+def _confidence(word: Word, slots: list[Slot]) -> WordConfidence:
+    """A word that is written for several spoken ones is as sure as the least sure of them."""
+    keys = word.keys
+    share, at = min((dict(slot.choices).get(keys[at], 0.0), at) for at, slot in enumerate(slots))
+    rivals = [(" ".join(filter(None, (*keys[:at], text, *keys[at + 1 :]))), p) for text, p in slots[at].choices]
+    return WordConfidence(word, share, [rival for rival in rivals if rival[0] != " ".join(keys)])
 
 
 def confusion_network(lattice: BareLattice) -> list[Slot]:

@@ -11,6 +11,11 @@ class Word:
     start: float | None = None
     end: float | None = None
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The words of a lattice that it stands for."""
+        return (self.text,)
+
 
 @dataclass(frozen=True)
 class Hypothesis:

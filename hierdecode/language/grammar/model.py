@@ -19,6 +19,7 @@ from hierdecode.text.normalise import language_code, spoken_words
 
 _LOOKS_LIKE_JSGF = r"(?i)#JSGF|<[^<>\n]+>\s*="
 _LOOKS_LIKE_JSON = r"""\s*(?:\[\s*["'\]{[]|\{\s*")"""
+_NOT_SPOKEN = r"<[^<>\n]*>|\{[^{}]*\}|//.*|\A\s*#JSGF[^;]*;(?:\s*grammar[^;]*;)?|\bpublic(?=\s*<)"
 _VOSK_UNKNOWN = "[unk]"
 
 
@@ -27,6 +28,7 @@ class Grammar:
     vocabulary: Vocabulary  # lower case, with </s>
     automaton: WordAutomaton
     language: str | None = None  # the code by which text is normalised for it; None if unknown
+    typed: tuple[str, ...] = ()  # the words that were always typed with capitals, for the written form
 
     @classmethod
     def load(cls, path: str | Path, language: str | None = None) -> "Grammar":
@@ -42,7 +44,7 @@ class Grammar:
             from hierdecode.language.grammar.jsgf import read_jsgf  # its parser is slow to import
 
             rules = read_jsgf(path, text, language and language_code(language))
-            return cls(*determinise(expand(rules)), rules.language)
+            return cls(*determinise(expand(rules)), rules.language, _with_capitals(text))
 
     @classmethod
     def from_phrases(cls, phrases: Iterable[str], language: str | None = None) -> "Grammar":
@@ -50,9 +52,10 @@ class Grammar:
         if isinstance(phrases, str):
             raise HierdecodeError("phrases are a list of strings; put a single phrase in a list")
         language = language and language_code(language)
+        phrases = list(phrases)
         counts = Counter(phrase(text.replace(_VOSK_UNKNOWN, " "), language) for text in phrases)
         sentence = Choice(tuple((count, series) for series, count in counts.items() if series.parts))
-        return cls(*determinise(expand(Rules(sentence, {}))), language)
+        return cls(*determinise(expand(Rules(sentence, {}))), language, _with_capitals(" ".join(phrases)))
 
     def words_of(self, text: str) -> list[str]:
         """Written text as the words that are said, each spelt as the grammar spells it if the grammar has it."""
@@ -63,6 +66,11 @@ class Grammar:
         words = self.words_of(sentence) if isinstance(sentence, str) else sentence
         ids = [self.vocabulary.id_of(known_form(word, self.vocabulary)) for word in words]
         return -math.fsum(self.automaton.walk([*ids, self.automaton.end_word])[0].tolist())
+
+
+def _with_capitals(text: str) -> tuple[str, ...]:
+    words = dict.fromkeys(re.findall(r"\w+(?:['’]\w+)*", re.sub(_NOT_SPOKEN, " ", text)))
+    return tuple(word for word in words if word.lower() not in words)
 
 
 def _json_phrases(text: str) -> list[str]:

@@ -12,6 +12,7 @@ from hierdecode.io.files import read_lines
 from hierdecode.io.progress import with_progress
 from hierdecode.language.ngram.counting import framed
 from hierdecode.language.vocabulary import Vocabulary
+from hierdecode.language.written.sample import LineSample
 from hierdecode.text.folding import known_form
 from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 from hierdecode.text.normalise import spoken_words, verbatim_words
@@ -21,18 +22,22 @@ from hierdecode.text.sentences import split_sentences
 Text = Path | str | Sequence[str]
 
 
-def read_sentences(texts: Iterable[Text], verbatim: bool = False, language: str | None = None) -> Iterator[list[str]]:
+def read_sentences(
+    texts: Iterable[Text], verbatim: bool = False, language: str | None = None, sample: LineSample | None = None
+) -> Iterator[list[str]]:
     """The words of each sentence. A line's end always ends one; with `verbatim`, nothing else does."""
     for text in texts:
         if isinstance(text, Path):
             lines = with_progress(read_lines(text), f"Reading {text.name}")
-            yield from read_sentences(map(_without_id, lines), verbatim, language)
+            yield from read_sentences(map(_without_id, lines), verbatim, language, sample)
         elif not isinstance(text, str):
             yield from read_sentences([" ".join(text)], verbatim=True)
         elif verbatim:
             yield from filter(None, map(verbatim_words, text.splitlines()))
         else:
             for line in text.splitlines():
+                if sample:
+                    sample.add(line)
                 yield from filter(None, (spoken_words(sentence, language) for sentence in split_sentences(line)))
 
 
@@ -50,9 +55,16 @@ class Corpus:
     ids: np.ndarray
 
     @classmethod
-    def read(cls, texts: Text | Iterable[Text], verbatim: bool = False, language: str | None = None) -> "Corpus":
+    def read(
+        cls,
+        texts: Text | Iterable[Text],
+        verbatim: bool = False,
+        language: str | None = None,
+        sample: LineSample | None = None,
+    ) -> "Corpus":
+        """`sample` is given the lines as they are written."""
         listed = [texts] if isinstance(texts, str | Path) else texts
-        return cls.from_sentences(read_sentences(listed, verbatim, language))
+        return cls.from_sentences(read_sentences(listed, verbatim, language, sample))
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Iterable[str]]) -> "Corpus":

@@ -1,11 +1,12 @@
 """The n-gram language model: loading, training, mixing, scoring and saving."""
 
+import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from hierdecode.io.files import STANDARD_STREAM, format_suffix
 from hierdecode.io.shipped import shipped_model
 from hierdecode.language.automaton import MAX_ORDER, WordAutomaton
 from hierdecode.language.vocabulary import Vocabulary
+from hierdecode.language.written.sample import DEFAULT_WORDS, LineSample
 from hierdecode.text.folding import known_form
 from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 
@@ -22,6 +24,7 @@ from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 if TYPE_CHECKING:
     from hierdecode.language.ngram.corpus import Corpus, Text
     from hierdecode.language.ngram.kenlm import KenlmModel
+    from hierdecode.language.written.model import WrittenModel
 
 FORMAT = storage.StoredFormat("language model", 2)
 SHIPPED_NAMES = ("trigram", "bigram")
@@ -47,6 +50,7 @@ class LanguageModel:
     order: int
     language: str | None = None  # the code by which text is normalised for it; None if unknown
     exact: "KenlmModel | None" = None  # a KenLM binary, for which the automaton is only a first approximation
+    written: "tuple[WrittenModel, ...]" = ()  # the capitals and marks of the texts behind it
 
     def __post_init__(self) -> None:
         automaton = self.automaton
@@ -70,7 +74,8 @@ class LanguageModel:
             with storage.load(path, FORMAT) as stored:
                 automaton = WordAutomaton.from_stored(stored.arrays, stored.metadata)
                 vocabulary = Vocabulary.from_arrays(stored.arrays, "words")
-                return cls(vocabulary, automaton, stored.metadata["order"], stored.metadata.get("language"))
+                order, language = stored.metadata["order"], stored.metadata.get("language")
+                return cls(vocabulary, automaton, order, language, written=_written_from(stored))
         if path != STANDARD_STREAM and not path.exists():
             raise HierdecodeError(f"no such language model; name {', '.join(SHIPPED_NAMES)} or a file", path)
         from hierdecode.language.ngram.arpa import read_arpa
@@ -90,16 +95,22 @@ class LanguageModel:
         min_count: int = 1,
         verbatim: bool = False,
         language: str | None = None,
+        written_words: int = DEFAULT_WORDS,
     ) -> "LanguageModel":
-        """Estimate from files (as `Path`), lines of prose, or lists of words. Words below `min_count` are <unk>."""
+        """Estimate from files (as `Path`), lines of prose, or lists of words. Words below `min_count` are <unk>.
+
+        The written form is learnt from a sample of at most `written_words` words.
+        """
         from hierdecode.language.ngram.corpus import Corpus
         from hierdecode.language.ngram.training import choose_vocabulary, estimate
+        from hierdecode.language.written.training import train_written
         from hierdecode.text.normalise import language_code
 
         language = None if language is None else language_code(language)
-        corpus = Corpus.read(texts, verbatim, language)
-        vocabulary = choose_vocabulary([corpus], min_count)
-        return cls(vocabulary, estimate([(corpus, 1)], vocabulary, order), order, language)
+        sample = LineSample(written_words)
+        corpus = Corpus.read(texts, verbatim, language, sample)
+        vocabulary, written = choose_vocabulary([corpus], min_count), train_written(sample.lines, language)
+        return cls(vocabulary, estimate([(corpus, 1)], vocabulary, order), order, language, written=written)
 
     @classmethod
     def mix(cls, weighted: Iterable[tuple["LanguageModel", float]]) -> "LanguageModel":
@@ -122,7 +133,8 @@ class LanguageModel:
         mixed = interpolate(components, len(vocabulary), *map(vocabulary.id_of, (SENTENCE_START, SENTENCE_END)))
         languages = {model.language for model, _ in pairs} - {None}
         language = languages.pop() if len(languages) == 1 else None
-        return cls(vocabulary, mixed, max(model.order for model, _ in pairs), language)
+        written = tuple(each for model, _ in pairs for each in model.written)
+        return cls(vocabulary, mixed, max(model.order for model, _ in pairs), language, written=written)
 
     def pruned(self, max_bytes: int) -> "LanguageModel":
         """The closest model whose .hdm file fits the size. It keeps every word."""
@@ -144,9 +156,7 @@ class LanguageModel:
 
             write_arpa(path, self.vocabulary, self.automaton, self.order)
         else:
-            arrays, metadata = self.automaton.to_stored()
-            metadata |= {"order": self.order, "language": self.language}
-            storage.save(path, FORMAT, self.vocabulary.to_arrays("words") | arrays, metadata)
+            storage.save(path, FORMAT, *self._to_stored())
 
     @property
     def unknown_word(self) -> int:
@@ -167,8 +177,9 @@ class LanguageModel:
     @property
     def size_in_bytes(self) -> int:
         """Of the .hdm file, rounded up by less than a kilobyte."""
-        arrays = self.vocabulary.to_arrays("words") | self.automaton.to_stored()[0]
-        return 1000 + sum(array.nbytes for array in arrays.values())
+        arrays, metadata = self._to_stored()
+        written = len(json.dumps(metadata.get("written", ""))) + 1000 * len(self.written)
+        return 1000 + written + sum(array.nbytes for array in arrays.values())
 
     def __repr__(self) -> str:
         sizes = f"{len(self.vocabulary):,} words, {len(self.automaton.arc_word):,} n-grams"
@@ -208,7 +219,25 @@ class LanguageModel:
             of_all, of_known = np.exp([part.mean(dtype=np.float64) for part in (costs, costs[known])]).tolist()
         return Perplexity(of_all, of_known, sentences, len(ids) - sentences, int(np.count_nonzero(~known)))
 
+    def _to_stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        arrays, metadata = self.automaton.to_stored()
+        metadata |= {"order": self.order, "language": self.language}
+        for number, model in enumerate(self.written):
+            more_arrays, more_metadata = model.to_stored(f"written{number}_")
+            arrays |= more_arrays
+            metadata.setdefault("written", []).append(more_metadata)
+        return self.vocabulary.to_arrays("words") | arrays, metadata
+
     def _require_ngrams(self, done: str) -> None:
         if self.exact:
             problem = f"a KenLM binary cannot list its n-grams, so it cannot be {done}; use the ARPA file behind it"
             raise HierdecodeError(problem, self.exact.path)
+
+
+def _written_from(stored: storage.Stored) -> "tuple[WrittenModel, ...]":
+    if "written" not in stored.metadata:
+        return ()
+    from hierdecode.language.written.model import WrittenModel
+
+    listed = enumerate(stored.metadata["written"])
+    return tuple(WrittenModel.from_stored(stored.arrays, metadata, f"written{number}_") for number, metadata in listed)

@@ -9,6 +9,7 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.corpus import Corpus
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.language.ngram.training import choose_vocabulary, estimate
+from hierdecode.language.written.model import WrittenModel
 
 TRIED_ORDERS = range(1, 7)
 _HELD_OUT_EVERY = 10
@@ -28,10 +29,12 @@ class Recipe:
     min_count: int = 1
     max_bytes: int | None = None
     language: str | None = None
+    written: tuple[WrittenModel, ...] = ()
 
     def train(self, order: int) -> LanguageModel:
         vocabulary = choose_vocabulary([corpus for corpus, _ in self.groups], self.min_count)
-        model = LanguageModel(vocabulary, estimate(self.groups, vocabulary, order), order, self.language)
+        automaton = estimate(self.groups, vocabulary, order)
+        model = LanguageModel(vocabulary, automaton, order, self.language, written=self.written)
         return model if self.max_bytes is None else model.pruned(self.max_bytes)
 
     def try_orders(self) -> Iterator[Trial]:

@@ -1,0 +1,84 @@
+"""The last step of decoding: a result's words as a writer would set them down."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from hierdecode.decoding.boosts import Boosts
+from hierdecode.decoding.decoded_word import DecodedWord
+from hierdecode.decoding.models import Models
+from hierdecode.decoding.results import Result
+from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.language.written.model import COMMON_WORDS, WrittenModel
+from hierdecode.language.written.spellings import Spellings
+from hierdecode.language.written.writer import Writer
+from hierdecode.text.normalise import ENGLISH
+
+_LONGEST_USUAL_GAP = 0.1  # seconds
+
+
+class Writing:
+    def __init__(self, models: Models, added_words: Sequence[str]):
+        self._models, self._added_words = models, added_words
+        self._last: tuple[list[str], Spellings] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Writing, (self._models, self._added_words)  # another process maps the shipped model for itself
+
+    def step(self, boosts: Boosts) -> Callable[[Result], Result]:
+        """For `Result.write`."""
+        language, last = self._models.language, self._last
+        boosted = [getattr(words, "typed", "") for words, weight in boosts if weight >= 0]
+        if last is None or last[0] != boosted:
+            typed = () if isinstance(language, LanguageModel) else language.typed
+            last = self._last = boosted, Spellings([typed, self._added_words, boosted], language.words_of)
+        return partial(self._write, last[1])
+
+    @cached_property
+    def _writer(self) -> Writer:
+        model = self._models.language
+        learnt = model.written if isinstance(model, LanguageModel) else ()
+        language = model.language or (learnt[-1].language if learnt else None)
+        english = WrittenModel.load() if language in (ENGLISH, None) else None
+        if english and (language or (not learnt and english.knows_language_of(self._commonest_words()))):
+            return Writer([english, *(each for each in learnt if each.language == ENGLISH)], ENGLISH)
+        return Writer([each for each in learnt if each.language != ENGLISH], language)
+
+    def _commonest_words(self) -> list[str]:
+        model = self._models.language
+        costs = np.zeros(len(model.vocabulary)) if self._models.is_grammar else model.automaton.arc_cost
+        count = min(COMMON_WORDS, len(model.vocabulary))
+        words = (model.vocabulary[word] for word in costs[: len(model.vocabulary)].argpartition(count - 1)[:count])
+        return [word for word in words if not word.startswith("<")]
+
+    def _write(self, spellings: Spellings, result: Result) -> Result:
+        words = result.words
+        keys = [word.key for word in words]
+        if not words or keys != [word.text for word in words]:  # the evidence has its own capitals and marks
+            return result
+        pauses = _pauses(words) if result.time_unit == "seconds" else None
+        written = list(words)
+        for start, stop, text in reversed(self._writer.write(keys, pauses, spellings)):
+            if stop - start > 1:
+                written[start:stop] = [_merged(words[start:stop], text)]
+            elif text != keys[start]:
+                word = words[start]
+                written[start] = DecodedWord(text, word.start, word.end, word.phones, word.guessed, word.key)
+        return replace(result, words=tuple(written))
+
+
+def _pauses(words: Sequence[DecodedWord]) -> list[float]:
+    """Beyond the usual gap: CTC leaves one even between words that are run together."""
+    gaps = [(after.start or 0) - (word.end or 0) for word, after in pairwise(words)] + [0.0]
+    usual = min(sorted(gaps)[len(gaps) // 2], _LONGEST_USUAL_GAP)
+    return [gap - usual for gap in gaps]
+
+
+def _merged(words: Sequence[DecodedWord], text: str) -> DecodedWord:
+    phones = tuple(phone for word in words for phone in word.phones)
+    guessed, key = any(word.guessed for word in words), " ".join(word.key for word in words)
+    return DecodedWord(text, words[0].start, words[-1].end, phones, guessed, key)

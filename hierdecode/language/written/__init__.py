@@ -1,0 +1,1 @@
+"""Tier 4: capitals and punctuation as hidden events between the words."""
