@@ -13,14 +13,15 @@ from hmmlearn.hmm import GaussianHMM
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hierdecode import Decoder
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.phone_reading import read_phones
 from hierdecode.evidence.audio.sound import Audio
 from hierdecode.evidence.audio.tying import Tying
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lexicon.lexicon import Lexicon
+from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.training.acoustic.aligning import pause_chances
+from hierdecode.training.acoustic.aligning import even_spans, pause_chances
 from hierdecode.training.acoustic.baum_welch import _PhoneModel, train_phone
 from hierdecode.training.acoustic.corpus import Utterance, find_utterances
 from hierdecode.training.acoustic.projection import mllt
@@ -90,6 +91,11 @@ def test_training_learns_a_toy_language_and_resumes(corpus, tmp_path, monkeypatc
     model, random = AcousticModel.load(tmp_path / "toy.hdm"), np.random.default_rng(1)
     words = sentence(random).split()
     assert read_phones(model, [Audio(spoken(words, random), RATE)]) == " ".join(WORDS[word] for word in words).split()
+    aligned = Decoder(lexicon=LEXICON, acoustic=model).align(
+        Audio(spoken(words, random), RATE), " ".join(words).title()
+    )
+    assert [" ".join(phone.text for phone in word.phones) for word in aligned.words] == [WORDS[word] for word in words]
+    assert not aligned.doubts
     assert set(model.phone_columns("s", "i", "i", True)) != set(model.phone_columns("s", "a", "i", True))
 
 
@@ -176,6 +182,14 @@ def test_mllt_finds_the_axes_that_all_classes_share():
     rotation = mllt(np.ones(10), covariances)
     turned = rotation @ covariances @ rotation.T
     assert np.abs(turned * (1 - np.eye(4))).max() < 0.01
+
+
+@pytest.mark.parametrize(("before", "after", "phones"), [(20, 0, [5, 1, 2]), (0, 9, [1, 2, 5]), (1, 2, [1, 2])])
+def test_the_flat_start_has_pauses_only_where_the_recording_has_them(before, after, phones):
+    spans = even_spans(0, [[Pronunciation((1, 2), 0.0)]], np.pad(np.full(30, 10.0), (before, after)), silence=5)
+    assert spans["phone"].tolist() == phones
+    assert spans["durations"].sum() == before + 30 + after
+    assert spans["start"][phones.index(1)] == (before if before > 2 else 0)
 
 
 def test_pauses_are_counted_by_the_phone_before_them():
