@@ -117,6 +117,13 @@ def test_a_users_name_that_is_also_a_word_depends_on_its_place():
     assert write(writer, "i may be late so check slack").replace(",", "") == "I may be late so check Slack."
 
 
+def test_a_short_text_does_not_undo_the_shipped_model(english):
+    notes = [f"The {thing} is in the shed." for thing in ("rake", "hose", "spade", "mower", "barrow")] * 3
+    writer = Writer([WrittenModel.load(), *LanguageModel.train(notes).written], "en")
+    for words in ("yes please", "sorry could you say that again", "if it rains we will stay", "is that right"):
+        assert write(writer, words) == write(english, words)
+
+
 def test_another_language_is_learnt_from_its_text_alone():
     (model,) = LanguageModel.train(GERMAN * 5).written
     writer = Writer([model], model.language)

@@ -18,6 +18,7 @@ _SHARE_STEPS = (0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
 _SELDOM_CAPITAL, _MOSTLY_SPECIAL = (1, 2), 8
 _LEAST_COUNT = 3  # rarer words teach what to do with unknown ones
 _NAME_SHARE = 0.9
+_CORRECTING_RATE = 0.01  # at 0.06, a page of text undid what the shipped model knew of other sentences
 _WORDS_WORTH_A_ROUND = 100_000  # a short text with no model beneath it needs more rounds
 
 
@@ -42,7 +43,7 @@ def train_written(lines: Iterable[str], language: str | None) -> tuple[WrittenMo
     english = WrittenModel.load() if language in (ENGLISH, None) else None
     commonest = np.argsort(-np.bincount(text.word_ids), kind="stable")[:COMMON_WORDS]
     if english and (language or english.knows_language_of([text.words[word] for word in commonest])):
-        return (fit(text, ENGLISH, Settings(), english),)
+        return (fit(text, ENGLISH, Settings(rate=_CORRECTING_RATE), english),)
     rounds = 2 + min(_WORDS_WORTH_A_ROUND // len(text.word_ids), 8)
     return (fit(text, language, Settings(rounds=rounds)),)
 
