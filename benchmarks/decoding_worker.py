@@ -47,9 +47,11 @@ def load_pyctcdecode(utterances: Utterances, labels: list[str], arpa: str) -> Co
 
     decoder = build_ctcdecoder([label.lower() for label in labels], arpa)
 
-    def configure(beam: int, **weights: float) -> Search:
+    def configure(beam: int, only: list[str] | None = None, **weights: float) -> Search:
         decoder.reset_params(**weights)
-        return lambda: [decoder.decode(matrix, beam_width=beam) for matrix in utterances.values()]
+        return lambda: [
+            decoder.decode(each, beam_width=beam) if id in (only or [id]) else "" for id, each in utterances.items()
+        ]
 
     return configure
 

@@ -1,4 +1,4 @@
-"""Real CTC posteriors for posteriors.py: wav2vec2's own, and those of a small word-piece head trained on its features.
+"""Real CTC posteriors for ctc.py: wav2vec2's own, and those of a small word-piece head trained on its features.
 
 Everything is kept in a folder, so the networks run once. Needs the `neural` extra and sentencepiece.
 """
@@ -17,7 +17,7 @@ import torch
 from hierdecode.evidence.audio.sound import read_audio
 
 MODEL, RATE = "facebook/wav2vec2-base-960h", 16_000
-PIECES, PIECE_SECONDS = 200, 0.04
+PIECES, UTTERANCES = 128, 87
 _EPOCHS, _BATCH = 30, 4
 
 

@@ -22,6 +22,7 @@ _FIRST_PASS_BEAM = 0.7
 _RETRY_BEAM = 2.5
 _GRAMMAR_BEAM = 2.5  # a grammar leaves few paths, and no way back from a wrong one
 _BIGRAM_BEAM = 1.35  # so that its lattice holds what a better model would choose
+_MILD_BOOST = 10.0  # a stronger one is meant to overrule even sure evidence
 _LEAST_MISMATCH_UNITS = 3
 
 Adapted = list[tuple[Segment, np.ndarray | None]]
@@ -39,7 +40,8 @@ class Recogniser:
 
     @classmethod
     def of(cls, models: Models, scorer: Scorer, words: WordGraph, weights: Weights, beam: float | None) -> "Recogniser":
-        tuned, scorer = scorer.defaults, scorer.with_guesses if words.graph.loop else scorer
+        scorer = scorer.with_guesses if words.graph.loop and words.strongest_boost <= _MILD_BOOST else scorer
+        tuned = scorer.defaults
         if beam is not None:
             return cls(models, scorer, words, weights, tuned.pruning.widened(beam / tuned.pruning.beam))
         scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)

@@ -66,6 +66,7 @@ class WordGraph:
                     cost = language.automaton.arc_cost[ids[at]] if ids[at] >= 0 else unlisted[at]
                     bonuses[at] = max(0, cost - ceiling)
         boosts = tuple(boost for boost in boosts if all(map(self.rows_of, boost[0])))
+        self.strongest_boost = max((abs(weight) for _, weight in boosts), default=0.0)
         for words, weight in boosts:
             if len(words) == 1:
                 bonuses[table.words.id_of(words[0])] += weight

@@ -59,7 +59,9 @@ def test_an_empty_stream_and_a_finished_one(decoder):
 
 def slowly(phonemes):
     """With a second after each word."""
-    return np.vstack([part for word in phonemes.split("|") for part in (said(f"{word} |"), frames("_" * 50, PHONE_LABELS))])
+    return np.vstack(
+        [part for word in phonemes.split("|") for part in (said(f"{word} |"), frames("_" * 50, PHONE_LABELS))]
+    )
 
 
 def test_the_context_outlives_a_pause():

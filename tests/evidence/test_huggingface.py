@@ -2,22 +2,22 @@
 
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+import soxr
 from posteriors import LETTER_LABELS, spelt
 
-from hierdecode import Audio, Decoder, HierdecodeError, LanguageModel
+from hierdecode import Audio, Decoder, HierdecodeError, HuggingFaceModel, LanguageModel
 from hierdecode.evidence.audio.sound import read_audio
 
 torch = pytest.importorskip("torch", reason="needs the neural extra")
 transformers = pytest.importorskip("transformers", reason="needs the neural extra")
 
-from hierdecode.evidence.ctc.huggingface import HuggingFaceModel  # noqa: E402
-
 DATA = Path(__file__).parents[2] / "examples" / "data"
-RATE = 16_000
+WAV2VEC2, RATE = "facebook/wav2vec2-base-960h", 16_000
 # With no attention and no norm over time, a frame depends only on the samples near it.
 LOCAL = {
     "hidden_size": 8, "num_hidden_layers": 0, "num_attention_heads": 1, "intermediate_size": 8, "conv_dim": (4, 4),
@@ -32,7 +32,9 @@ def noise(seconds):
 
 def save(folder, labels=LETTER_LABELS, tokenizer="Wav2Vec2CTCTokenizer", model=None, extractor=None, **options):
     torch.manual_seed(0)
-    (folder / "vocab.json").write_text(json.dumps(labels if isinstance(labels, dict) else {n: c for c, n in enumerate(labels)}))
+    (folder / "vocab.json").write_text(
+        json.dumps(labels if isinstance(labels, dict) else {n: c for c, n in enumerate(labels)})
+    )
     getattr(transformers, tokenizer)(folder / "vocab.json", **options).save_pretrained(folder)
     (extractor or transformers.Wav2Vec2FeatureExtractor(do_normalize=False)).save_pretrained(folder)
     model = model or transformers.Wav2Vec2ForCTC(transformers.Wav2Vec2Config(vocab_size=len(labels), **LOCAL))
@@ -77,9 +79,17 @@ def test_a_stream_gives_the_words_of_the_whole_in_any_chunks(tiny):
 
 
 def test_a_model_of_filterbanks_tells_its_frame_rate(tmp_path):
-    sizes = {"hidden_size": 8, "output_hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    sizes = {
+        "hidden_size": 8,
+        "output_hidden_size": 8,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+        "intermediate_size": 8,
+    }
     model = transformers.Wav2Vec2BertForCTC(transformers.Wav2Vec2BertConfig(vocab_size=29, add_adapter=True, **sizes))
-    decoder = Decoder("bigram", acoustic=save(tmp_path, model=model, extractor=transformers.SeamlessM4TFeatureExtractor()))
+    decoder = Decoder(
+        "bigram", acoustic=save(tmp_path, model=model, extractor=transformers.SeamlessM4TFeatureExtractor())
+    )
     assert decoder.scorers.speech.step_time == 0.04
     assert decoder.decode(Audio(noise(2)[::2], 8000)).duration == pytest.approx(2, abs=0.05)
 
@@ -102,7 +112,10 @@ def test_an_adapter_brings_its_own_labels_and_no_english(tmp_path):
     languages = {"eng": LETTER_LABELS, "deu": ["<pad>", "<s>", "</s>", "<unk>", "|", *"aßö"]}
     vocabularies = {code: {name: column for column, name in enumerate(labels)} for code, labels in languages.items()}
     name = save(tmp_path, vocabularies, model=model(LETTER_LABELS), target_lang="eng")
-    save_file({key: value.data for key, value in model(languages["deu"])._get_adapters().items()}, tmp_path / "adapter.deu.safetensors")
+    save_file(
+        {key: value.data for key, value in model(languages["deu"])._get_adapters().items()},
+        tmp_path / "adapter.deu.safetensors",
+    )
     decoder = Decoder(acoustic=f"{name}:deu")
     assert decoder.scorers.speech.phone_set.symbols == ("a", "ß", "ö")
     assert "the" not in decoder.models.language.vocabulary
@@ -139,11 +152,36 @@ def test_labels_from_a_tokenizer_or_a_processor(tmp_path):
         assert Decoder(labels=given).decode(matrix).text == "hello world"
 
 
-def test_wav2vec2_serves_every_job():
+@pytest.fixture(scope="module")
+def model():
     try:
-        model = HuggingFaceModel("facebook/wav2vec2-base-960h")
+        return HuggingFaceModel(WAV2VEC2)
     except HierdecodeError as error:
         pytest.skip(f"needs the model: {error}")
+
+
+@pytest.mark.parametrize("toolkit", ["transformers", "torchaudio"])
+def test_the_manuals_recipes(model, monkeypatch, toolkit):
+    module = pytest.importorskip(toolkit, reason=f"needs {toolkit}")
+    if toolkit == "torchaudio":  # the same network from the hub, less three columns
+        network = module.models.wav2vec2.utils.import_huggingface_model(
+            transformers.AutoModelForCTC.from_pretrained(WAV2VEC2)
+        )
+        for weights in (network.aux.weight, network.aux.bias):
+            weights.data = weights.data[[0, *range(4, len(weights))]]
+        monkeypatch.setattr(module.pipelines.WAV2VEC2_ASR_BASE_960H, "get_model", network.eval)
+    page = (DATA.parents[1] / "docs" / "switching.md").read_text("utf-8")
+    audio = read_audio(DATA / "speech.wav")
+    samples = soxr.resample(audio.samples, audio.rate, RATE)
+    names = {"recordings": [samples, samples[len(samples) // 2 :]]}
+    exec(re.search(rf"(?s)## {toolkit}\n.*?```py\n(.*?)```", page)[1], names)
+    whole, half = (result.text for result in names["results"])
+    assert whole == Decoder(acoustic=model).decode(audio).text
+    assert half.endswith("river")
+    assert len(half) < len(whole)
+
+
+def test_wav2vec2_serves_every_job(model):
     decoder, audio = Decoder(acoustic=model), read_audio(DATA / "speech.wav")
     transcript = (DATA / "speech.txt").read_text()
     words = decoder.models.language.words_of(transcript)

@@ -109,6 +109,19 @@ def test_a_model_that_has_digits_is_given_them():
     assert [word.key for word in decoder.decode(written("Gate 2")).words] == ["gate", "2"]
 
 
+def test_a_guess_survives_beside_the_longest_known_word():
+    known = "antidisestablishmentarianism"
+    decoder = Decoder(LanguageModel.train([["the", known]] * 50), labels=LETTER_LABELS)
+    for text in (f"the {known}q", f"the {known[:-1]} the"):
+        assert decoder.decode(written(text, LETTER_LABELS)).text == text
+
+
+def test_only_a_strong_boost_overrules_a_sure_letter():
+    decoder, matrix = Decoder(labels=LETTER_LABELS), written("ask zorblax", LETTER_LABELS)
+    assert decoder.decode(matrix, boost=["zorblex"]).text == "ask zorblax"
+    assert decoder.decode(matrix, boost={"zorblex": 20}).text == "ask zorblex"
+
+
 def test_a_grammar_may_still_overrule_a_sure_letter():
     decoder = Decoder(labels=LETTER_LABELS, grammar=["turn on the lights", "stop"])
     assert decoder.decode(written("turn on the lighds", LETTER_LABELS)).text == "turn on the lights"

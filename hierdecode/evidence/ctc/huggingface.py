@@ -21,11 +21,6 @@ from hierdecode.io.hub import PREFIX, loading
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.text.markers import UNKNOWN_WORD
 
-with needs_extra("neural"):
-    import huggingface_hub
-    import torch
-    import transformers
-
 
 class _Window(NamedTuple):
     """In seconds: the frames that are kept, and the sound on either side that is only their context."""
@@ -47,6 +42,10 @@ class HuggingFaceModel:
     """A CTC model of the hub or in a folder; NAME:LANGUAGE chooses an adapter. No pickle is read and no code is run."""
 
     def __init__(self, name: str, device: str | None = None):
+        with needs_extra("neural"):
+            import torch
+            import transformers
+
         self.name, self._device = name, device
         self._repository, self._adapter = split_language(name)
         adapter = {"target_lang": self._adapter} if self._adapter else {}
@@ -101,11 +100,13 @@ class HuggingFaceModel:
         return self._language_file() or (LanguageModel.train([[UNKNOWN_WORD]], order=2) if self._is_foreign() else None)
 
     def _language_file(self) -> Path | None:
+        from huggingface_hub import snapshot_download
+
         with loading(self.name, "CTC"):
             if not (listed := self._file(f"{_LANGUAGE_FOLDER}/attrs.json")):
                 return None
             if not Path(self._repository).is_dir():
-                root = huggingface_hub.snapshot_download(self._repository, allow_patterns=f"{_LANGUAGE_FOLDER}/*")
+                root = snapshot_download(self._repository, allow_patterns=f"{_LANGUAGE_FOLDER}/*")
                 listed = Path(root, _LANGUAGE_FOLDER, listed.name)
         found = sorted(file for file in listed.parent.iterdir() if file.suffix in (".arpa", ".bin", ".binary"))
         if len(found) != 1:
@@ -114,20 +115,26 @@ class HuggingFaceModel:
 
     def _is_foreign(self) -> bool:
         """Whether its adapter or its card names a language, and that is not English."""
+        from huggingface_hub import metadata_load
+
         languages: Any = self._adapter
         if not languages and (card := self._file("README.md")):
             with loading(self.name, "CTC"):
-                languages = (huggingface_hub.metadata_load(card) or {}).get("language")
+                languages = (metadata_load(card) or {}).get("language")
         codes = [str(code).lower()[:3].rstrip("-_") for code in np.ravel(languages or [])]
         return bool(codes) and not {"en", "eng", "mul"} & set(codes)
 
     def _file(self, name: str) -> Path | None:
+        from transformers.utils import cached_file
+
         try:
-            return Path(transformers.utils.cached_file(self._repository, name) or "")
+            return Path(cached_file(self._repository, name) or "")
         except OSError:
             return None
 
     def _run(self, samples: np.ndarray) -> np.ndarray:
+        import torch
+
         inputs = self._extractor(samples, sampling_rate=self.rate, return_tensors="pt").to(self._model.device)
         with torch.inference_mode():
             return self._model(**inputs).logits[0].float().cpu().numpy()

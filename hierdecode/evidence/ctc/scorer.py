@@ -31,24 +31,28 @@ from hierdecode.search.topology import Topology
 
 FRAME_SECONDS = 0.02
 
-# Tuned at FRAME_SECONDS by benchmarks/posteriors.py, on half of LibriSpeech's and Common Voice's sample.
+# Tuned at FRAME_SECONDS on benchmarks/ctc.py's tuning halves.
 _PHONE_DEFAULTS = Defaults(Weights(1.6, 3.0), Pruning(22, 16, 500), guess_cost=0.0, mismatch_cost=1.5)
 _LETTER_DEFAULTS = Defaults(
-    Weights(0.6, 0.0),
-    Pruning(24, 24, 100),
-    guess_cost=6.0,
+    Weights(0.65, 0.0),
+    Pruning(12, 10, 300),
+    guess_cost=4.0,
     alignment=AlignmentDefaults(poor_fit=1.0),
     mismatch_cost=3.0,
     posterior_scale=0.35,
     guess_limits=(7.0, 2.5),
 )
-_PIECE_DEFAULTS = replace(_LETTER_DEFAULTS, weights=Weights(0.4, 0.0))
-_FRAME_EXPONENT = 0.5  # fewer frames repeat a label's evidence less often, so the language model must count less
+_PIECE_DEFAULTS = replace(_LETTER_DEFAULTS, weights=Weights(0.5, -1.0))
+# For each doubling of a frame of phones, up to two. It repeats a phone's evidence less often, so the weights shrink.
+# It also loses phones, to the blank or altogether. Letters and pieces take one frame or so at any rate.
+_WEIGHT_FACTOR, _BLANK_COST, _DELETION_COST = 0.7, 1.4, 10.0  # the last is divided by the doublings
 _PHONE_ERROR_RATE = 0.001
 _PHONE_BREAK_COST, _LETTER_BREAK_COST = 4.0, 8.0  # of a break inside a word, or of none between words
-# A run of blanks that are so sure, or of one such word piece, is one step. And where unknown words can be spelt,
-# overruling such a label costs more than a language model can offer.
-_SURE, _OVERRULING_COST = 0.998, 60.0
+_SURE = 0.998  # a run of such blanks, or of one such word piece, is one step
+# Where unknown words can be spelt, the rivals of a sure label, and any label so far behind the best, cost more than a
+# language model can offer. That leaves few paths, and the beam can keep a guess alive beside the longest known word.
+_HOPELESS_COST, _OVERRULING_COST = 9.0, 60.0
+_BINDING_PRUNING = Pruning(45, 45, 100)
 
 _LEAST_CHANCE = 1e-12
 _MOST_CONFUSED_UNITS = 500
@@ -69,13 +73,15 @@ class CtcModel(Scorer):
         self.phone_set, self.spells_letters = labels.phone_set, bool(labels.pieces)
         self.units_per_step = max(len(spelling.units) for spelling in labels.spellings)
         tuned = _PIECE_DEFAULTS if labels.are_pieces else _LETTER_DEFAULTS if labels.pieces else _PHONE_DEFAULTS
-        self.defaults = _at_frame_rate(tuned, frame_seconds)
+        self._doublings = 0 if labels.pieces else min(max(math.log2(frame_seconds / FRAME_SECONDS), 0), 2)
+        self.defaults = _scaled(tuned, _WEIGHT_FACTOR**self._doublings)
         self._misplaced = _LETTER_BREAK_COST if labels.pieces else _PHONE_BREAK_COST
         self._is_binding = False
 
     @cached_property
     def topology(self) -> Topology:  # type: ignore[override]
-        return ctc_topology(self.labels, self._misplaced)
+        deletion = _DELETION_COST / self._doublings if self._doublings else None
+        return ctc_topology(self.labels, self._misplaced, deletion)
 
     @cached_property
     def with_guesses(self) -> Scorer:
@@ -84,6 +90,7 @@ class CtcModel(Scorer):
             return self
         binding = copy(self)
         binding.topology, binding._is_binding = ctc_topology(self.labels, _OVERRULING_COST), True
+        binding.defaults = replace(self.defaults, pruning=_BINDING_PRUNING)
         return binding
 
     def evidence(self, posteriors: Any) -> Evidence:
@@ -95,9 +102,13 @@ class CtcModel(Scorer):
         return PosteriorFeeder(self, max(1, round(_STREAM_SECONDS / self.step_time)))
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
+        if self._doublings:
+            observations = observations.copy()
+            observations[:, -2] += _BLANK_COST * self._doublings
         if not self._is_binding:
             return observations
-        overrules = (observations > 1) & (observations < -math.log(_SURE)).any(axis=1, keepdims=True)
+        least = observations.min(axis=1, keepdims=True)
+        overrules = observations > np.where(least < -math.log(_SURE), 1, least + _HOPELESS_COST)
         return observations + overrules * np.float32(_OVERRULING_COST)
 
     def observations(self, chances: np.ndarray) -> np.ndarray:
@@ -155,8 +166,7 @@ class PosteriorFeeder(Feeder):
         return self._transcriber.add(steps, best[frames], highest[frames], is_last) if self._transcriber else steps
 
 
-def _at_frame_rate(tuned: Defaults, frame_seconds: float) -> Defaults:
-    scale = min(FRAME_SECONDS / frame_seconds, 1) ** _FRAME_EXPONENT
+def _scaled(tuned: Defaults, scale: float) -> Defaults:
     weights = Weights(round(tuned.weights.lm_weight * scale, 2), round(tuned.weights.word_penalty * scale, 2))
     pruning = replace(tuned.pruning, beam=tuned.pruning.beam * scale, word_beam=tuned.pruning.word_beam * scale)
     return replace(tuned, weights=weights, pruning=pruning)

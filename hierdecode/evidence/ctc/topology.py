@@ -3,13 +3,13 @@
 from collections import Counter
 
 from hierdecode.evidence.ctc.labels import Labels
-from hierdecode.search.topology import Topology, TopologyBuilder
+from hierdecode.search.topology import NO_COLUMN, Topology, TopologyBuilder
 
 _INSIDE, _AFTER_BREAK, _AFTER_WORD = range(3)  # contexts; the last is after a word that no break has followed yet
 
 
-def ctc_topology(labels: Labels, misplaced: float) -> Topology:
-    """`misplaced` is the cost of a break inside a word, or of none between words."""
+def ctc_topology(labels: Labels, misplaced: float, deletion: float | None = None) -> Topology:
+    """`misplaced` is the cost of a break inside a word or none between two; `deletion`, of a unit with no frame."""
     blank, word_break = len(labels.spellings), len(labels.spellings) + 1
     units = range(len(labels.phone_set))
     builder = TopologyBuilder(len(units), 3)
@@ -41,7 +41,8 @@ def ctc_topology(labels: Labels, misplaced: float) -> Topology:
         for unit in spelling.units[:0:-1]:  # a label of several units is read once, on its first
             state = builder.add_chain_state(unit, state)
         joined = misplaced if labels.marks_words and not (spelling.starts_word or spelling.unspaced) else 0
-        builder.add_entry(_INSIDE, first, state, column, misplaced * spelling.starts_word)
-        builder.add_entry(_AFTER_BREAK, first, state, column)
-        builder.add_entry(_AFTER_WORD, first, state, column, joined)
+        for context, cost in enumerate((misplaced * spelling.starts_word, 0, joined)):
+            builder.add_entry(context, first, state, column, cost)
+            if deletion is not None and column < len(units):
+                builder.add_entry(context, first, state, NO_COLUMN, cost + deletion)
     return builder.build()
