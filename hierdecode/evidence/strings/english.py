@@ -9,8 +9,9 @@ SOUND_CHANGES = (
     SoundChange("Z", "S", _VOICELESS),  # has to
     SoundChange("V", "F", _VOICELESS),  # have to
     SoundChange("D", "T", _VOICELESS),  # used to
-    SoundChange("T", None, _STOPPING),  # next day
-    SoundChange("D", None, _STOPPING),  # old man
+    SoundChange("Z", None, ("S", "SH")),  # is so
+    SoundChange("T", None, _STOPPING, after_consonant=True),  # next day
+    SoundChange("D", None, _STOPPING, after_consonant=True),  # old man
     SoundChange("N", "M", ("P", "B", "M")),  # ten books
     SoundChange("N", "NG", ("K", "G")),  # ten cups
     SoundChange("S", "SH", ("SH", "Y")),  # this year

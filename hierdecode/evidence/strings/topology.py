@@ -29,11 +29,12 @@ class Noise(IntEnum):
 
 
 class SoundChange(NamedTuple):
-    """A word's last phone, as it may be written before certain phones. With None it is dropped after a consonant."""
+    """A word's last phone, as it may be written before certain phones. With None it is dropped."""
 
     phone: str
     written: str | None
     before: Sequence[str]
+    after_consonant: bool = False  # only there is it dropped
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,9 @@ def edit_topology(
     for change in changes if costs.sound_change < math.inf else ():
         following = [phone_set.ids[phone] for phone in change.before]
         ends = [builder.add_state(junction=add_gap(noise, following, may_end=False)[1]) for noise in lines]
-        column = looking_back(CONSONANT) if change.written is None else RIGHT + phone_set.ids[change.written]
+        column = looking_back(CONSONANT) if change.after_consonant else NO_COLUMN
+        if change.written:
+            column = RIGHT + phone_set.ids[change.written]
         for noise in Noise:
             end = ends[min(noise, Noise.CALM)]
             builder.add_entry(noise, phone_set.ids[change.phone], end, column, costs.sound_change)
