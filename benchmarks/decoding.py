@@ -20,7 +20,6 @@ SYSTEMS = ("hierdecode", *PEERS)
 CHECKS = {
     "defaults": decoding_checks.defaults,
     "other-input": decoding_checks.other_input,
-    "confusions": decoding_checks.confusions,
     "scaling": decoding_checks.scaling,
     "wall-clock": decoding_checks.wall_clock,
 }

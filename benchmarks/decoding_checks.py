@@ -34,26 +34,6 @@ def other_input(inputs: Inputs) -> dict[str, Any]:
     return {title: _measured(task, [_decode(task)]) for title, task in tasks.items()}
 
 
-def confusions(inputs: Inputs) -> dict[str, Any]:
-    """Speakers are split in two, and each half is decoded with what was learnt from the other."""
-    found = {}
-    for name in ("phonemes", "breaks"):
-        task = inputs.task(name)
-        heard, texts = by_id(task.evidence.read_text()), {}
-        chosen = sorted({key.split("-")[0] for key in heard})[::2]
-        halves: list[list[tuple[str, str, str]]] = [[], []]
-        for key, symbols in heard.items():
-            halves[key.split("-")[0] in chosen].append((key, task.references[key], symbols))
-        for learnt_from, decoded in (halves, halves[::-1]):
-            reference, model = inputs.folder / "learnt-from.ref.txt", inputs.folder / "confusions.hdm"
-            reference.write_text("".join(f"{key}\t{text}\n" for key, text, _ in learnt_from))
-            phonemes = inputs.strings("learnt-from", learnt_from).evidence
-            run_timed(HIERDECODE, "train", "confusions", phonemes, reference, "-o", model)
-            texts |= by_id(_decode(inputs.strings("other-speakers", decoded), "--confusions", model).stdout)
-        found[name] = {"default": task.wer(by_id(_decode(task).stdout)), "learnt": task.wer(texts)}
-    return found
-
-
 def scaling(inputs: Inputs) -> dict[str, Any]:
     strings, posteriors = inputs.task("phonemes"), inputs.task("phones")
     pairs = {

@@ -17,6 +17,7 @@ from hierdecode.text.word_errors import wer
 
 RECOGNISERS = SHARED / "recognisers"
 TITLES = {
+    "bci": "Brain-to-text phonemes",
     "phones": "Phone posteriors",
     "phonemes": "Phoneme strings",
     "breaks": "Phoneme strings with word breaks",
@@ -55,13 +56,18 @@ class Inputs:
     def task(self, name: str, tuning: bool = False) -> Task:
         if name == "everyday":
             return self.strings(name, everyday_utterances(EVERYDAY_ERROR_RATE, tuning=tuning))
+        if name == "bci":
+            return self.recognised(name, "bci.phonemes.txt", read_transcripts(RECOGNISERS / "bci.ref.txt"))
         if name in ("phones", "letters"):
             return self._posteriors(name)
         return self.dev_strings(name, {"phonemes": "dev.phonemes.txt", "breaks": "dev.phonemes.breaks.txt"}[name])
 
     def dev_strings(self, name: str, file_name: str) -> Task:
+        return self.recognised(name, file_name, self.dev_references)
+
+    def recognised(self, name: str, file_name: str, references: dict[str, str]) -> Task:
         heard = by_id((RECOGNISERS / file_name).read_text("utf-8"))
-        return self.strings(name, ((key, self.dev_references[key], symbols) for key, symbols in heard.items()))
+        return self.strings(name, ((key, references[key], symbols) for key, symbols in heard.items()))
 
     def strings(self, name: str, utterances: Iterable[tuple[str, str, str]]) -> Task:
         """From (id, reference, phonemes)."""

@@ -13,12 +13,12 @@ STYLES = {
     "Kaldi": {"color": "#009e73", "marker": "^"},
     "pyctcdecode": {"color": "#cc79a7", "marker": "D"},
 }
-WHOLE_PROCESS = "hierdecode's whole process,\nwith default options"
+WHOLE_PROCESS = "hierdecode's whole process, with default options"
 
 
 def draw(results: Results, path: Path) -> None:
-    figure = Figure(figsize=(11, 6.2), layout="constrained")
-    *panels, key = figure.subplots(2, 3, sharex=True).flat
+    figure = Figure(figsize=(11, 6.6), layout="constrained")
+    panels = figure.subplots(2, 3, sharex=True).flat
     marks = {}
     for panel, (task, title) in zip(panels, TITLES.items(), strict=True):
         for name, points in curves(results, task):
@@ -31,8 +31,9 @@ def draw(results: Results, path: Path) -> None:
         panel.spines[["top", "right"]].set_visible(False)
         panel.tick_params(labelbottom=True)
         panel.grid(alpha=0.25)
-    key.axis("off")
-    caption = "Lines: decoding alone, as the beam widens.\nLower and further left is better.\n"
+    caption = "Lines: decoding alone, as the beam widens. Lower and further left is better."
     names = [name for name in (*STYLES, WHOLE_PROCESS) if name in marks]
-    key.legend([marks[name] for name in names], names, loc="center", frameon=False, title=caption, alignment="left")
+    figure.legend(
+        [marks[name] for name in names], names, loc="outside lower center", ncols=5, frameon=False, title=caption
+    )
     figure.savefig(path, dpi=120)

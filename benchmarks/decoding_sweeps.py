@@ -29,6 +29,7 @@ def _flashlight_beams(*pairs: tuple[int, int]) -> list[Settings]:
 
 BEAMS: dict[str, dict[str, list[Settings]]] = {
     "flashlight": {
+        "bci": _flashlight_beams((25, 15), (100, 20), (500, 25)),
         "phones": _flashlight_beams((15, 20), (50, 25), (200, 30), (800, 40)),
         "phonemes": _flashlight_beams((25, 15), (100, 20), (400, 25)),
         "breaks": _flashlight_beams((25, 15), (100, 20), (500, 25)),
@@ -38,13 +39,14 @@ BEAMS: dict[str, dict[str, list[Settings]]] = {
     "kaldi": {"phones": _beams(4, 8, 10, 13, 16)},
     "hierdecode": {
         "phones": _beams(6, 8, 9, 10, 11, 12, 14, 16, 18, 22),
-        **dict.fromkeys(("phonemes", "breaks", "everyday"), _beams(5, 6, 7, 8, 9, 10, 11.5, 14)),
+        **dict.fromkeys(("bci", "phonemes", "breaks", "everyday"), _beams(6, 7, 8, 9, 10, 11.5, 13, 15)),
         "letters": _beams(3, 4, 5, 6, 8, 10, 14),
     },
 }
 # What --tune finds.
 WEIGHTS: dict[str, dict[str, Settings]] = {
     "flashlight": {
+        "bci": {"lm_weight": 2.5, "word_score": -1.0},
         "phones": {"lm_weight": 3.0, "word_score": -2.0},
         "phonemes": {"lm_weight": 1.9, "word_score": -1.0},
         "breaks": {"lm_weight": 2.2, "word_score": -1.0},

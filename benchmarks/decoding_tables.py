@@ -20,7 +20,6 @@ def tables(results: Results) -> Iterator[str]:
         ("hierdecode", _loading),
         ("kaldi", _kaldi_graph),
         ("other-input", _other_input),
-        ("confusions", _confusions),
         ("scaling", _scaling),
         ("wall-clock", _wall_clock),
     ):
@@ -77,12 +76,6 @@ def _other_input(results: Results) -> Rows:
     yield "Input", "Utterances", "WER", "Seconds"
     for title, run in results["other-input"].items():
         yield title, str(run["utterances"]), *_wer_and_seconds(run)
-
-
-def _confusions(results: Results) -> Rows:
-    yield "Input", "WER by default", "WER with `--confusions`"
-    for task, wer in results["confusions"].items():
-        yield TITLES[task], f"{wer['default']:.2f}", f"{wer['learnt']:.2f}"
 
 
 def _scaling(results: Results) -> Rows:

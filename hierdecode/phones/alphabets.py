@@ -4,8 +4,6 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from hierdecode.phones.features import panphon_rows
-
 # Capitals that IPA lacks, so they are read in any IPA.
 MISAKI = {"A": "eɪ", "I": "aɪ", "O": "oʊ", "Q": "əʊ", "W": "aʊ", "Y": "ɔɪ", "T": "ɾ"}
 # The English phonemes of `espeak -x`. The letters that are not listed are as in IPA.
@@ -19,6 +17,18 @@ _ESPEAK = {
     "U": "ʊ", "U@": "ʊɹ", "O": "ɔ", "O2": "ɔ", "O@": "ɔːɹ", "o@": "oːɹ", "O~": "ɔ", "aI": "aɪ", "aU": "aʊ",
     "oU": "oʊ", "oU#": "oʊ", "aI2": "aɪ", "aI#": "aɪ", "C": "ç",
 }  # fmt: skip
+# Wells's X-SAMPA: each symbol, then its IPA. Lower-case letters are as in IPA.
+_X_SAMPA_PAIRS = r"""
+    A ɑ  B β  C ç  D ð  E ɛ  F ɱ  G ɣ  H ɥ  I ɪ  J ɲ  K ɬ  L ʎ  M ɯ  N ŋ  O ɔ  P ʋ  Q ɒ  R ʁ  S ʃ  T θ  U ʊ  V ʌ  W ʍ
+    X χ  Y ʏ  Z ʒ  g ɡ  1 ɨ  2 ø  3 ɜ  4 ɾ  5 ɫ  6 ɐ  7 ɤ  8 ɵ  9 œ  @ ə  { æ  } ʉ  & ɶ  ? ʔ  tS t͡ʃ  dZ d͡ʒ
+    B\ ʙ  G\ ɢ  H\ ʜ  I\ ᵻ  J\ ɟ  K\ ɮ  L\ ʟ  M\ ɰ  N\ ɴ  O\ ʘ  R\ ʀ  U\ ᵿ  X\ ħ  h\ ɦ  j\ ʝ  l\ ɺ  p\ ɸ  r\ ɹ  s\ ɕ
+    v\ ʋ  x\ ɧ  z\ ʑ  3\ ɞ  @\ ɘ  ?\ ʕ  <\ ʢ  >\ ʡ  !\ ǃ  |\ ǀ  |\|\ ǁ  =\ ǂ
+    d` ɖ  l` ɭ  n` ɳ  r` ɽ  r\` ɻ  s` ʂ  t` ʈ  z` ʐ  @` ɚ  3` ɝ  ` ˞  b_< ɓ  d_< ɗ  g_< ɠ  G\_< ʛ  J\_< ʄ
+    " ˈ  ' ˈ  % ˌ  : ː  :\ ˑ  _h ʰ  _w ʷ  _j ʲ  _G ˠ  _?\ ˤ  _> ʼ  _n ⁿ  _l ˡ  _T ˥  _H ˦  _M ˧  _L ˨  _B ˩
+    = ◌̩  _= ◌̩  ~ ◌̃  _~ ◌̃  _^ ◌̯  _0 ◌̥  _v ◌̬  _t ◌̤  _k ◌̰  _d ◌̪  _a ◌̺  _m ◌̻  _N ◌̼  _O ◌̹  _c ◌̜  _+ ◌̟  _- ◌̠
+    _" ◌̈  _x ◌̽  _e ◌̴  _r ◌̝  _o ◌̞  _A ◌̘  _q ◌̙  _X ◌̆  _} ◌̚  - ◌
+"""
+_X_SAMPA = {symbol: ipa.lstrip("◌") for symbol, ipa in re.findall(r"(\S+) (\S+)", _X_SAMPA_PAIRS)}
 _ESPEAK_SIGN = r"(?<![^\w\s@:#;|])'[aeiouAEIOUV03@]|(?<!\S),(?:[AEIOUV03@]|[aeio][:IU])|[tIa]#|[@I][25]|[AOo]@"
 _SAMPA_SIGN = r"""[{\\`Q]|"[A-Za-z]*[A-Z@{3]"""
 _SHARED_SIGN = r"@|[a-z]_?[A-Z]|[A-Za-z3]:|\b[EIOUV][a-z]\b"
@@ -48,8 +58,5 @@ def detect_alphabet(text: str) -> str | None:
 
 @cache
 def _table(alphabet: str) -> tuple[Mapping[str, str], re.Pattern[str]]:
-    table = _ESPEAK
-    if alphabet == "x-sampa":
-        table = {symbol.strip(): ipa for ipa, symbol, *_ in panphon_rows("ipa-xsampa.csv")[1:] if symbol.strip()}
-        table |= {"I\\": "ᵻ", "U\\": "ᵿ", "_=": "\u0329", "`": "˞", "'": "ˈ", "-": ""}
+    table = _X_SAMPA if alphabet == "x-sampa" else _ESPEAK
     return table, re.compile("|".join(map(re.escape, sorted(table, key=len, reverse=True))))

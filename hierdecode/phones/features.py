@@ -1,52 +1,76 @@
-"""Distances between IPA symbols, from PanPhon's articulatory features (Mortensen and others, 2016)."""
+"""Distances between IPA symbols, from their articulatory features as the IPA's chart gives them."""
 
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from hierdecode.phones.segments import segments_of
 
-_RESPELT = str.maketrans(
-    {"g": "ɡ", ":": "ː", "ɚ": "ə˞", "ɝ": "ɜ˞", "ᵻ": "ɨ", "ᵿ": "ʉ", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts"}
-)
-_VALUES = {"+": 0.5, "0": 0.0, "-": -0.5}
-_LIGHTEST = 0.125  # of tone, which PanPhon gives no weight
-_SCALE = 0.33  # brings the distances to the scale of the English ones: P to B about 0.2, a vowel to a stop 1
+# A row's features, and its cells from the lips to the glottis: voiceless, then voiced.
+_CONSONANTS = {
+    "": "pb -- -- td -- ʈɖ cɟ kɡ qɢ ʡ- ʔ-",
+    "nasal sonorant": "-m -ɱ -- -n -- -ɳ -ɲ -ŋ -ɴ -- --",
+    "continuant": "ɸβ fv θð -- -- -- çʝ xɣ χʁ ħʕ hɦ",
+    "continuant sibilant": "-- -- -- sz ʃʒ ʂʐ ɕʑ -- -- -- --",
+    "continuant lateral": "-- -- -- ɬɮ -- -- -- -- -- -- --",
+    "continuant sonorant": "ʍw -ʋ -- -ɹ -- -ɻ -j -ɰ -- -- --",
+    "continuant sonorant lateral": "-- -- -- -l -- -ɭ -ʎ -ʟ -- -- --",
+    "continuant sonorant vibrant": "-ʙ -- -- -r -- -- -- -- -ʀ ʜʢ --",
+    "sonorant vibrant": "-- -ⱱ -- -ɾ -- -ɽ -- -- -- -- --",
+    "glottalic": "-ɓ -- -- -ɗ -- -- -ʄ -ɠ -ʛ -- --",
+    "click": "ʘ- -- ǀ- ǁ- ǃ- -- ǂ- -- -- -- --",
+}
+# From close to open. A row's cells run from front to back: unrounded, then rounded.
+_VOWELS = ("iy ɨʉ ɯu", "ɪʏ ᵻᵿ -ʊ", "eø ɘɵ ɤo", "-- ə- --", "ɛœ ɜɞ ʌɔ", "æ- ɐ- --", "aɶ -- ɑɒ")
+_DIACRITICS = {
+    "ː": "long", "ʰ": "aspirated", "ʱ": "aspirated", "\u0303": "nasal", "ʲ": "palatal", "ʷ": "round", "ˠ": "velar",
+    "ˤ": "velar", "ʼ": "glottalic", "˞": "rhotic", "\u0329": "syllabic",
+}  # fmt: skip
+_RESPELT = str.maketrans({
+    "g": "ɡ", ":": "ː", "ɚ": "ə˞", "ɝ": "ɜ˞", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ɫ": "lˠ", "ɥ": "jʷ", "ɺ": "ɾ", "ɧ": "ʃˠ",
+    "\u0361": "", "\u035c": "",
+})  # fmt: skip
+# On the scale of the English distances: P to B is about 0.2, and a vowel to a stop 1.
+_WEIGHTS = {
+    "vowel": 0.3, "syllabic": 0.15, "sonorant": 0.15, "continuant": 0.15, "nasal": 0.12, "sibilant": 0.12,
+    "lateral": 0.15, "vibrant": 0.08, "glottalic": 0.1, "click": 0.4, "voiced": 0.12, "place": 0.55, "open": 0.45,
+    "back": 0.25, "round": 0.08, "rhotic": 0.12, "long": 0.04, "aspirated": 0.04, "palatal": 0.05, "velar": 0.04,
+}  # fmt: skip
 
 
 def feature_distances(symbols: Sequence[str], others: Sequence[str]) -> np.ndarray:
     """float32[symbols, others], from 0 to 1. NaN for a symbol that is not IPA."""
     rows, columns = (np.array([_vector(symbol) for symbol in side], np.float32) for side in (symbols, others))
-    return np.minimum(_SCALE * np.array([np.abs(columns - row).sum(axis=1) for row in rows]), 1)
+    return np.minimum(np.array([np.abs(columns - row).sum(axis=1) for row in rows]), 1)
 
 
 def _vector(symbol: str) -> np.ndarray:
-    """The mean of its segments' weighted features. Diacritics that PanPhon lacks are dropped."""
-    table, weights = _tables()
+    """The mean of its segments' weighted features. Other diacritics, such as tones, count for nothing."""
     rows = []
-    for segment in segments_of(unicodedata.normalize("NFD", symbol).translate(_RESPELT)):
-        known = next((segment[:end] for end in range(len(segment), 0, -1) if segment[:end] in table), None)
-        rows.append([_VALUES[value] for value in table[known]] if known else [np.nan] * len(weights))
-    return weights * (np.mean(rows, axis=0) if rows else np.nan)
-
-
-def panphon_rows(name: str) -> list[list[str]]:
-    """One of PanPhon's data files. Its own loaders take two seconds."""
-    import csv
-    from importlib.util import find_spec
-
-    spec = find_spec("panphon")
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError("No module named 'panphon'", name="panphon")
-    return list(csv.reader((Path(spec.origin).parent / "data" / name).read_text("utf-8").splitlines()))
+    text = unicodedata.normalize("NFD", symbol).replace("c\u0327", "ç").translate(_RESPELT)
+    for letter, *marks in segments_of(text):
+        features = _chart().get(letter)
+        if features is None:
+            return np.full(len(_WEIGHTS), np.nan)
+        features = features | {_DIACRITICS[mark]: 1.0 for mark in marks if mark in _DIACRITICS}
+        rows.append([weight * features.get(name, 0) for name, weight in _WEIGHTS.items()])
+    return np.mean(rows, axis=0) if rows else np.full(len(_WEIGHTS), np.nan)
 
 
 @cache
-def _tables() -> tuple[dict[str, list[str]], np.ndarray]:
-    (header, *rows), weighted = panphon_rows("ipa_all.csv"), panphon_rows("feature_weights.csv")
-    weights = dict(zip(*weighted[:2], strict=True))
-    table = {unicodedata.normalize("NFD", symbol): values for symbol, *values in rows}
-    return table, np.array([float(weights.get(name, _LIGHTEST)) for name in header[1:]])
+def _chart() -> dict[str, dict[str, float]]:
+    chart: dict[str, dict[str, float]] = {}
+    middle = {"place": 0.6, "open": 0.25, "back": 0.5}  # where a feature does not apply
+    for manner, row in _CONSONANTS.items():
+        for place, cell in enumerate(row.split()):
+            for voiced, letter in enumerate(cell):
+                chart[letter] = {**middle, **dict.fromkeys(manner.split(), 1.0), "place": place / 10, "voiced": voiced}
+    vowel = dict.fromkeys(("vowel", "syllabic", "sonorant", "continuant", "voiced"), 1.0)
+    for height, row in enumerate(_VOWELS):
+        for back, cell in enumerate(row.split()):
+            for rounded, letter in enumerate(cell):
+                chart[letter] = {**middle, **vowel, "open": height / 6, "back": back / 2, "round": rounded}
+    del chart["-"]
+    return chart
