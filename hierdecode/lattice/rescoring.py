@@ -59,14 +59,19 @@ class Expansion(Generic[AnyLattice]):
         return base._unchecked(**fields) if is_whole else replace(base, **fields)
 
 
-def weights_for(lattice: BareLattice, config: Config, scale: float) -> Weights:
-    """`scale` multiplies the lattice's own, unless a language weight is given."""
+def reweighted(lattice: AnyLattice, factor: float) -> AnyLattice:
+    """With its weights multiplied, and its posteriors no sharper for that."""
+    weights = Weights(factor * lattice.weights.lm_weight, factor * lattice.weights.word_penalty)
+    return lattice._unchecked(
+        weights=weights, posterior_scale=lattice.posterior_scale and lattice.posterior_scale / factor
+    )
+
+
+def weights_for(lattice: BareLattice, config: Config) -> Weights:
     weights = lattice.rescoring_weights or lattice.weights
     if lattice.rescoring_weights and weights.lm_weight and config.lm_weight is not None:
         # This default penalty belongs with the model's cost per word, so it follows the model's weight.
         weights = Weights(config.lm_weight, weights.word_penalty * config.lm_weight / weights.lm_weight)
-    elif config.lm_weight is None:
-        weights = Weights(scale * weights.lm_weight, scale * weights.word_penalty)
     return weights.overridden(config.lm_weight, config.word_penalty)
 
 

@@ -15,7 +15,14 @@ from hierdecode.lattice.canonical import MAX_ARCS
 from hierdecode.lattice.config import Config, read_config
 from hierdecode.lattice.neural_search import NeuralSearch
 from hierdecode.lattice.rescorers import BatchModel, Rescorer, WordModel, load_rescorer
-from hierdecode.lattice.rescoring import Expansion, best_sentences, split_nodes, weights_for, with_sentence_scores
+from hierdecode.lattice.rescoring import (
+    Expansion,
+    best_sentences,
+    reweighted,
+    split_nodes,
+    weights_for,
+    with_sentence_scores,
+)
 from hierdecode.lattice.steppers import spelt_words
 from hierdecode.lattice.weights import Weights
 
@@ -115,8 +122,9 @@ class SecondPass:
         spelt, is_neural = spelt_words(lattice), isinstance(self.model, BatchModel)
         if is_neural and lattice.rescoring_weights and lattice.times is not None:
             (lattice,) = SecondPass("trigram", max_arcs=self.max_arcs)([lattice])  # to guide it among acoustic scores
-        scale = _NEURAL_WEIGHT if is_neural and lattice.time_unit == "symbols" else 1.0
-        weights = weights_for(lattice, self.config, scale)
+        if is_neural and lattice.time_unit == "symbols" and self.config.lm_weight is None:
+            lattice = reweighted(lattice, _NEURAL_WEIGHT)
+        weights = weights_for(lattice, self.config)
         if self.old_model is not None:
             old = split_nodes(lattice, self.old_model, lattice.weights, 0, None, self.max_arcs, spelt)
             lattice = old.with_rest_kept()

@@ -158,6 +158,8 @@ def test_models_whose_scores_would_mean_nothing_are_refused(tokenizer, tmp_path,
     with pytest.raises(HierdecodeError, match="cannot be loaded"):
         load_rescorer(f"hf:{tmp_path}")
     tiny(kind, tokenizer, maker, **options).save_pretrained(tmp_path)
+    with pytest.raises(HierdecodeError, match="not a causal"):
+        neural(tiny(kind, tokenizer, maker, **options), tokenizer)
     tokenizer.save_pretrained(tmp_path)
     with pytest.raises(HierdecodeError, match=message):
         load_rescorer(f"hf:{tmp_path}")

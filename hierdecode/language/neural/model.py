@@ -50,7 +50,8 @@ class NeuralLanguageModel:
         self.window = min(getattr(model.config, "max_position_embeddings", None) or _LONGEST_WINDOW, _LONGEST_WINDOW)
         marks = (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id)
         self._start_token = next((mark for mark in marks if mark is not None), -1)
-        if self._start_token < 0 or not self._is_causal():
+        predicts = model.get_output_embeddings() is not None and not model.config.is_encoder_decoder
+        if self._start_token < 0 or not predicts or not self._is_causal():
             raise HierdecodeError(
                 "not a causal language model; name one such as HuggingFaceTB/SmolLM2-135M", PREFIX + name
             )
@@ -105,7 +106,6 @@ class NeuralLanguageModel:
     def _can_search(self) -> bool:
         """Recurrent models keep no keys and values, and a few others mistake padded rows, so try some."""
         rows = [self._encode(probe) for probe in _PROBES]
-
         try:
             (scores,) = self.run([partial(self.score_sentences, _PROBES)])
         except (AttributeError, IndexError, KeyError, RuntimeError, TypeError, ValueError):
