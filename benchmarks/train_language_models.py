@@ -1,100 +1,135 @@
-"""Rebuild models/trigram.hdm and models/bigram.hdm from the text in ../shared, and print their quality."""
+"""Rebuild the shipped n-gram models: `python benchmarks/train_language_models.py TEXT`, after modern_text.py."""
 
-import random
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from everyday_text import held_out_sentences, modern_sentences, tuning_sentences
+from everyday_text import held_out_sentences, tuning_sentences
 from measuring import REPOSITORY, SHARED
+from modern_text import reserved_sentences
+from training_text import read_source
 
 from hierdecode.io.files import read_lines
 from hierdecode.language.ngram.corpus import Corpus
+from hierdecode.language.ngram.counting import NgramCounts, count_ngrams
+from hierdecode.language.ngram.estimation import kneser_ney
+from hierdecode.language.ngram.interpolation import Component, interpolate
+from hierdecode.language.ngram.linking import build_automaton
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.language.ngram.training import choose_vocabulary, estimate
+from hierdecode.language.ngram.ngrams import Ngrams
+from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.text.normalise import spoken_words
-from hierdecode.text.sentences import split_sentences
+from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
+from hierdecode.text.normalise import ENGLISH, spoken_words
 
-MODELS = {"trigram": (3, 46_000_000), "bigram": (2, 9_000_000)}  # order, bytes
-MODERN_GROUPS = {
-    "sentences": ("common-voice", "tatoeba"),
-    "conversation": ("self-dialogue", "synthetic-persona-chat", "casino", "ami-icsi-meetings"),
-    "requests": ("taskmaster", "star", "hwu64", "banking77", "clinc150"),
+# The chance that an utterance ends after a plain word, a comma, a dash, a full stop and a line. Recordings are cut at
+# pauses, so some sentences run on and some start or end in the middle.
+READ = (0.001, 0.05, 0.15, 0.7, 1)
+SPOKEN = (0.001, 0.1, 0.5, 0.9, 1)
+
+
+class Group(NamedTuple):
+    sources: tuple[str, ...]
+    weight: float
+    least_counts: tuple[int, int]  # of a bigram and of a trigram; rarer ones would not survive pruning
+    cuts: tuple[float, ...] = SPOKEN
+
+
+GROUPS = {
+    "chat": Group(("self-dialogue", "chitchat", "topical-chat", "synthetic-persona-chat", "casino"), 0.14, (1, 1)),
+    "sentences": Group(("common-voice", "tatoeba"), 0.13, (1, 1)),
+    "talk": Group(("cabnc", "ami-icsi-meetings"), 0.02, (1, 2)),
+    "requests": Group(("taskmaster", "star", "hwu64", "banking77", "clinc150"), 0.01, (1, 2)),
+    "podcasts": Group(("podcasts",), 0.06, (1, 2)),
+    "briefings": Group(("briefings",), 0.03, (1, 2)),
+    "hearings": Group(("hearings",), 0.01, (2, 2)),
+    "wikipedia": Group(("wikipedia",), 0.13, (2, 2)),
+    "books": Group(("books",), 0.47, (2, 2), READ),
 }
-WEIGHTS = {"books": 0.7, "sentences": 0.11, "conversation": 0.16, "requests": 0.03}
-MIN_COUNT = 3
+HISTORY_WEIGHT = 0.85
+MODELS = {"trigram": (3, 92_000_000), "bigram": (2, 14_000_000)}  # order, bytes
 MANTISSA_BITS = 7  # the low half of each cost is then zero, which the wheel's compression removes
-
-# Recordings are cut at pauses, not at full stops, so some sentences run on and some start or end in the middle.
-JOINED = 0.3
-CUT_AT_COMMA = 0.08
-CUT_ANYWHERE = 0.02
-LONGEST_STOCK_PARAGRAPH = 60  # characters
-LONGEST_STOCK_PHRASE = 5  # words; a longer sentence that recurs is a copy or a template
-PRONOUNS = {"tom": ("he", "him", "his"), "mary": ("she", "her", "her")}
-KEPT_WITH_NAME = 0.02
-
-
-def book_utterances(unseen: set[str], chance: random.Random) -> Iterator[list[str]]:
-    seen = set()
-    for path in [*sorted((SHARED / "text").glob("books-*.bz2")), SHARED / "text" / "sonnets.txt"]:
-        for paragraph in read_lines(path):
-            is_index_entry = paragraph.rstrip(".")[-1:].isdigit()
-            if not is_index_entry and (len(paragraph) <= LONGEST_STOCK_PARAGRAPH or paragraph not in seen):
-                seen.add(paragraph)
-                yield from filter(None, cut_at_pauses(split_sentences(paragraph), unseen, chance))
+MIN_COUNT = 4
+MIN_TYPED_COUNT = 40  # in chat, where a rarer word is likely to be a slip
+CONTRACTIONS = (
+    "i'm i've you're you've you'll they're they've we've he's she's that's what's there's don't doesn't didn't isn't "
+    "aren't wasn't weren't haven't hasn't can't won't couldn't wouldn't shouldn't"
+)
+IN_FULL = {"gonna": "going to", "wanna": "want to", "alright": "all right"}  # the podcasts' house style hides these
+BRITISH = {
+    r"([aeiouy].*)our(s|ed|ing|ite|able|hood|al)?$": r"\1or\2",
+    r"(...)is(e[sdr]?|ing|ations?)$": r"\1iz\2",
+    r"(..)tre(s?)$": r"\1ter\2",
+    r"(gram)me(s?)$": r"\1\2",
+}
 
 
-def cut_at_pauses(sentences: list[str], unseen: set[str], chance: random.Random) -> Iterator[list[str]]:
-    utterance: list[str] = []
-    for sentence in sentences:
-        words = spoken_words(sentence)
-        if not words or " ".join(words) in unseen:
-            continue
-        commas = [comma.end() for comma in re.finditer("[,;:] ", sentence)] if chance.random() < CUT_AT_COMMA else []
-        if commas or chance.random() < CUT_ANYWHERE:
-            cut = len(spoken_words(sentence[: chance.choice(commas)])) if commas else chance.randrange(len(words))
-            yield utterance + words[:cut]
-            utterance, words = [], words[cut:]
-        utterance += words
-        if chance.random() >= JOINED:
-            yield utterance
-            utterance = []
-    yield utterance
+def respellings(counts: Mapping[str, Counter[str]]) -> dict[str, str]:
+    """For the modern text: apostrophes that chat leaves out, and American spelling."""
+    american = counts["podcasts"] + counts["briefings"]
+    changed = ((word, re.sub(*rule, word)) for word in counts["hearings"] | counts["cabnc"] for rule in BRITISH.items())
+    spellings = {word: other for word, other in changed if american[other] > 3 * american[word]}
+    return spellings | {word.replace("'", ""): word for word in CONTRACTIONS.split()} | {"ok": "okay"}
 
 
-def modern_utterances(sources: Iterable[str], unseen: set[str], chance: random.Random) -> Iterator[list[str]]:
-    for source in sources:
-        sentences = (sentence.split() for sentence in modern_sentences(source))
-        excluded = set(unseen)
-        for words in without_stock_names(sentences, chance) if source == "tatoeba" else sentences:
-            if (sentence := " ".join(words)) not in excluded:
-                yield words
-                if len(words) > LONGEST_STOCK_PHRASE:
-                    excluded.add(sentence)
+def choose_words(counts: Mapping[str, Counter[str]], spellings: Mapping[str, str]) -> Vocabulary:
+    edited: Counter[str] = Counter()
+    typed: Counter[str] = Counter()
+    for source, found in counts.items():
+        (typed if source in GROUPS["chat"].sources + GROUPS["requests"].sources else edited).update(found)
+    words = {word for word, count in edited.items() if count >= MIN_COUNT}
+    words |= {word for word, count in typed.items() if count >= MIN_TYPED_COUNT}
+    words = {word for word in words if re.fullmatch("[a-z']+", word)}
+    return Vocabulary.from_words({*words, *Lexicon.load().words, SENTENCE_START, SENTENCE_END, UNKNOWN_WORD})
 
 
-def without_stock_names(sentences: Iterable[list[str]], chance: random.Random) -> Iterator[list[str]]:
-    """Tatoeba's Tom and Mary become pronouns where the case is plain. Few of their other sentences are kept."""
-    for words in sentences:
-        for name, (subject, object_, possessive) in PRONOUNS.items():
-            if words[0] == name and words[1:2] != ["and"]:
-                words[0] = subject
-            elif words[-1] == name and words[-2:-1] not in (["and"], ["is"]):
-                words[-1] = object_
-            words[1:-1] = [possessive if word == f"{name}'s" else word for word in words[1:-1]]
-        if not any(word.removesuffix("'s") in PRONOUNS for word in words) or chance.random() < KEPT_WITH_NAME:
-            yield words
+def unseen_sentences() -> list[list[str]]:
+    return [spoken_words(text) for text in (*reserved_sentences(), *held_out_sentences(), *tuning_sentences())]
 
 
-def read_groups() -> dict[str, Corpus]:
-    chance = random.Random(0)
-    unseen = {*held_out_sentences(), *tuning_sentences()}
-    groups = {"books": book_utterances(unseen, chance)}
-    groups |= {name: modern_utterances(sources, unseen, chance) for name, sources in MODERN_GROUPS.items()}
-    return {name: Corpus.from_sentences(utterances) for name, utterances in groups.items()}
+def read_group(
+    group: Group, folder: Path, vocabulary: Vocabulary, spellings: dict[str, str], unseen: list[list[str]]
+) -> Corpus:
+    parts = []
+    for source in group.sources:
+        text = read_source(source, folder).without(unseen)
+        if source != "books":
+            text = text.respelt(spellings | IN_FULL if source == "podcasts" else spellings).without(unseen)
+        parts.append(text.utterances(vocabulary, group.cuts).ids)
+    return Corpus(vocabulary, np.concatenate(parts))
+
+
+def train_group(name: str, folder: Path, vocabulary: Vocabulary, spellings: dict[str, str]) -> None:
+    """Keep the group's Kneser-Ney model of each order without the rarest n-grams, in the folder."""
+    if (folder / f"{name}.3.hdm").exists():
+        return
+    ids = read_group(GROUPS[name], folder, vocabulary, spellings, unseen_sentences()).ids
+    start, end = map(vocabulary.id_of, (SENTENCE_START, SENTENCE_END))
+    counted = count_ngrams(ids, 3, len(vocabulary), start, end)
+    for order in (2, 3):
+        spans = counted.ngrams.spans[:order]
+        within = slice(spans[-1].stop)
+        ngrams, counts = Ngrams(counted.ngrams.context[within], counted.ngrams.symbol[within]), counted.counts[within]
+        costs = kneser_ney(NgramCounts(ngrams, counts, start, end)).arc_cost
+        kept = counts >= np.repeat((0, *GROUPS[name].least_counts)[:order], [s.stop - s.start for s in spans])
+        automaton = build_automaton(ngrams.subset(kept), costs[kept], start, end)
+        LanguageModel(vocabulary, automaton, order).save(folder / f"{name}.{order}.hdm")
+
+
+def mixture(folder: Path, order: int) -> LanguageModel:
+    models = [LanguageModel.load(folder / f"{name}.{order}.hdm") for name in GROUPS]
+    vocabulary = models[0].vocabulary
+    ids, markers = np.arange(len(vocabulary), dtype=np.int32), map(vocabulary.id_of, (SENTENCE_START, SENTENCE_END))
+    parts = [
+        Component(model.automaton, group.weight, ids, model.unknown_word)
+        for model, group in zip(models, GROUPS.values(), strict=True)
+    ]
+    return LanguageModel(vocabulary, interpolate(parts, len(vocabulary), *markers, HISTORY_WEIGHT), order, ENGLISH)
 
 
 def rounded(costs: np.ndarray) -> np.ndarray:
@@ -103,29 +138,45 @@ def rounded(costs: np.ndarray) -> np.ndarray:
 
 
 def report(name: str, model: LanguageModel) -> None:
-    references = [line.split("\t")[1] for line in read_lines(SHARED / "speech" / "dev-clean-all.ref.txt")]
+    def references(path: str) -> list[str]:
+        return [line.split("\t")[1] for line in read_lines(SHARED / path)]
+
+    texts = {
+        "brain-to-text, even lines": references("recognisers/bci.ref.txt")[::2],
+        "brain-to-text, odd lines": references("recognisers/bci.ref.txt")[1::2],
+        "everyday": held_out_sentences(),
+        "Common Voice, odd lines": references("speech/voices.ref.txt")[1::2],
+        "LibriSpeech dev-clean": references("speech/dev-clean-all.ref.txt"),
+    }
     print(f"{name}: {model.size_in_bytes / 1e6:.1f} MB, n-grams {model.ngram_counts}")
-    for title, text in {"LibriSpeech dev-clean": references, "everyday": held_out_sentences()}.items():
-        found = model.perplexity(text, verbatim=True)
-        print(
-            f"  {title}: perplexity {found.known_perplexity:.1f}, unknown words {found.unknown_words / found.words:.2%}"
-        )
+    for title, text in texts.items():
+        found = model.perplexity(map(spoken_words, text))
+        unknown = found.unknown_words / found.words
+        print(f"  {title} ({len(text)}): perplexity {found.known_perplexity:.1f}, unknown words {unknown:.2%}")
 
 
-def main() -> None:
-    groups = read_groups()
-    vocabulary = choose_vocabulary(list(groups.values()), MIN_COUNT, Lexicon.load().words)
-    print({name: len(corpus.ids) - 2 * corpus.sentence_count for name, corpus in groups.items()}, "words")
-    weighted = [(groups[name], weight) for name, weight in WEIGHTS.items()]
-    for name, (order, size) in MODELS.items():
-        model = LanguageModel(vocabulary, estimate(weighted, vocabulary, order), order)
-        report(f"{name}, unpruned", model)
-        automaton = model.pruned(size).automaton
-        costs = {"arc_cost": rounded(automaton.arc_cost), "backoff_cost": rounded(automaton.backoff_cost)}
-        model = replace(model, automaton=replace(automaton, **costs))
-        model.save(REPOSITORY / "models" / f"{name}.hdm")
-        report(name, model)
+def build(name: str, folder: Path) -> None:
+    order, size = MODELS[name]
+    model = mixture(folder, order)
+    report(f"{name}, unpruned", model)
+    automaton = model.pruned(size).automaton
+    costs = {"arc_cost": rounded(automaton.arc_cost), "backoff_cost": rounded(automaton.backoff_cost)}
+    model = replace(model, automaton=replace(automaton, **costs))
+    model.save(REPOSITORY / "models" / f"{name}.hdm")
+    report(name, model)
+
+
+def main(folder: Path) -> None:
+    counts = {source: read_source(source, folder).counts() for group in GROUPS.values() for source in group.sources}
+    spellings = respellings(counts)
+    vocabulary = choose_words(counts, spellings)
+    print({name: sum(counts[source].total() for source in group.sources) for name, group in GROUPS.items()}, "words")
+    del counts
+    for name in GROUPS:
+        train_group(name, folder, vocabulary, spellings)
+    for name in MODELS:
+        build(name, folder)
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from hierdecode.lattice.second_pass import SecondPass
     from hierdecode.lexicon.pronouncer import Pronouncer
 
-_WIDENING = 1.5  # of the beams, for a first pass that has only a KenLM binary's bigrams
+_WIDENING = 1.25  # of the beams, for a first pass that has only a KenLM binary's bigrams
 _MOST_GUESSED_PHONES = 15  # in very noisy input, one long guess can swallow several words
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.bare import AnyLattice
 from hierdecode.lattice.canonical import MAX_ARCS
+from hierdecode.lattice.posteriors import pruned
 from hierdecode.lattice.rescoring import split_nodes
 from hierdecode.text.markers import SENTENCE_END
 
-_BEAM = 12.0  # in natural logs of the language model
+_BEAM = 10.0  # in natural logs of the language model; the correction seldom makes up more
 
 
 class _Difference:
@@ -38,8 +39,11 @@ class _Difference:
 
 def corrected(lattice: AnyLattice, model: LanguageModel) -> AnyLattice:
     """The lattice as a search with `model.exact` would have scored it."""
-    weights, rest = lattice.weights, lattice.pronunciation + lattice.language
-    kept = replace(lattice, pronunciation=rest, language=np.zeros_like(rest))
-    split = split_nodes(kept, _Difference(model), weights, 1, _BEAM * max(weights.lm_weight, 1), MAX_ARCS, set())
+    beam = _BEAM * max(lattice.weights.lm_weight, 1)
+    lattice = pruned(lattice, beam)
+    kept = replace(
+        lattice, pronunciation=lattice.pronunciation + lattice.language, language=np.zeros(lattice.arc_count)
+    )
+    split = split_nodes(kept, _Difference(model), lattice.weights, 1, beam, MAX_ARCS, set())
     exact = replace(split, base=lattice, score=split.score + lattice.language[split.original_arc]).lattice()
     return replace(exact, rescoring_weights=lattice.rescoring_weights)

@@ -186,7 +186,7 @@ def test_randomly_altered_files_are_refused_or_usable(tmp_path):
     assert 0 < usable < 300
 
 
-@pytest.mark.parametrize(("name", "order", "megabytes"), [("trigram", 3, 46), ("bigram", 2, 9)])
+@pytest.mark.parametrize(("name", "order", "megabytes"), [("trigram", 3, 92), ("bigram", 2, 14)])
 def test_shipped_models(name, order, megabytes, assert_normalised):
     model = LanguageModel.load(name)
     assert model.order == len(model.ngram_counts) == order
