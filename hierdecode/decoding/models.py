@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hierdecode.language.grammar.model import Grammar
 
 _GRAPHS_KEPT = 4
+_FEW_WORDS = 0.001
 
 
 class Models:
@@ -84,6 +85,12 @@ class Models:
             table = units.table_of([word for word in self.language.vocabulary if word != SENTENCE_END])
         else:
             table = units.table({word for words, _ in boosts for word in words})
+        if (
+            guess_cost is not None
+            and len(table.word_ids) <= _FEW_WORDS * len(table.words)
+            and (self.name or not len(table.word_ids))
+        ):
+            guess_cost, limits = 0.0, (0.0, 0.0)  # the model is of another script, so all is best left as heard
         guess = None if guess_cost is None else (np.minimum(units.unit_costs, limits[1]), guess_cost, limits[0])
         english = is_english(self.dictionary.phone_set)
         return WordGraph(table, self.language, self.dictionary.added, boosts, guess, stressed, english)

@@ -57,6 +57,10 @@ class Recogniser:
             self.weights.lm_weight, self.scorer.defaults.weights.lm_weight / 2
         )
 
+    @property
+    def lattice_beam(self) -> float:
+        return min(self.pruning.word_beam, self.pruning.lattice_beam)
+
     @cached_property
     def reader(self) -> WordReader:
         return WordReader(self.models, self.scorer, self.words)
@@ -85,7 +89,7 @@ class Recogniser:
         matched = not self.models.is_grammar or (outcome.complete and self._fits(acoustic, words, segment, transform))
         find_lattice: Callable[[], DecodedLattice] = no_lattice
         if lattice:
-            find_lattice = Known(self.lattice(search.word_arcs(self.pruning.word_beam) if matched else None, segment))
+            find_lattice = Known(self.lattice(search.word_arcs(self.lattice_beam) if matched else None, segment))
         scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
         found = as_heard(words, segment.heard) if matched else ()
         timing = (segment.edges.item(-1), self.scorer.time_unit)

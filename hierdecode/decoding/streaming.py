@@ -160,7 +160,7 @@ class _Listener:
         return (
             words,
             settled,
-            partial(recogniser.lattice, self._search.word_arcs(recogniser.pruning.word_beam), segment),
+            partial(recogniser.lattice, self._search.word_arcs(recogniser.lattice_beam), segment),
         )
 
     def end_utterance(self, may_go_on: bool) -> tuple[Result, bool]:

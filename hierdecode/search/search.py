@@ -25,10 +25,11 @@ class Pruning:
     beam: float = np.inf
     word_beam: float = np.inf  # for word ends, which are many and seldom win from behind
     max_tokens: int = 1_000_000
+    lattice_beam: float = np.inf  # if the lattice should hold less than `word_beam` lets through
 
     def widened(self, factor: float) -> "Pruning":
         tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
-        return Pruning(self.beam * factor, self.word_beam * factor, max(round(tokens), 20))
+        return Pruning(self.beam * factor, self.word_beam * factor, max(round(tokens), 20), self.lattice_beam * factor)
 
 
 EXACT = Pruning(max_tokens=5000)  # for one given sentence, which has fewer states

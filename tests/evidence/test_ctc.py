@@ -190,3 +190,11 @@ def test_any_label_file_is_read_or_refused(tmp_path_factory, lines):
     with suppress(HierdecodeError):
         labels = Labels.of(read_labels(path).columns())
         assert labels.merged(np.eye(len(labels.readings))).sum(axis=1).min() > 0.9
+
+
+def test_slow_frames_get_lower_weights_and_may_lack_a_phone(phones):
+    slow = Decoder(labels=PHONE_LABELS, frame_seconds=0.08)
+    matrix = frames("G UH D M AO N IH NG".split(), PHONE_LABELS)  # noqa: SIM905
+    assert slow.decode(matrix).text == "good morning" != phones.decode(matrix).text
+    assert slow.decode(matrix).lattice.weights.lm_weight < 0.6 * phones.decode(matrix).lattice.weights.lm_weight
+    assert [word.end for word in slow.align(matrix, "good morning").words] == pytest.approx([0.24, 0.64])

@@ -163,7 +163,7 @@ def test_any_script_as_the_model_spells_it(tmp_path, letters, words, text):
 
 def test_a_script_that_the_model_lacks_comes_out_as_heard():
     labels = ["<pad>", "|", *"деиймоыё"]
-    assert Decoder(labels=labels).decode(said("мы|идём", labels, "<pad>")).text == "мы идём"
+    assert Decoder(labels=labels).decode(said("мы|и|идём", labels, "<pad>", 0.7)).text == "мы и идём"
 
 
 def test_phone_labels_of_a_lexicons_own_set(tmp_path):

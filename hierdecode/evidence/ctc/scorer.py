@@ -52,7 +52,7 @@ _SURE = 0.998  # a run of such blanks, or of one such word piece, is one step
 # Where unknown words can be spelt, the rivals of a sure label, and any label so far behind the best, cost more than a
 # language model can offer. That leaves few paths, and the beam can keep a guess alive beside the longest known word.
 _HOPELESS_COST, _OVERRULING_COST = 9.0, 60.0
-_BINDING_PRUNING = Pruning(45, 45, 100)
+_BINDING_PRUNING = Pruning(45, 45, 100, lattice_beam=10)
 
 _LEAST_CHANCE = 1e-12
 _MOST_CONFUSED_UNITS = 500
@@ -74,6 +74,7 @@ class CtcModel(Scorer):
         self.units_per_step = max(len(spelling.units) for spelling in labels.spellings)
         tuned = _PIECE_DEFAULTS if labels.are_pieces else _LETTER_DEFAULTS if labels.pieces else _PHONE_DEFAULTS
         self._doublings = 0 if labels.pieces else min(max(math.log2(frame_seconds / FRAME_SECONDS), 0), 2)
+        self.units_per_step += self._doublings > 0
         self.defaults = _scaled(tuned, _WEIGHT_FACTOR**self._doublings)
         self._misplaced = _LETTER_BREAK_COST if labels.pieces else _PHONE_BREAK_COST
         self._is_binding = False
