@@ -197,6 +197,7 @@ def test_a_fully_qualified_rule_needs_no_import(tmp_path):
     [
         '["lights on", "caf\\u00e9, 2", "[unk]"]',
         '\ufeff[\r\n  "lights on [unk]",\r\n  "café 2"\r\n]',
+        '// my commands\n```json\n["lights on", "café 2"]\n```',
         '{"config": {"phrase_list": ["lights on", "café 2"], "sample_rate": 16000}}',
     ],
 )

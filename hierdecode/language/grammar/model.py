@@ -20,6 +20,7 @@ from hierdecode.text.normalise import language_code, spoken_words
 _LOOKS_LIKE_JSGF = r"(?i)#JSGF|<[^<>\n]+>\s*="
 _LOOKS_LIKE_JSON = r"""\s*(?:\[\s*["'\]{[]|\{\s*")"""
 _NOT_SPOKEN = r"<[^<>\n]*>|\{[^{}]*\}|//.*|\A\s*#JSGF[^;]*;(?:\s*grammar[^;]*;)?|\bpublic(?=\s*<)"
+_AROUND_JSON = r"(?m)^[ \t]*(?:#|//|```).*"  # comments, and the fence of a pasted block
 _VOSK_UNKNOWN = "[unk]"
 
 
@@ -36,8 +37,8 @@ class Grammar:
         path = Path(path)
         text = read_text(path)
         with located(source_name(path)):
-            if re.match(_LOOKS_LIKE_JSON, text):
-                return cls.from_phrases(_json_phrases(text), language)
+            if re.match(_LOOKS_LIKE_JSON, bare := re.sub(_AROUND_JSON, "", text)):
+                return cls.from_phrases(_json_phrases(bare), language)
             if not re.search(_LOOKS_LIKE_JSGF, text):
                 lines = (line for line in text.split("\n") if not re.match(r"\s*#(?!\d)", line))
                 return cls.from_phrases(lines, language)
