@@ -22,7 +22,6 @@ from .evidence.scorer import HeardWord as HeardWord
 from .evidence.scorer import Scorer as Scorer
 from .evidence.scorer import Segment as Segment
 from .evidence.strings.confusions import Confusions as Confusions
-from .evidence.ctc.huggingface import HuggingFaceModel as HuggingFaceModel
 from .export.batch import BatchSummary as BatchSummary
 from .export.batch import decode_to_file as decode_to_file
 from .io.diagram import Diagram as Diagram
