@@ -29,8 +29,8 @@ _DIACRITICS = {
     "ˤ": "velar", "ʼ": "glottalic", "˞": "rhotic", "\u0329": "syllabic",
 }  # fmt: skip
 _RESPELT = str.maketrans({
-    "g": "ɡ", ":": "ː", "ɚ": "ə˞", "ɝ": "ɜ˞", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ɫ": "lˠ", "ɥ": "jʷ", "ɺ": "ɾ", "ɧ": "ʃˠ",
-    "\u0361": "", "\u035c": "",
+    "g": "ɡ", ":": "ː", "ɚ": "ə˞", "ɝ": "ɜ˞", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ɫ": "lˠ", "ɥ": "jʷ", "ɺ": "ɾ",
+    "ɧ": "ʃˠ", "\u0361": "", "\u035c": "",
 })  # fmt: skip
 # On the scale of the English distances: P to B is about 0.2, and a vowel to a stop 1.
 _WEIGHTS = {
