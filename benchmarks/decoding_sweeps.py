@@ -39,8 +39,8 @@ BEAMS: dict[str, dict[str, list[Settings]]] = {
     "kaldi": {"phones": _beams(4, 8, 10, 13, 16)},
     "hierdecode": {
         "phones": _beams(6, 8, 9, 10, 11, 12, 14, 16, 18, 22),
-        **dict.fromkeys(("bci", "phonemes", "breaks", "everyday"), _beams(6, 7, 8, 9, 10, 11.5, 13, 15)),
-        "letters": _beams(3, 4, 5, 6, 8, 10, 14),
+        **dict.fromkeys(("bci", "phonemes", "breaks", "everyday"), _beams(7, 8, 9, 10, 11, 12, 13, 15, 17)),
+        "letters": _beams(8, 12, 16, 25, 35, 45),
     },
 }
 # What --tune finds.

@@ -39,7 +39,10 @@ def derivable_words(passages: Counter[str], known: Container[str]) -> list[str]:
     return [
         word
         for word, count in passages.items()
-        if count >= _FEWEST_FOR_DERIVED and word.islower() and word not in known and not _lacks_apostrophe(word, passages)
+        if count >= _FEWEST_FOR_DERIVED
+        and word.islower()
+        and word not in known
+        and not _lacks_apostrophe(word, passages)
     ]
 
 

@@ -19,6 +19,7 @@ SOUND_CHANGES = (
     SoundChange("T", "CH", ("Y",)),  # got you
     SoundChange("D", "JH", ("Y",)),  # did you
 )
+VARIATIONS = (("AH", "IH"), ("IH", "AH"))  # weak vowels, as in "basket"
 # Short, quiet sounds come and go most easily; the rest have 1.
 FLEETING = {"AH": 3, "T": 3, "D": 3, "HH": 3, "IH": 2, "R": 2, "Y": 2, "N": 1.5, "L": 1.5, "W": 1.5, "DH": 1.5}
 # Percent of the phones in running text.

@@ -34,12 +34,16 @@ IS_BREAK, IS_ABSENT, _IS_STUTTER, _STRESS_HISTORY = range(-4, 0)
 
 # Tuned on the even lines of two recognisers' output, and on clean and corrupted everyday sentences.
 _ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, least_pause=0, long_gap=50, poor_fit=1.9)
-_DEFAULTS = Defaults(Weights(1.1, 0.6), Pruning(13, 9, 600), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
-_PLAIN = EditCosts(first_error=2.0, any_error=1.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0)
+_DEFAULTS = Defaults(Weights(1.1, 0.6), Pruning(15, 9, 350), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
+_PLAIN = EditCosts(
+    first_error=2.0, any_error=1.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
+)
 # A line vouches for itself if it is a row of dictionary words, with breaks throughout or, more so, with stress.
 _WITH_BREAKS = replace(_PLAIN, missing_break=1.0, sound_change=5.0)
-_WITH_STRESS = replace(_PLAIN, any_error=10.0, guesses=(-1.0, 2.0), sound_change=9.0)
-_WITH_BOTH = replace(_WITH_STRESS, any_error=20.0, missing_break_is_error=True, sound_change=math.inf)
+_WITH_STRESS = replace(_PLAIN, any_error=10.0, guesses=(-1.0, 2.0), sound_change=9.0, variation=9.0)
+_WITH_BOTH = replace(
+    _WITH_STRESS, any_error=20.0, missing_break_is_error=True, sound_change=math.inf, variation=math.inf
+)
 _STRESS_ERROR_RATE = 0.01  # such lines come from dictionaries and synthesisers more often than from recognisers
 _STRESS_PRUNING = Pruning(17, 14, 300)  # rare words, and those with misplaced stress, must stay in the beam
 _EXACT = EditCosts(first_error=0.0, any_error=0.0, guesses=(0.0, 0.0), break_in_word=14.0, sound_change=math.inf)
@@ -86,7 +90,7 @@ class EditModel(Scorer):
         is_english = line.phone_set == CMUDICT
         self.topology = edit_topology(
             *(line.phone_set, confusions.errors, confusions.outcomes[:, -1], confusions.burstiness),
-            *(_edit_costs(line, exact), english.SOUND_CHANGES if is_english else ()),
+            *(_edit_costs(line, exact), english.SOUND_CHANGES * is_english, english.VARIATIONS * is_english),
         )
         self._consonants = np.array([phone in english.CONSONANTS for phone in line.phone_set.symbols], np.float32)
         self._stutters: np.ndarray | None = None

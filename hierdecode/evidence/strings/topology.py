@@ -46,6 +46,7 @@ class EditCosts:
     guesses: tuple[float, float]  # of a word outside the lexicon, in a line without errors and in one with them
     break_in_word: float
     sound_change: float  # infinite to allow none
+    variation: float = math.inf  # of a phone in place of one on which dictionaries disagree
     missing_break: float = 0.0
     missing_break_is_error: bool = False
 
@@ -57,6 +58,7 @@ def edit_topology(
     burstiness: Sequence[float],
     costs: EditCosts,
     changes: Sequence[SoundChange],
+    variations: Sequence[tuple[str, str]],
 ) -> Topology:
     """A state's context is its Noise.
 
@@ -97,6 +99,8 @@ def edit_topology(
             builder.add_entry(noise, phone, burst, NO_COLUMN, dropped[phone])
             if costs.sound_change < math.inf:  # a phone said twice is heard once, as in "gas station"
                 builder.add_entry(noise, phone, after_right, looking_back(RIGHT + phone), costs.sound_change)
+        for said, written in variations if costs.variation < math.inf else ():
+            builder.add_entry(noise, phone_set.ids[said], after_right, RIGHT + phone_set.ids[written], costs.variation)
         if noise in lines:
             for source, target in zip(gaps[noise], gaps[Noise.CALM], strict=True):
                 builder.add_stay(source, target, EXTRA_BETWEEN, error)
