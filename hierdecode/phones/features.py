@@ -50,11 +50,11 @@ def _vector(symbol: str) -> np.ndarray:
     """The mean of its segments' weighted features. Other diacritics, such as tones, count for nothing."""
     rows = []
     text = unicodedata.normalize("NFD", symbol).replace("c\u0327", "ç").translate(_RESPELT)
-    for letter, *marks in segments_of(text):
-        features = _chart().get(letter)
+    for segment in segments_of(text):
+        features = _chart().get(segment[0])
         if features is None:
             return np.full(len(_WEIGHTS), np.nan)
-        features = features | {_DIACRITICS[mark]: 1.0 for mark in marks if mark in _DIACRITICS}
+        features = features | {_DIACRITICS[mark]: 1.0 for mark in segment[1:] if mark in _DIACRITICS}
         rows.append([weight * features.get(name, 0) for name, weight in _WEIGHTS.items()])
     return np.mean(rows, axis=0) if rows else np.full(len(_WEIGHTS), np.nan)
 
