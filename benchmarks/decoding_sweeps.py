@@ -46,13 +46,13 @@ BEAMS: dict[str, dict[str, list[Settings]]] = {
 # What --tune finds.
 WEIGHTS: dict[str, dict[str, Settings]] = {
     "flashlight": {
-        "bci": {"lm_weight": 2.5, "word_score": -1.0},
-        "phones": {"lm_weight": 3.0, "word_score": -2.0},
-        "phonemes": {"lm_weight": 1.9, "word_score": -1.0},
-        "breaks": {"lm_weight": 2.2, "word_score": -1.0},
-        "everyday": {"lm_weight": 2.2, "word_score": 0.0},
+        "bci": {"lm_weight": 2.2, "word_score": -1.0},
+        "phones": {"lm_weight": 3.6, "word_score": -2.0},
+        "phonemes": {"lm_weight": 2.2, "word_score": -1.0},
+        "breaks": {"lm_weight": 1.9, "word_score": -2.0},
+        "everyday": {"lm_weight": 1.9, "word_score": 0.0},
     },
-    "pyctcdecode": {"letters": {"alpha": 0.7, "beta": 1.0, "unk_score_offset": -12.5}},
+    "pyctcdecode": {"letters": {"alpha": 0.6, "beta": -1.0, "unk_score_offset": -12.5}},
     "kaldi": {"phones": {"lm_weight": 1.9, "word_cost": 2.5}},
     "hierdecode": {name: {} for name in TITLES},
 }
