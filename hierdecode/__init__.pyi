@@ -28,9 +28,11 @@ from .io.diagram import Diagram as Diagram
 from .io.errors import HierdecodeError as HierdecodeError
 from .language.grammar.model import Grammar as Grammar
 from .language.neural.model import NeuralLanguageModel as NeuralLanguageModel
+from .language.ngram.corpus import Corpus as Corpus
 from .language.ngram.model import LanguageModel as LanguageModel
 from .language.ngram.model import Perplexity as Perplexity
 from .language.vocabulary import Vocabulary as Vocabulary
+from .language.written.sample import LineSample as LineSample
 from .lattice.config import Config as Config
 from .lattice.confusion_network import Consensus as Consensus
 from .lattice.confusion_network import Slot as Slot

@@ -25,6 +25,7 @@ VariantCounts = Mapping[tuple[str, Phones], float]
 _LATER_VARIANT = 0.5  # beside 1 for the variant listed first
 # "a.m." and "worn-out" sound just like "a m" and "worn out", which are what a language model knows.
 _PUNCTUATED = 1e-4
+_EXPANSION = 4  # phones a letter: such a variant says another word, as "television" for "tv", and is made as unlikely
 _GUESSES, _WORST_GUESS = 2, 1.5  # a second guess is kept within this cost of the first
 # Recognisers and people often give a dictionary form whatever was said, so the prior keeps a share for good.
 _PRIOR_SHARE = 0.3
@@ -46,7 +47,8 @@ def cmudict_entries() -> Iterator[Entry]:
             stress[:] = (mask | STRESS_DIGITS.get(symbol[-1], 0) for mask, symbol in zip(stress, symbols, strict=True))
         scale = _PUNCTUATED if "." in word or "-" in word else 1
         for rank, (phones, stress) in enumerate(distinct.items()):
-            yield Entry(word, phones, scale * (_LATER_VARIANT if rank else 1), tuple(stress))
+            later = _LATER_VARIANT * (_PUNCTUATED if len(phones) >= _EXPANSION * len(word) else 1)
+            yield Entry(word, phones, scale * (later if rank else 1), tuple(stress))
 
 
 def source_entries(path: Path | None, english: bool = False) -> tuple[list[Entry], PhoneSet]:

@@ -34,7 +34,8 @@ def decoder():
         ("B UH K K IY P ER", "bookkeeper"),
         ("AE T | T EH N | EY | EH M", "at ten a m"),
         ("IH T | W AA Z | F UH L | T AY M | W ER K", "it was full time work"),
-        ("IH T | W AA Z | F UH L T AY M | W ER K", "it was fulltime work"),  # one word of CMUdict, as the breaks say
+        ("IH T | W AA Z | F UH L T AY M | W ER K", "it was full time work"),
+        ("DH AH | T EH L AH V IH ZH AH N | IH Z | AA N", "the television is on"),
     ],
 )
 def test_words(decoder, phonemes, words):

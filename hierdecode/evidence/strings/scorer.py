@@ -36,7 +36,7 @@ IS_BREAK, IS_ABSENT, _IS_STUTTER, _STRESS_HISTORY = range(-4, 0)
 _ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, least_pause=0, long_gap=50, poor_fit=1.9)
 _DEFAULTS = Defaults(Weights(1.1, 0.6), Pruning(15, 9, 350), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
 _PLAIN = EditCosts(
-    first_error=2.0, any_error=1.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
+    first_error=2.0, any_error=2.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
 )
 # A line vouches for itself if it is a row of dictionary words, with breaks throughout or, more so, with stress.
 _WITH_BREAKS = replace(_PLAIN, missing_break=1.0, sound_change=5.0)
