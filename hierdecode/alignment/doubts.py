@@ -45,7 +45,7 @@ def word_goodness(misfits: np.ndarray) -> np.ndarray:
     clipped, ones = np.minimum(misfits, _LARGEST_MISFIT), np.ones(len(misfits))
     total, count = (sums(values, _NEARBY_WORDS) - sums(values, 1) for values in (clipped, ones))
     usual = (total + _PRIOR_WORDS * _PRIOR_MISFIT) / (count + _PRIOR_WORDS)
-    worse = np.maximum(np.append(0, misfits[:-1]), np.append(misfits[1:], 0))
+    worse = np.maximum(np.hstack([0, misfits[:-1]]), np.hstack([misfits[1:], 0]))
     own = np.maximum(misfits - _NEIGHBOUR_SHARE * worse * (worse > misfits), 0)
     return 1 / (1 + (own / (1 + _ALLOWANCE * np.minimum(usual, _MOST_USUAL))) ** 2)
 

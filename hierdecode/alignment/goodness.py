@@ -56,13 +56,13 @@ def words_on(path: Path, aligner: Aligner, scorer: Scorer, costs: CostBlocks, ed
 
 def misfits(path: Path, rival: Path, scorer: Scorer, costs: CostBlocks, steps: int) -> np.ndarray:
     """For each word: the sum over its phones of how much more each pays for a step than the rival does."""
-    excess = np.append(0, np.cumsum(_paid(path, scorer, costs, steps) - _paid(rival, scorer, costs, steps)))
+    excess = np.hstack([0, np.cumsum(_paid(path, scorer, costs, steps) - _paid(rival, scorer, costs, steps))])
     word, starts, ends = (path.units[name].copy() for name in ("word", "start", "end"))
-    is_unit = np.append(0, np.cumsum(scorer.column_units[path.columns] < len(scorer.phone_set)))
+    is_unit = np.hstack([0, np.cumsum(scorer.column_units[path.columns] < len(scorer.phone_set))])
     lengths = np.maximum(is_unit[ends] - is_unit[starts], 1)
     firsts, lasts = np.diff(word, prepend=-1) > 0, np.diff(word, append=len(path.words)) > 0
-    starts[firsts] = np.maximum(path.words["start"] - _GAP_STEPS, np.append(0, path.words["end"])[:-1])
-    ends[lasts] = np.minimum(path.words["end"] + _GAP_STEPS, np.append(path.words["start"], steps)[1:])
+    starts[firsts] = np.maximum(path.words["start"] - _GAP_STEPS, np.hstack([0, path.words["end"]])[:-1])
+    ends[lasts] = np.minimum(path.words["end"] + _GAP_STEPS, np.hstack([path.words["start"], steps])[1:])
     sums = np.bincount(word, (excess[ends] - excess[starts]) / lengths, len(path.words))
     return np.maximum(sums, 0) / np.sqrt(np.bincount(word, minlength=len(path.words)) + 1)
 

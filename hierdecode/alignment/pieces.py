@@ -136,7 +136,7 @@ class PieceAligner:
     def _first_skips(self, is_aside: Sequence[bool]) -> Iterator[dict[int, float]]:
         """To the next words, and to those before the next landmark."""
         length, skip_cost = len(is_aside), self.scorer.defaults.alignment.skip_cost
-        before = np.append(0, np.cumsum(np.logical_not(is_aside))).tolist()
+        before = np.hstack([0, np.cumsum(np.logical_not(is_aside))]).tolist()
         landmarks = [slot - self.piece.slots.start for slot in self.piece.landmarks]
         for state in range(length + 1):
             far = next((landmark for landmark in landmarks if landmark > state), length)

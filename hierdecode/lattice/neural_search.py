@@ -46,7 +46,7 @@ class NeuralSearch(Generic[AnyLattice]):
         self.rest = _graph.backward(lattice.source, lattice.target, old_totals, lattice.node_count, lattice.end)
         self.old_totals, self.kept_totals = old_totals, totals_without_model(lattice, weights, share)
         self.first_arcs = _graph.group_by(lattice.source, lattice.node_count)[1]
-        self.times = np.append(np.asarray(lattice.times)[:-1], math.inf)
+        self.times = np.hstack([np.asarray(lattice.times)[:-1], math.inf])
         # A guessed spelling has been paid for, so the model may only raise the score of an unknown word.
         is_spelt = np.array([*(word in spelt for word in lattice.words), False])[lattice.word]
         self.least = np.where(is_spelt, lattice.language, -math.inf)

@@ -42,7 +42,7 @@ class NgramTable:
         if (ids == START_ID).any():
             raise HierdecodeError("a sequence holds START; leave it out, since it is added to each")
         fingerprints = fingerprints_of(sequences)
-        framed = np.insert(ids, np.append(0, np.flatnonzero(ids == END_ID)[:-1] + 1), START_ID)
+        framed = np.insert(ids, np.hstack([0, np.flatnonzero(ids == END_ID)[:-1] + 1]), START_ID)
         del sequences, ids  # counting is the peak of memory
         counted = count_ngrams(framed, order + 1, len(symbols), START_ID, END_ID)
         counted.counts[START_ID] = 0  # it follows nothing

@@ -46,7 +46,7 @@ def _lower_case_follows(text: Sequences) -> np.ndarray:
 def _inner_breaks(lines: Sequences) -> np.ndarray:
     """The line breaks that have text on both sides."""
     breaks = lines.ids == END_ID
-    return breaks & ~np.append(True, breaks)[:-1] & ~np.append(breaks, True)[1:]
+    return breaks & ~np.hstack([True, breaks])[:-1] & ~np.hstack([breaks, True])[1:]
 
 
 def _is_wrapped(lines: Sequences) -> bool:
@@ -57,7 +57,7 @@ def _is_wrapped(lines: Sequences) -> bool:
         return False
     lower_follows = _lower_case_follows(lines)
     before_sentences = (ends | (breaks & ~unfinished)) & np.roll(lines.ids != END_ID, -1)
-    sentences_in_lower_case = np.append(lower_follows[before_sentences], lower_follows[-1]).mean()
+    sentences_in_lower_case = np.hstack([lower_follows[before_sentences], lower_follows[-1]]).mean()
     if lower_follows[unfinished].mean() - sentences_in_lower_case > 0.4:
         return True
     line_ends = np.flatnonzero(lines.ids == END_ID)

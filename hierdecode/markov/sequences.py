@@ -81,7 +81,7 @@ class Sequences:
 
     def without_empty(self) -> "Sequences":
         ends = self.ids == END_ID
-        return Sequences(self.symbols, self.ids[~(ends & np.append(True, ends)[:-1])])
+        return Sequences(self.symbols, self.ids[~(ends & np.hstack([True, ends])[:-1])])
 
     def each(self, function: Callable[[Any], int]) -> np.ndarray:
         """The function's value at every position, and 0 at the ends."""

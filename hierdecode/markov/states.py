@@ -30,7 +30,7 @@ class StateGraph:
             is_whole = table.ngrams.along_paths((table.ngrams.symbol == START_ID).astype(np.int8)) > 0
             is_whole[table.ngrams.span(table.order + 1)] = True
             found = 1 + np.flatnonzero(is_whole[automaton.first_arc[1:-1]]) if table.order else [0]
-            return np.append(found, FINISHED)
+            return np.hstack([found, FINISHED])
         weighted = np.flatnonzero(table.totals)
         longest = weighted[automaton.first_arc[weighted] >= table.ngrams.span(table.order + 1).start]
         reached = {automaton.start, *longest.tolist()}
@@ -80,7 +80,7 @@ class StateGraph:
     def stationary(self) -> tuple[np.ndarray, np.ndarray]:
         """The states and the share of the time that is spent in each."""
         if self.table.is_counted:  # the corpus is one closed walk, so its visits are already in balance
-            visits = np.append(self.table.totals[self.states[:-1]], self.table.weights[END_ID])
+            visits = np.hstack([self.table.totals[self.states[:-1]], self.table.weights[END_ID]])
             return self.states, visits / visits.sum()
         from scipy.sparse.csgraph import connected_components
 

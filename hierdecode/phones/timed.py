@@ -92,7 +92,7 @@ def parse_timed(phones: list[TimedPhone], parse: Callable[[str], Phonemes]) -> P
     starts, second = np.array([phone[2:4] for phone in phones]).T
     ends = second if (second >= starts).all() and second[-1] > starts[-1] else starts + second
     plain, rate = parse(" ".join(phone.symbol for phone in phones)), 1
-    if not (np.append(starts, ends) % 1).any() and (typical := np.median(ends - starts)) > 5:
+    if not (np.hstack([starts, ends]) % 1).any() and (typical := np.median(ends - starts)) > 5:
         if not 300 < typical < 10_000 and typical < 50_000:
             return plain
         rate = _TIMIT_RATE if typical < 10_000 else _HTK_RATE
@@ -102,7 +102,7 @@ def parse_timed(phones: list[TimedPhone], parse: Callable[[str], Phonemes]) -> P
     phonemes = parse(" ".join(symbol for symbol, _ in tokens))
     written = {symbol: "|" if symbol.lower() in ("sil", "sp", "pau", "h#") else symbol for symbol, _ in tokens}
     places = _token_of_each(phonemes.symbols, [written[symbol] for symbol, _ in tokens])
-    edges = np.append(np.array([start for _, start in tokens] + [ends[-1]])[places], ends[-1]) / rate
+    edges = np.hstack([np.array([start for _, start in tokens] + [ends[-1]])[places], ends[-1]]) / rate
     probability = plain.break_probability or min(phonemes.break_probability, PAUSES_ONLY)
     return replace(phonemes, edges=np.maximum.accumulate(edges), break_probability=probability)
 

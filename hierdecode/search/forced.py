@@ -38,7 +38,7 @@ class Path:
         units["word"] = np.cumsum(entering["begins_word"]) - 1
         units = units[units["word"] < len(words)]
         ends = words["end"][units["word"]]
-        units["end"] = np.minimum(np.append(units["start"][1:], ends[-1:]), ends)
+        units["end"] = np.minimum(np.hstack([units["start"][1:], ends[-1:]]), ends)
         reading = moves[moves["column"] >= 0]
         return cls(outcome.cost, reading["state"], reading["column"], units, words)
 

@@ -196,7 +196,7 @@ class TopologyBuilder:
         slots = (self._shape[0] + bool(self._chained)) * self._shape[1]
         owners = np.array(self._owners, np.int64)
         order = np.argsort(owners, kind="stable")
-        firsts = np.append(np.arange(slots), _STAYS + np.arange(len(self._states) + 1))
+        firsts = np.hstack([np.arange(slots), _STAYS + np.arange(len(self._states) + 1)])
         bounds = np.searchsorted(owners[order], firsts).astype(np.int32)
         states = np.array(self._states, STATE)
         states["context"][list(self._chained)] = ~np.argsort(order)[list(self._chained.values())]

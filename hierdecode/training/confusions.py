@@ -87,10 +87,10 @@ def _events(example: _Example, model: EditModel) -> np.ndarray:
     outcome = search.run(model.topology, _PRUNING, [model.costs(observations)], moves=True)
     moves = outcome.moves if outcome.complete else outcome.moves[:0]
     columns, events = moves["column"], np.zeros(len(moves), _EVENT)
-    likeliest = np.append(observations[:, :IS_BREAK].argmax(axis=1), -1)[np.where(columns >= 0, moves["time"], -1)]
+    likeliest = np.hstack([observations[:, :IS_BREAK].argmax(axis=1), -1])[np.where(columns >= 0, moves["time"], -1)]
     is_right = (columns >= RIGHT) & (columns - RIGHT == moves["unit"])
     events["said"], events["written"] = moves["unit"], np.where(is_right, moves["unit"], likeliest)
-    before = np.append(0, model.topology.states["context"][moves["state"]])[:-1]
+    before = np.hstack([0, model.topology.states["context"][moves["state"]]])[:-1]
     events["noise"] = np.where(moves["begins_word"], Noise.CALM, np.maximum(before, Noise.CALM))
     counts = (columns >= RIGHT) | np.isin(columns, (NO_COLUMN, EXTRA_INSIDE, EXTRA_BETWEEN))
     return events[counts & example.known[np.maximum(np.cumsum(moves["begins_word"]) - 1, 0)]]

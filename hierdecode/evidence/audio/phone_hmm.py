@@ -8,7 +8,7 @@ from hierdecode.evidence.audio.gaussians import GaussianMixtures
 
 def left_to_right(stays: np.ndarray) -> np.ndarray:
     """Transitions of a chain of states and one more, the exit, which leads back to the first."""
-    loops = np.append(stays.astype(float), 0.0)
+    loops = np.hstack([stays.astype(float), 0.0])
     return np.diag(loops) + np.roll(np.diag(1 - loops), 1, axis=1)
 
 

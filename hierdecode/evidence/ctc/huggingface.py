@@ -184,7 +184,7 @@ class HuggingFaceScorer(CtcModel):
             if part.edges[-1] - waiting[0].edges[0] > _SEGMENT_SECONDS:
                 costs, edges, heard = concatenated(waiting)
                 sounds = np.flatnonzero(costs.argmin(axis=1) < len(self.labels.spellings))
-                firsts, ends = np.append(0, sounds + 1), np.append(sounds, len(costs))  # of pauses
+                firsts, ends = np.hstack([0, sounds + 1]), np.hstack([sounds, len(costs)])  # of pauses
                 lengths = (edges[ends] - edges[firsts]) * (edges[ends] > edges[-1] - _SEGMENT_SECONDS / 2)
                 cut = (firsts + ends + 1)[lengths.argmax()] // 2 if lengths.any() else len(costs)
                 words = sum(word.start < edges[cut] for word in heard)

@@ -159,10 +159,10 @@ class PosteriorFeeder(Feeder):
         if is_last or first_frame >= _TELLING_FRAMES:
             self._labels.columns.check(self._leads)
         is_sure = (highest > _SURE) & (self._labels.are_pieces or best == self._labels.columns.blank)
-        sure = np.append(self._sure_label, np.where(is_sure, best, -1))
+        sure = np.hstack([self._sure_label, np.where(is_sure, best, -1)])
         self._sure_label = sure[-1]
         frames = np.flatnonzero(~is_sure | (sure[1:] != sure[:-1]))
-        edges = (np.append(frames, len(best)) + first_frame) * self._model.step_time
+        edges = (np.hstack([frames, len(best)]) + first_frame) * self._model.step_time
         steps = Segment(self._model.observations(chances[frames]), edges.round(6))
         return self._transcriber.add(steps, best[frames], highest[frames], is_last) if self._transcriber else steps
 

@@ -56,7 +56,7 @@ class Confusions:
         )
         insertions = error_rate * _INSERTED * fleeting / fleeting.sum()
         if not 1 < count <= MAX_CONFUSED_PHONES:
-            row = error_rate * np.append(np.full(count, _SUBSTITUTED / count), _DELETED)
+            row = error_rate * np.hstack([np.full(count, _SUBSTITUTED / count), _DELETED])
             return cls(np.broadcast_to(row, (count, count + 1)), insertions, phone_set)
         same = np.eye(count)
         alike = np.exp(-phone_distances(phone_set) / _DISTANCE_SCALE) * (1 - same)

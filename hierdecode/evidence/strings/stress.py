@@ -41,8 +41,8 @@ def histories(is_vowel: np.ndarray, stress: np.ndarray, before: int = 0) -> np.n
 
 def patterns(is_vowel: np.ndarray, stress: np.ndarray, offsets: np.ndarray, is_function_word: np.ndarray) -> np.ndarray:
     """uint8, for each word; word i has the phones from `offsets[i]` to `offsets[i + 1]`."""
-    masks = np.append(stress[is_vowel], 0).astype(np.uint8)
-    ends = np.append(0, np.cumsum(is_vowel, dtype=np.int32))[offsets]
+    masks = np.hstack([stress[is_vowel], 0]).astype(np.uint8)
+    ends = np.hstack([0, np.cumsum(is_vowel, dtype=np.int32)])[offsets]
     counts = np.minimum(np.diff(ends), _VOWELS).astype(np.uint8)
     found, is_known, must_keep = np.uint8(1) << counts, counts > 0, np.zeros(len(counts), bool)
     for back in range(_VOWELS):

@@ -96,7 +96,7 @@ class Batcher:
             used = set(chain.from_iterable(each.tolist() for each in self._live.values()))
             self._capacity = max(self._capacity, 3 * len(used) // 2)
             self._free = [slot for slot in range(self._capacity) if slot not in used]
-        slots = np.append(slots, self._free.pop())
+        slots = np.hstack([slots, self._free.pop()])
         self._live[id(slots)] = slots
         return slots
 

@@ -61,7 +61,7 @@ def count_ngrams(symbols: np.ndarray, order: int, symbol_count: int, start: int,
             raise HierdecodeError(f"over {_MAX_NGRAMS:,} distinct n-grams; use a lower order or less text")
         contexts.append(np.searchsorted(distinct, longer // symbol_count).astype(np.int32) + np.int32(level_start))
         last_symbols.append((longer % symbol_count).astype(np.int32))
-        counts.append(np.diff(np.flatnonzero(np.append(firsts, True))))
+        counts.append(np.diff(np.flatnonzero(np.hstack([firsts, True]))))
         distinct, level_start = longer, level_start + len(distinct)
     ngrams = Ngrams(np.concatenate(contexts), np.concatenate(last_symbols))
     del contexts, last_symbols

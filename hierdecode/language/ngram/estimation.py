@@ -52,4 +52,4 @@ def _discounts(counts: np.ndarray) -> np.ndarray:
         return _FALLBACK_DISCOUNTS
     count = np.arange(1, 4)
     discounts = count - (count + 1) * how_many[1] / (how_many[1] + 2 * how_many[2]) * how_many[2:5] / how_many[1:4]
-    return np.append(0, discounts) if (discounts > 0).all() else _FALLBACK_DISCOUNTS
+    return np.hstack([0, discounts]) if (discounts > 0).all() else _FALLBACK_DISCOUNTS

@@ -85,7 +85,7 @@ class Ngrams:
 
     def subset(self, kept: np.ndarray) -> "Ngrams":
         """The n-grams where `kept` is true, which it must be for all unigrams and for the context of any kept."""
-        new_index = np.append(np.cumsum(kept, dtype=np.int32) - 1, np.int32(NO_CONTEXT))
+        new_index = np.hstack([np.cumsum(kept, dtype=np.int32) - 1, np.int32(NO_CONTEXT)])
         return Ngrams(new_index[self.context[kept]], self.symbol[kept])
 
     def along_paths(self, values: np.ndarray) -> np.ndarray:

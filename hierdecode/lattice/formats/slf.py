@@ -209,7 +209,7 @@ def _add_outer_word(fields: dict[str, Any], text: str, new_node: int, at_end: bo
     added |= dict.fromkeys(("acoustic", "language", "pronunciation"), 0)
     if fields["times"] is not None:
         added["times"] = fields["times"][fields[side]] if at_end else min(0, fields["times"][fields[side]])
-    fields |= {name: np.append(fields[name], value) for name, value in added.items()}
+    fields |= {name: np.hstack([fields[name], value]) for name, value in added.items()}
     fields |= {side: new_node, "words": [*fields["words"], text]}
 
 

@@ -100,7 +100,9 @@ def pause_chances(spans: np.ndarray, silence: int) -> np.ndarray:
 def phone_bigram_costs(spans: np.ndarray, silence: int) -> np.ndarray:
     """Add-one costs of a phone after a phone, with silence for the edges of words."""
     speech = spans[spans["phone"] != silence]
-    phones = np.append(np.insert(speech["phone"], np.flatnonzero(speech["position"] & WORD_INITIAL), silence), silence)
+    phones = np.hstack(
+        [np.insert(speech["phone"], np.flatnonzero(speech["position"] & WORD_INITIAL), silence), silence]
+    )
     counts = np.ones((silence + 1, silence + 1))
     np.add.at(counts, (phones[:-1], phones[1:]), 1)
     return np.log(counts.sum(axis=1, keepdims=True) / counts).astype(np.float32)

@@ -54,7 +54,7 @@ class _TiedState:
             heaviest = int(self.weights.argmax())
             shift = _SPLIT_DEVIATIONS * np.sqrt(self.variances[heaviest]) * random.choice((-1, 1), self.means.shape[1])
             self.weights[heaviest] /= 2
-            self.weights = np.append(self.weights, self.weights[heaviest])
+            self.weights = np.hstack([self.weights, self.weights[heaviest]])
             self.means = np.vstack([self.means, self.means[heaviest] + shift])
             self.means[heaviest] -= shift
             self.variances = np.vstack([self.variances, self.variances[heaviest]])

@@ -34,7 +34,7 @@ def make_spans(
     ends = np.cumsum(durations.sum(axis=1))
     starts = ends - durations.sum(axis=1)
     spans["utterance"], spans["start"], spans["durations"], spans["phone"] = utterance, starts, durations, phones
-    spans["left"], spans["right"] = np.append(silence, phones[:-1]), np.append(phones[1:], silence)
+    spans["left"], spans["right"] = np.hstack([silence, phones[:-1]]), np.hstack([phones[1:], silence])
     spans["position"] = WORD_INITIAL * np.isin(starts, word_edges[0]) + WORD_FINAL * np.isin(ends, word_edges[1])
     return spans
 
