@@ -73,10 +73,10 @@ class Scorers:
     @cached_property
     def speech(self) -> Scorer:
         from hierdecode.evidence.audio.model import AcousticModel
-        from hierdecode.evidence.audio.scorer import SpeechScorer
+        from hierdecode.evidence.audio.scorer import GaussianScorer
 
         if self.acoustic is None or isinstance(self.acoustic, AcousticModel):
-            return SpeechScorer(self.acoustic or AcousticModel.load())
+            return GaussianScorer(self.acoustic or AcousticModel.load())
         from hierdecode.evidence.ctc.huggingface import HuggingFaceScorer
 
         return HuggingFaceScorer(self.acoustic, self._labels(self.acoustic.labels.columns()), self.spoken)

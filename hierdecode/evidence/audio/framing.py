@@ -1,6 +1,6 @@
 """Features of a whole recording, piece by piece, and of a live one, as it comes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,34 +9,34 @@ from hierdecode.evidence.audio.features import CONTEXT, STILL_AFTER, STILL_BEFOR
 from hierdecode.evidence.audio.sound import Audio, checked_rate
 from hierdecode.evidence.audio.spectra import BANDS, SECONDS_PER_STEP, SpectrumStream, band_powers
 
+_CUTTING_SECONDS = (40, 15, 35, 0.4)  # the longest piece, the earliest and the latest cut, and a pause
 # All in frames.
-_LONGEST_PIECE = 4000
-_EARLIEST_CUT, _LATEST_CUT = 1500, 3500
-_PAUSE = 40
 _HOP = 10
 _REMEMBERED = 2000
 _FIRST_IMPRESSION = 100  # heard before the first speech is levelled
 
 
 def segments(front_end: FrontEnd, blocks: Iterable[Audio]) -> Iterator[tuple[int, np.ndarray]]:
-    first_step = 0
-    for powers in _pieces(band_powers(blocks)):
+    for first, powers in pieces(band_powers(blocks), SECONDS_PER_STEP, lambda powers: np.cbrt(powers).sum(axis=1)):
         still = still_frames(powers)
-        yield first_step, front_end.features(powers, Voice.measure(powers[~still]), still)
-        first_step += len(powers)
+        yield first, front_end.features(powers, Voice.measure(powers[~still]), still)
 
 
-def _pieces(batches: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    powers = np.zeros((0, BANDS), np.float32)
+def pieces(
+    batches: Iterable[np.ndarray], seconds_per_step: float, sound: Callable[[np.ndarray], np.ndarray]
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Rows regrouped, each piece with the number of its first. They are cut where there is least `sound`."""
+    longest, earliest, latest, pause = (round(seconds / seconds_per_step) for seconds in _CUTTING_SECONDS)
+    first, rows = 0, np.zeros(0)
     for batch in batches:
-        powers = np.concatenate([powers, batch])
-        if len(powers) > _LONGEST_PIECE:
-            loudness = np.cbrt(powers[_EARLIEST_CUT:_LATEST_CUT]).sum(axis=1)
-            cut = _EARLIEST_CUT + int(np.convolve(loudness, np.hanning(_PAUSE), "valid").argmin()) + _PAUSE // 2
-            yield powers[:cut]
-            powers = powers[cut:]
-    if len(powers):
-        yield powers
+        rows = np.concatenate([rows, batch]) if len(rows) else batch
+        while len(rows) > longest:
+            smoothed = np.convolve(sound(rows[earliest:latest]), np.hanning(pause), "valid")
+            cut = earliest + int(smoothed.argmin()) + pause // 2
+            yield first, rows[:cut]
+            first, rows = first + cut, rows[cut:]
+    if len(rows):
+        yield first, rows
 
 
 class FeatureStream:

@@ -107,6 +107,10 @@ class AcousticModel:
     def silence(self) -> int:
         return len(self.phone_set)
 
+    @property
+    def size(self) -> str:
+        return f"{len(self.mixtures.sizes):,} states and {len(self.mixtures.weights):,} Gaussians"
+
     def model_id(self, name: str) -> int:
         """The number of a phone, or of silence."""
         ids = {**self.phone_set.ids, SILENCE_NAME: self.silence}

@@ -1,18 +1,20 @@
 """Tier 1 for audio: the acoustic model, as the decoder uses it."""
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from hierdecode.evidence.audio.model import AcousticModel
+from hierdecode.evidence.audio.neural.model import NeuralAcousticModel
 from hierdecode.evidence.audio.sound import Audio, read_blocks, samples_at
 from hierdecode.evidence.scorer import AlignmentDefaults, Blocks, Defaults, Evidence, Feeder, Scorer, Segment
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.search import Pruning
 
-_MISMATCH_COST = 1.0
-_ALIGNMENT = AlignmentDefaults(
+_GAUSSIAN_ALIGNMENT = AlignmentDefaults(
     extra_cost=4.0,
     skip_cost=5.0,
     unspoken_cost=25.0,
@@ -23,23 +25,24 @@ _ALIGNMENT = AlignmentDefaults(
     cost_scale=0.25,  # Gaussians over overlapping frames are far too sure of themselves
     poor_fit=0.9,
 )
+_NEURAL_ALIGNMENT = AlignmentDefaults(least_pause=3, long_gap=130)
 _LONGEST_PHONE = 4  # times its mean; in read speech, one phone in a thousand is longer
-_STREAM_STEPS = 10
+_STREAM_SECONDS = 0.1
+
+Model = TypeVar("Model", AcousticModel, NeuralAcousticModel)
 
 
-class SpeechScorer(Scorer):
+class SpeechScorer(Scorer, Generic[Model]):
     kind = "audio"
-    adapts = True
-    state_names = ("first", "middle", "last")
 
-    def __init__(self, model: AcousticModel):
-        self.model, self.phone_set, self.topology = model, model.phone_set, model.topology
+    def __init__(self, model: Model, phones: np.ndarray, states: np.ndarray, **defaults: Any):
+        """`phones` and `states` say what each column stands for."""
+        self.model: Model = model
+        self.phone_set, self.topology = model.phone_set, model.topology
         tuned = model.search_defaults
         pruning = Pruning(tuned["beam"], tuned["word_beam"], int(tuned["max_tokens"]))
-        weights = Weights(tuned["lm_weight"], tuned["word_penalty"])
-        self.defaults = Defaults(weights, pruning, None, _MISMATCH_COST, alignment=_ALIGNMENT)
-        self.column_units = model.column_phones
-        self.longest_steps = _LONGEST_PHONE * (1 / (1 - model.stays[: model.silence])).sum(axis=1)
+        self.defaults = Defaults(Weights(tuned["lm_weight"], tuned["word_penalty"]), pruning, None, **defaults)
+        self.column_units, self._states = phones, states
 
     def evidence(self, recording: Audio | Path) -> Evidence:
         def segments() -> Iterator[Segment]:
@@ -55,20 +58,41 @@ class SpeechScorer(Scorer):
         steps = np.arange(first_step, first_step + len(features) + 1)
         return Segment(features, np.round(steps * self.model.seconds_per_step, 6))
 
+    def state_of(self, column: int) -> int:
+        return self._states.item(column)
+
+
+class GaussianScorer(SpeechScorer[AcousticModel]):
+    adapts = True
+    state_names = ("first", "middle", "last")
+
+    def __init__(self, model: AcousticModel):
+        labels = (model.column_phones, model.column_positions)
+        super().__init__(model, *labels, mismatch_cost=1.0, alignment=_GAUSSIAN_ALIGNMENT)
+        self.longest_steps = _LONGEST_PHONE * (1 / (1 - model.stays[: model.silence])).sum(axis=1)
+
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
         return self.model.costs(observations, transform)
 
     def adapt(self, observations: np.ndarray, columns: np.ndarray) -> np.ndarray | None:
         return self.model.adapt(observations, columns)
 
-    def state_of(self, column: int) -> int:
-        return self.model.column_positions.item(column)
+
+class NeuralScorer(SpeechScorer[NeuralAcousticModel]):
+    state_names = ("onset", "body")
+
+    def __init__(self, model: NeuralAcousticModel):
+        super().__init__(model, *model.biphones.column_labels(), mismatch_cost=1.0, alignment=_NEURAL_ALIGNMENT)
+
+    def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
+        return self.model.costs(observations)
 
 
 class AudioFeeder(Feeder):
     def __init__(self, scorer: SpeechScorer, rate: int):
         self._scorer, self._rate = scorer, rate
-        self._features, self._blocks = scorer.model.feature_stream(rate), Blocks(_STREAM_STEPS)
+        self._features = scorer.model.feature_stream(rate)
+        self._blocks = Blocks(math.ceil(_STREAM_SECONDS / scorer.model.seconds_per_step))
 
     def feed(self, chunk: Audio | np.ndarray) -> Iterable[Segment]:
         samples = samples_at(chunk, self._rate)

@@ -13,9 +13,11 @@ RATE = 16_000
 STEP = 160
 BANDS = 32
 SECONDS_PER_STEP = STEP / RATE
-_WINDOW = 400
-_OVERHANG = (_WINDOW - STEP) // 2  # centres each window on its step
+WINDOW = 400
+OVERHANG = (WINDOW - STEP) // 2  # centres each window on its step
 _FFT_SIZE = 512
+BIN_HERTZ = np.arange(_FFT_SIZE // 2 + 1) * RATE / _FFT_SIZE
+_TAPER = (np.hanning(WINDOW) ** 0.85).astype(np.float32)
 _LOWEST_HZ, _HIGHEST_HZ = 50, 7600
 _PRE_EMPHASIS = 0.97
 _OFFLINE_BATCH_SECONDS = 2.0
@@ -27,13 +29,19 @@ def _mel(hertz: np.ndarray | float) -> np.ndarray:
 
 def mel_filters(warp: float = 1.0) -> np.ndarray:
     """float32[bins, BANDS], with pre-emphasis. A `warp` above 1 raises the formants, as a shorter throat does."""
-    hertz = np.fft.rfftfreq(_FFT_SIZE, 1 / RATE)
     knee = 0.75 * RATE / 2
-    warped = np.interp(hertz, [0, knee, RATE / 2], [0, knee * warp, RATE / 2])
+    warped = np.interp(BIN_HERTZ, [0, knee, RATE / 2], [0, knee * warp, RATE / 2])
     edges, spacing = np.linspace(_mel(_LOWEST_HZ), _mel(_HIGHEST_HZ), BANDS + 2, retstep=True)
     triangles = np.maximum(0, 1 - np.abs(_mel(warped)[:, None] - edges[1:-1]) / spacing)
-    emphasis = np.abs(1 - _PRE_EMPHASIS * np.exp(-2j * np.pi * hertz / RATE)) ** 2
+    emphasis = np.abs(1 - _PRE_EMPHASIS * np.exp(-2j * np.pi * BIN_HERTZ / RATE)) ** 2
     return (triangles * emphasis[:, None]).astype(np.float32)
+
+
+def frame_powers(windows: np.ndarray, filters: np.ndarray) -> np.ndarray:
+    padded = np.zeros((len(windows), _FFT_SIZE), np.float32)
+    padded[:, :WINDOW] = (windows - windows.mean(axis=1, keepdims=True)) * _TAPER
+    spectrum = np.fft.rfft(padded)
+    return (spectrum.real**2 + spectrum.imag**2) @ filters
 
 
 class SpectrumStream:
@@ -44,7 +52,6 @@ class SpectrumStream:
         self._batch = round(rate * batch_seconds)
         self._resampler = None if rate == RATE else soxr.ResampleStream(rate, RATE, 1)
         self._filters = mel_filters(warp)
-        self._taper = (np.hanning(_WINDOW) ** 0.85).astype(np.float32)
         self._waiting = np.zeros(0, np.float32)
         self._resampled = np.zeros(0, np.float32)
         self._started = False
@@ -65,17 +72,14 @@ class SpectrumStream:
             samples = self._resampler.resample_chunk(np.ascontiguousarray(samples), last)
         samples = np.concatenate([self._resampled, samples])
         if len(samples) >= STEP:
-            samples = np.pad(samples, (0 if self._started else _OVERHANG, _OVERHANG if last else 0), "reflect")
+            samples = np.pad(samples, (0 if self._started else OVERHANG, OVERHANG if last else 0), "reflect")
             self._started = True
-        if len(samples) < _WINDOW:
+        if len(samples) < WINDOW:
             self._resampled = samples
             return np.zeros((0, BANDS), np.float32)
-        windows = sliding_window_view(samples, _WINDOW)[::STEP]
+        windows = sliding_window_view(samples, WINDOW)[::STEP]
         self._resampled = samples[len(windows) * STEP :]
-        padded = np.zeros((len(windows), _FFT_SIZE), np.float32)
-        padded[:, :_WINDOW] = (windows - windows.mean(axis=1, keepdims=True)) * self._taper
-        spectrum = np.fft.rfft(padded)
-        return (spectrum.real**2 + spectrum.imag**2) @ self._filters
+        return frame_powers(windows, self._filters)
 
 
 def band_powers(blocks: Iterable[Audio], warp: float = 1.0) -> Iterator[np.ndarray]:

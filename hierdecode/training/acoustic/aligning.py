@@ -15,6 +15,7 @@ from hierdecode.training.acoustic.spans import SPAN, Features, make_spans
 from hierdecode.training.acoustic.workspace import Arrays, Workspace
 
 Script = Sequence[Sequence[Pronunciation]]  # each word's variants
+UNALIGNED = "cannot be aligned with its transcript; check that they match"
 _BEAMS = (120.0, 600.0)  # the second is for utterances that the first loses
 _UNUSED_COLUMN_COST = 1e4
 _SPEECH_SHARE = 0.3  # of the way from the quiet frames to the loud ones
@@ -39,19 +40,21 @@ def even_spans(utterance: int, script: Script, loudness: np.ndarray, silence: in
 
 @dataclass(frozen=True)
 class CorpusAligner:
-    features: Features
     tying: Tying
     topology: Topology
     mixtures: GaussianMixtures
 
-    def align_all(self, scripts: Sequence[Script], utterances: Sequence[int], workspace: Workspace) -> Arrays:
+    def align_all(
+        self, features: Features, scripts: Sequence[Script], utterances: Sequence[int], workspace: Workspace
+    ) -> Arrays:
         """The spans of the utterances that could be aligned, and which variant each of their words was."""
-        results = workspace.map("Aligning", lambda utterance: self._align(utterance, scripts[utterance]), utterances)
+        results = workspace.map(
+            "Aligning", lambda u: self.align(u, features.of_take(u * TAKES), scripts[u]), utterances
+        )
         spans, variants = zip(*results, strict=True)
         return {"spans": np.concatenate(spans).view(np.uint8), "variants": np.concatenate(variants, dtype=np.int32)}
 
-    def _align(self, utterance: int, script: Script) -> tuple[np.ndarray, np.ndarray]:
-        features = self.features.of_take(utterance * TAKES)
+    def align(self, utterance: int, features: np.ndarray, script: Script) -> tuple[np.ndarray, np.ndarray]:
         usable = self._usable_columns(script)
         # A cheap gather: every column that the script cannot use reads the one extra column.
         places = np.full(self.topology.columns, len(usable))

@@ -24,22 +24,30 @@ def coloured_noise(length: int, slope: float, random: np.random.Generator) -> np
     return np.resize(np.fft.irfft(spectrum).astype(np.float32), length)
 
 
-def reverberate(samples: np.ndarray, seconds: float, direct_decibels: float, random: np.random.Generator) -> np.ndarray:
+def room_response(seconds: float, direct_decibels: float, random: np.random.Generator) -> np.ndarray:
     """Echoes die by 60 dB in `seconds`, and together are `direct_decibels` below the direct sound."""
     length = round(seconds * RATE)
     response = random.standard_normal(length) * np.logspace(0, -3, length)
     response *= 10 ** (-direct_decibels / 20) / np.linalg.norm(response)
     response[0] = 1
-    return signal.oaconvolve(samples, response.astype(np.float32))[: len(samples)]
+    return response.astype(np.float32)
+
+
+def reverberate(samples: np.ndarray, seconds: float, direct_decibels: float, random: np.random.Generator) -> np.ndarray:
+    return signal.oaconvolve(samples, room_response(seconds, direct_decibels, random))[: len(samples)]
+
+
+def mu_law(samples: np.ndarray, steps: int = 127) -> np.ndarray:
+    """Samples from -1 to 1, rounded as a telephone line does it to so many steps on each side of zero."""
+    levels = np.round(np.log1p(_MU_LAW * np.abs(samples)) / np.log1p(_MU_LAW) * steps) / steps
+    return np.sign(samples) * np.expm1(levels * np.log1p(_MU_LAW)) / _MU_LAW
 
 
 def telephone(samples: np.ndarray) -> np.ndarray:
     """The telephone band at half the rate, in eight bits of mu-law."""
     band = signal.sosfilt(signal.butter(4, _TELEPHONE_HZ, "bandpass", fs=RATE, output="sos"), samples)
     narrow = signal.resample_poly(band.astype(np.float32), 1, 2)
-    narrow /= np.abs(narrow).max() or 1
-    levels = np.round(np.log1p(_MU_LAW * np.abs(narrow)) / np.log1p(_MU_LAW) * 127) / 127
-    return np.sign(narrow) * np.expm1(levels * np.log1p(_MU_LAW)) / _MU_LAW
+    return mu_law(narrow / (np.abs(narrow).max() or 1))
 
 
 def altered(samples: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, int, float]:

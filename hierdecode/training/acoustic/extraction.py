@@ -100,7 +100,7 @@ def _shard(utterances: Sequence[Utterance], seed: int) -> Arrays:
     frames, problems = [np.zeros((0, CEPSTRA))], [""] * len(utterances)
     for index, utterance in enumerate(utterances):
         try:
-            both = _band_powers(_samples(utterance, read), random)
+            both = _band_powers(samples_of(utterance, read), random)
         except HierdecodeError as error:
             problems[index] = error.problem
             continue
@@ -120,7 +120,7 @@ def _shard(utterances: Sequence[Utterance], seed: int) -> Arrays:
     }
 
 
-def _samples(utterance: Utterance, read: Callable[[Path], Audio]) -> np.ndarray:
+def samples_of(utterance: Utterance, read: Callable[[Path], Audio]) -> np.ndarray:
     audio = read(utterance.audio)
     start, end = (round(min(time, audio.seconds) * audio.rate) for time in (utterance.start, utterance.end))
     seconds = (end - start) / audio.rate

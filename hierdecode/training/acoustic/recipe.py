@@ -109,8 +109,8 @@ class Recipe:
     def align(self, trained: Trained, utterances: Sequence[int]) -> Arrays:
         topology = triphone_topology(trained.tying, trained.stays, trained.pauses, _ALIGNMENT_PAUSE_WEIGHT)
         features = Features(self.recordings, trained.projection)
-        aligner = CorpusAligner(features, trained.tying, topology, trained.mixtures)
-        alignment = aligner.align_all(self.scripts, utterances, self.workspace)
+        aligner = CorpusAligner(trained.tying, topology, trained.mixtures)
+        alignment = aligner.align_all(features, self.scripts, utterances, self.workspace)
         _checked(alignment["spans"])
         return alignment
 

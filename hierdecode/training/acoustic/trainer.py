@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Generic
 
 import numpy as np
 import xxhash
@@ -14,12 +15,15 @@ from threadpoolctl import threadpool_limits
 
 from hierdecode.decoding.choosing import File
 from hierdecode.evidence.audio.model import AcousticModel
+from hierdecode.evidence.audio.scorer import Model
 from hierdecode.evidence.audio.spectra import SECONDS_PER_STEP
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.failures import Report
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.text.normalise import language_code
+from hierdecode.training.acoustic.aligning import UNALIGNED, Script
 from hierdecode.training.acoustic.corpus import Utterance, find_utterances
 from hierdecode.training.acoustic.extraction import extract
 from hierdecode.training.acoustic.recipe import Recipe
@@ -28,12 +32,12 @@ from hierdecode.training.acoustic.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Training:
-    model: AcousticModel
+class Training(Generic[Model]):
+    model: Model
     utterances: int
     hours: float
     variant_counts: Counter[tuple[str, str]]  # by word and phones
-    unheard_phones: tuple[str, ...]  # of the lexicon, in no recording: they get one broad Gaussian
+    unheard_phones: tuple[str, ...]  # of the lexicon, in no recording
     skipped: tuple[HierdecodeError, ...]  # why each utterance that was left out could not be used
 
 
@@ -46,43 +50,85 @@ def train_acoustic(
     *,
     pronouncer: Pronouncer | File | None = None,
     language: str | None = None,
-) -> Training:
+) -> Training[AcousticModel]:
     """Write a model with the lexicon's phones to `output`. `report` hears of each utterance that is left out.
 
     Until the end a folder beside `output` holds the finished stages, which a new run takes up.
     """
-    output, skipped = Path(output), []
-    if output.suffix.lower() != ".hdm" or output.is_dir():  # which would otherwise fail when all the work is done
-        raise HierdecodeError("cannot hold an acoustic model; name a file that ends in .hdm", output)
-    if not output.parent.is_dir():
-        raise HierdecodeError("no such folder; create it first", output.parent)
-
-    def skip(error: HierdecodeError) -> None:
-        skipped.append(error)
-        if report:
-            report(error)
-
-    lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon.load(lexicon and Path(lexicon))
-    pronouncer = pronouncer if isinstance(pronouncer, Pronouncer | None) else Pronouncer.load(Path(pronouncer))
-    scripts = Scripts(lexicon, pronouncer, language and language_code(language))
-    folders = map(Path, [corpora] if isinstance(corpora, str | os.PathLike) else corpora)
-    utterances, transcripts = _read_corpora(folders, scripts, skip)
-    work = output.with_name(f"{output.name}.work-{_fingerprint(utterances, scripts, lexicon)}")
-    workspace = Workspace(work, jobs or os.cpu_count() or 1)
+    job = Job.of(corpora, output, lexicon, report, jobs, pronouncer, language)
     with threadpool_limits(1):
-        recordings = extract(utterances, workspace, skip)
-        lengths, pronounced = recordings.lengths, [[scripts.variants[word] for word in words] for words in transcripts]
-        model, spans, variants = Recipe(lexicon.phone_set, recordings, pronounced, workspace).run()
-    del recordings  # the last view of a mapped file, which Windows would not let us delete
-    aligned = np.unique(spans["utterance"])
-    for index in np.setdiff1d(np.flatnonzero(lengths), aligned):
-        skip(HierdecodeError("cannot be aligned with its transcript; check that they match", utterances[index].name))
-    counts = scripts.count_variants((transcripts[index] for index in aligned), variants)
-    unheard = model.phone_set.names(np.setdiff1d(np.arange(model.silence), spans["phone"]))
-    model.save(output)
-    shutil.rmtree(work)
-    hours = lengths[aligned].sum() * SECONDS_PER_STEP / 3600
-    return Training(model, len(aligned), hours, counts, unheard, tuple(skipped))
+        model, spans, variants = job.gaussians(job.skip)
+    return job.finish(model, spans, variants)
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the training of either kind of model starts from."""
+
+    utterances: list[Utterance]
+    transcripts: list[list[str]]
+    scripts: Scripts
+    phone_set: PhoneSet
+    workspace: Workspace
+    output: Path
+    skip: Report
+    skipped: list[HierdecodeError]
+
+    @classmethod
+    def of(
+        cls,
+        corpora: File | Iterable[File],
+        output: File,
+        lexicon: Lexicon | File | None,
+        report: Report | None,
+        jobs: int | None,
+        pronouncer: Pronouncer | File | None,
+        language: str | None,
+    ) -> "Job":
+        output, skipped = Path(output), []
+        if output.suffix.lower() != ".hdm" or output.is_dir():  # which would otherwise fail when all the work is done
+            raise HierdecodeError("cannot hold an acoustic model; name a file that ends in .hdm", output)
+        if not output.parent.is_dir():
+            raise HierdecodeError("no such folder; create it first", output.parent)
+
+        def skip(error: HierdecodeError) -> None:
+            skipped.append(error)
+            if report:
+                report(error)
+
+        lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon.load(lexicon and Path(lexicon))
+        pronouncer = pronouncer if isinstance(pronouncer, Pronouncer | None) else Pronouncer.load(Path(pronouncer))
+        scripts = Scripts(lexicon, pronouncer, language and language_code(language))
+        utterances, transcripts = _read_corpora(paths_of(corpora), scripts, skip)
+        work = output.with_name(f"{output.name}.work-{_fingerprint(utterances, scripts, lexicon)}")
+        workspace = Workspace(work, jobs or os.cpu_count() or 1)
+        return cls(utterances, transcripts, scripts, lexicon.phone_set, workspace, output, skip, skipped)
+
+    @property
+    def pronounced(self) -> list[Script]:
+        return [[self.scripts.variants[word] for word in words] for words in self.transcripts]
+
+    def gaussians(self, skip: Report) -> tuple[AcousticModel, np.ndarray, np.ndarray]:
+        """The model, the spans that it was trained on, and the variant chosen for each of their words."""
+        recordings = extract(self.utterances, self.workspace, skip)
+        model, spans, variants = Recipe(self.phone_set, recordings, self.pronounced, self.workspace).run()
+        for index in np.setdiff1d(np.flatnonzero(recordings.lengths), spans["utterance"]):
+            skip(HierdecodeError(UNALIGNED, self.utterances[index].name))
+        return model, spans, variants
+
+    def finish(self, model: Model, spans: np.ndarray, variants: np.ndarray) -> Training[Model]:
+        """No view of a file in the workspace may be left, or Windows would not let us delete it."""
+        aligned = np.unique(spans["utterance"])
+        counts = self.scripts.count_variants((self.transcripts[index] for index in aligned), variants)
+        unheard = self.phone_set.names(np.setdiff1d(np.arange(len(self.phone_set)), spans["phone"]))
+        model.save(self.output)
+        shutil.rmtree(self.workspace.folder)
+        hours = spans["durations"].sum() * SECONDS_PER_STEP / 3600
+        return Training(model, len(aligned), hours, counts, unheard, tuple(self.skipped))
+
+
+def paths_of(given: File | Iterable[File]) -> list[Path]:
+    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
 def _read_corpora(corpora: Iterable[Path], scripts: Scripts, skip: Report) -> tuple[list[Utterance], list[list[str]]]:

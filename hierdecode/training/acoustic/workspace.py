@@ -20,21 +20,28 @@ Result = TypeVar("Result")
 class Workspace:
     def __init__(self, folder: Path, jobs: int):
         self.folder = folder
-        self._jobs = jobs
+        self.jobs = jobs
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
 
     def stage(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         """The stage's arrays, read from disk. They are computed only if they are not there yet."""
+        return {name: array.copy() for name, array in self.mapped_stage(name, compute).items()}
+
+    def mapped_stage(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        """Like `stage`, for arrays that may outgrow memory. The file stays open as long as they live."""
         path = self.folder / f"{name}.hdm"
         if not path.exists():
-            storage.save(path, FORMAT, compute(), {})
+            self.save(name, compute())
         with storage.load(path, FORMAT) as stored:
-            return {name: array.copy() for name, array in stored.arrays.items()}  # so the file is not kept open
+            return stored.arrays
+
+    def save(self, name: str, arrays: Arrays) -> None:
+        storage.save(self.folder / f"{name}.hdm", FORMAT, arrays, {})
 
     def map(self, description: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """In order, on all jobs. Threads are enough: the heavy calls release the interpreter's lock."""
-        pool = ThreadPoolExecutor(self._jobs)
+        pool = ThreadPoolExecutor(self.jobs)
         try:
             yield from with_progress(pool.map(work, items), description, len(items))
         finally:

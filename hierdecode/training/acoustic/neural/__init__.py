@@ -1,0 +1,1 @@
+"""Training the network, on alignments by the Gaussian model."""

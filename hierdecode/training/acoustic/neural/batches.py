@@ -1,0 +1,168 @@
+"""Batches for training: recordings staged anew each time from speech, surroundings and a channel."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from hierdecode.evidence.audio.neural.levelling import CHANNELS, Leveller
+from hierdecode.evidence.audio.neural.network import FRAMES_PER_STEP, TAPS
+from hierdecode.evidence.audio.spectra import BANDS, BIN_HERTZ, OVERHANG, RATE, STEP, WINDOW, frame_powers, mel_filters
+from hierdecode.evidence.audio.tying import WORD_INITIAL
+from hierdecode.training.acoustic.augmentation import add_noise, mu_law
+from hierdecode.training.acoustic.neural.speech import Piece
+from hierdecode.training.acoustic.neural.surroundings import Surroundings
+
+BATCH_STEPS = 1500
+PHONE = np.dtype([("phone", "i4"), ("initial", "i4"), ("start", "f4")])
+_GAP = TAPS - 2  # steps between recordings: no layer sees across it
+_CHANCES = {
+    "few words": 0.12,
+    "another part": 0.15,
+    "no speech": 0.1,
+    "room": 0.3,
+    "noise": 0.45,
+    "babble": 0.07,
+    "distortion": 0.08,
+    "colouring": 0.6,
+    "narrow band": 0.13,
+    "lost treble": 0.12,
+    "masks": 0.3,
+}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Recordings end to end."""
+
+    inputs: np.ndarray  # [frames, BANDS, CHANNELS]
+    heard: np.ndarray  # [steps]: 0 in the gaps
+    phones: np.ndarray  # PHONE, with starts in steps; the gaps are silence
+
+
+@dataclass(frozen=True)
+class Batches:
+    pieces: Sequence[Piece]
+    surroundings: Surroundings
+    silence: int
+
+    def batch(self, number: int) -> Batch:
+        """It depends on its number alone, so that a stopped training goes on as it would have."""
+        random = np.random.default_rng([1, number])
+        pieces = self._pieces_from(round(number * self._pieces_per_batch))
+        inputs = np.zeros((BATCH_STEPS * FRAMES_PER_STEP, BANDS, CHANNELS), np.float32)
+        heard, phones, step = np.zeros(BATCH_STEPS, np.float32), [], 0
+        while step < BATCH_STEPS:
+            own, spoken = self._recording(pieces, random)
+            own = own[: len(inputs) - step * FRAMES_PER_STEP]
+            end = step + -(-len(own) // FRAMES_PER_STEP)
+            inputs[step * FRAMES_PER_STEP :][: len(own)], heard[step:end] = own, 1
+            spoken["start"] += step
+            phones += [spoken[spoken["start"] < end], self._pause(end)]
+            step = end + _GAP
+        spoken = np.concatenate(phones)
+        pauses = spoken["phone"] == self.silence
+        return Batch(inputs, heard, spoken[~(pauses & np.hstack([False, pauses[:-1]]))])
+
+    @cached_property
+    def _pieces_per_batch(self) -> float:
+        frames = [piece.spans["start"][-1] - piece.spans["start"][1] + 60 for piece in self.pieces]
+        return BATCH_STEPS * FRAMES_PER_STEP / float(np.mean(frames))
+
+    def _pieces_from(self, position: int) -> Iterator[Piece]:
+        first_epoch, position = divmod(position, len(self.pieces))
+        for epoch in count(first_epoch):
+            yield from (self.pieces[at] for at in np.random.default_rng(epoch).permutation(len(self.pieces))[position:])
+            position = 0
+
+    def _pause(self, start: float) -> np.ndarray:
+        return np.array([(self.silence, 1, start)], PHONE)
+
+    def _recording(self, pieces: Iterator[Piece], random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        parts: list[np.ndarray] = []
+        phones, speaks = [], False
+        while not parts or _happens("another part", random) or (not speaks and random.random() < 0.6):
+            if _happens("no speech", random):
+                samples, own = self.surroundings.sound(round(random.uniform(0.5, 4) * RATE), random), self._pause(0)
+            else:
+                (samples, own), speaks = self._speech(next(pieces), random), True
+            own["start"] += sum(map(len, parts))
+            parts.append(samples * np.float32(10 ** (random.normal(0, 4.5) / 20) / (samples.std() or 1)))
+            phones.append(own)
+        samples, spoken = self._placed(np.concatenate(parts), speaks, random), np.concatenate(phones)
+        hop = round(STEP * np.exp(random.uniform(-0.13, 0.2)))  # a longer hop is quicker speech at the same pitch
+        windows = sliding_window_view(np.pad(samples, OVERHANG, "reflect"), WINDOW)[::hop]
+        inputs = Leveller().feed(frame_powers(windows, _channel(random)), last=True)
+        if _happens("masks", random):
+            _mask(inputs, random)
+        spoken["start"] /= hop * FRAMES_PER_STEP
+        return inputs, spoken
+
+    def _speech(self, piece: Piece, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Some or all of its words, with more or less of the pauses around them. Starts are in samples."""
+        spans, pauses = piece.spans, piece.spans["phone"] == self.silence
+        initial = pauses | (spans["position"] & WORD_INITIAL > 0)
+        if _happens("few words", random):
+            words = np.hstack([np.flatnonzero(initial & ~pauses), len(spans)])
+            first = random.integers(len(words) - 1)
+            kept = slice(words[first], words[min(first + random.integers(1, 4), len(words) - 1)])
+            kept = slice(kept.start - (kept.start > 0 and pauses[kept.start - 1]), kept.stop)
+            spans, pauses, initial = spans[kept], pauses[kept], initial[kept]
+        edges = np.hstack([spans["start"], spans["start"][-1] + spans["durations"][-1].sum()])
+        if pauses[0]:
+            edges[0] = max(edges[0], edges[1] - 3 - round(random.exponential(35)))
+        if pauses[-1]:
+            edges[-1] = min(edges[-1], edges[-2] + 3 + round(random.exponential(25)))
+        phones = np.zeros(len(spans), PHONE)
+        phones["phone"], phones["initial"], phones["start"] = spans["phone"], initial, (edges[:-1] - edges[0]) * STEP
+        samples = piece.samples[edges[0] * STEP : edges[-1] * STEP].astype(np.float32)
+        if random.random() < 0.08:  # as editors and noise gates leave it
+            lead, tail = random.integers(3 * STEP, RATE // 2, 2)
+            phones["start"] += lead
+            phones = np.concatenate([self._pause(0), phones, self._pause(lead + len(samples))])
+            samples = np.pad(samples, (lead, tail))
+        return samples, phones
+
+    def _placed(self, samples: np.ndarray, speaks: bool, random: np.random.Generator) -> np.ndarray:
+        if _happens("room", random):
+            samples = self.surroundings.reverberate(samples, random)
+        if _happens("noise", random) and (noise := self.surroundings.sound(len(samples), random)).any():
+            samples = add_noise(samples, noise, random.triangular(2, 10, 32))
+        if speaks and _happens("babble", random):
+            talkers = (self.pieces[at].samples for at in random.integers(len(self.pieces), size=random.integers(3, 8)))
+            babble = sum(np.resize(np.roll(each, random.integers(len(each))), len(samples)) / 1e4 for each in talkers)
+            samples = add_noise(samples, np.asarray(babble, np.float32) + samples / 1e4, random.uniform(9, 22))
+        if _happens("distortion", random):
+            peak = np.abs(samples).max() or 1
+            clipped = np.tanh(samples * np.float32(random.uniform(1, 8) / peak))
+            samples = clipped if random.random() < 0.5 else mu_law(samples / peak, random.integers(10, 128))
+        return samples.astype(np.float32)
+
+
+def _happens(what: str, random: np.random.Generator) -> bool:
+    return random.random() < _CHANCES[what]
+
+
+def _channel(random: np.random.Generator) -> np.ndarray:
+    """Mel filters that hear another throat, through another microphone and line."""
+    gains, hertz = np.ones(len(BIN_HERTZ)), BIN_HERTZ + 1
+    if _happens("colouring", random):
+        decibels = np.interp(np.log1p(hertz / 700), np.linspace(0, 2.52, 8), random.normal(0, 4, 8))
+        gains *= 10 ** (decibels / 10) / (1 + (random.uniform(20, 250) / hertz) ** 4)
+    if _happens("narrow band", random):
+        gains /= 1 + (hertz / random.uniform(3300, 3950)) ** random.uniform(20, 100)
+        gains /= 1 + (random.choice([20, random.uniform(150, 400)]) / hertz) ** 8
+    elif _happens("lost treble", random):
+        gains /= 1 + (hertz / random.uniform(2500, 7500)) ** random.uniform(4, 40)
+    return (mel_filters(np.exp(random.triangular(-0.17, 0, 0.17))) * gains[:, None]).astype(np.float32)
+
+
+def _mask(inputs: np.ndarray, random: np.random.Generator) -> None:
+    for low in random.integers(BANDS, size=2):
+        bands = inputs[:, low : low + random.integers(1, 5), 0]
+        bands[:] = bands.mean()
+    for first in random.integers(len(inputs), size=len(inputs) // 150):
+        inputs[first : first + random.integers(2, 10), :, 0] = 0
