@@ -18,9 +18,9 @@ EPSILON = 1e-5
 
 @dataclass(frozen=True)
 class Shape:
-    width: int = 192
+    width: int = 256
     hidden: int = 384
-    steps_ahead: tuple[int, ...] = (2, 2, 2, 2, 1, 1, 1, 1)  # of each block's TAPS
+    steps_ahead: tuple[int, ...] = (2, 2, 2, 1, 1, 1, 1, 1, 1, 0)  # of each block's TAPS
 
     def weights(self, columns: int) -> dict[str, tuple[int, ...]]:
         """The shape of each array. A layer's matrix has a row for each input, and its bias is `name_bias`."""

@@ -59,16 +59,18 @@ class Descent:
         rate = _RATE * min((update + 1) / _WARM_UP, 1, (1 - update / updates) / _COOLING_SHARE)
 
         def move(name: str, *parts: torch.Tensor) -> None:
-            _move(state[name], sum(parts), rate, update, name.startswith(_HIDDEN_MATRICES))
+            _move(state[name], sum(part.float() for part in parts), rate, update, name.startswith(_HIDDEN_MATRICES))
 
         list(pool.map(move, state, *gradients))
         return np.mean(values, axis=0)
 
     def _gradients(self, state: layers.Weights, number: int) -> tuple[Iterable[torch.Tensor], tuple[float, float]]:
-        batch, weights = self.batches.batch(number), {k: w[0].detach().requires_grad_() for k, w in state.items()}
+        batch, precision = self.batches.batch(number), _precision()
+        weights = {name: own[0].to(precision).detach().requires_grad_() for name, own in state.items()}
         heard = torch.from_numpy(batch.heard)
-        features = layers.features(weights, self.shape, torch.from_numpy(batch.inputs), heard)
-        scores, guide = (layers.layer(weights, name, features) for name in ("output", "guide"))
+        inputs = torch.from_numpy(batch.inputs).to(precision)
+        features = layers.features(weights, self.shape, inputs, heard.to(precision))
+        scores, guide = (layers.layer(weights, name, features).float() for name in ("output", "guide"))
         with torch.no_grad():
             pauses = self.criterion.biphones.count - 1
             judged = scores.clone()
@@ -82,6 +84,11 @@ class Descent:
             )
             guide_value = float(((guessed * spoken).sum(dim=1) * counted[:, 0]).sum())
         return torch.autograd.grad((scores, guide), list(weights.values()), slopes), (value, guide_value)
+
+
+def _precision() -> torch.dtype:
+    """bfloat16 triples the speed of a processor that has it, and cripples one that has not."""
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 def _one_core() -> None:
@@ -102,9 +109,11 @@ def _move(state: torch.Tensor, gradient: torch.Tensor, rate: float, update: int,
 
 
 def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
-    """With all but its smallest singular values made 1. torch's own Muon needs bfloat16, which most CPUs lack."""
+    """With its singular values brought near 1, by Newton-Schulz steps. torch's own Muon insists on bfloat16."""
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-20)
-    values, vectors = torch.linalg.eigh(matrix @ matrix.T)
-    return (vectors * (values.clamp(min=0) + 1e-6).rsqrt()) @ vectors.T @ matrix
+    matrix = (matrix / (matrix.norm() + 1e-20)).to(_precision()).contiguous()
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445)
+    return matrix.float()

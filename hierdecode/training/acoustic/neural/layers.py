@@ -1,7 +1,6 @@
 """The network in torch, for its gradients. It computes what `NetworkStream` does."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import torch
@@ -40,21 +39,7 @@ def features(weights: Weights, shape: Shape, inputs: torch.Tensor, heard: torch.
 
 
 def layer(weights: Weights, name: str, rows: torch.Tensor) -> torch.Tensor:
-    return _Product.apply(rows, weights[name]).add_(weights[f"{name}_bias"])
-
-
-class _Product(torch.autograd.Function):
-    """By NumPy, whose matrix products are a third quicker than torch's on AMD's processors."""
-
-    @staticmethod
-    def forward(context: Any, rows: torch.Tensor, matrix: torch.Tensor) -> torch.Tensor:
-        context.factors = rows.numpy(force=True), matrix.numpy(force=True)
-        return torch.from_numpy(np.matmul(*context.factors))
-
-    @staticmethod
-    def backward(context: Any, slopes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        rows, matrix = context.factors
-        return torch.from_numpy(slopes.numpy() @ matrix.T), torch.from_numpy(rows.T @ slopes.numpy())
+    return torch.addmm(weights[f"{name}_bias"], rows, weights[name])
 
 
 def _convolved(

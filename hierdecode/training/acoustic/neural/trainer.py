@@ -30,7 +30,7 @@ SEARCH_DEFAULTS = {
     "word_beam": 8.0,
     "max_tokens": 2000,
 }
-_USUAL_HOURS, _MOST_EPOCHS = 400, 60
+_USUAL_HOURS, _MOST_EPOCHS = 350, 60
 
 
 def train_neural(
