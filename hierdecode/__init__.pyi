@@ -5,11 +5,13 @@ from .alignment.results import Doubt as Doubt
 from .decoder import Decoder as Decoder
 from .decoding.decoded_word import DecodedWord as DecodedWord
 from .decoding.results import DecodedLattice as DecodedLattice
+from .decoding.results import Keyword as Keyword
 from .decoding.results import Result as Result
 from .decoding.rivals import Rival as Rival
 from .decoding.streaming import Partial as Partial
 from .decoding.streaming import Stream as Stream
 from .evidence.audio.model import AcousticModel as AcousticModel
+from .evidence.audio.neural.model import NeuralAcousticModel as NeuralAcousticModel
 from .evidence.audio.sound import Audio as Audio
 from .evidence.ctc.huggingface import HuggingFaceModel as HuggingFaceModel
 from .evidence.inputs import Item as Item
@@ -69,6 +71,7 @@ from .text.word_errors import Comparison as Comparison
 from .text.word_errors import ErrorCounts as ErrorCounts
 from .text.word_errors import WordErrors as WordErrors
 from .text.word_errors import wer as wer
+from .training.acoustic.neural.trainer import train_neural as train_neural
 from .training.acoustic.trainer import Training as Training
 from .training.acoustic.trainer import train_acoustic as train_acoustic
 from .training.confusions import LearntConfusions as LearntConfusions

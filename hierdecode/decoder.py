@@ -1,6 +1,6 @@
 """The Decoder: evidence in, the likeliest sentence out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -14,7 +14,7 @@ from hierdecode.decoding import choosing
 from hierdecode.decoding.boosts import SPELT_BOOST, BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
 from hierdecode.decoding.models import Models
-from hierdecode.decoding.recognition import Recogniser
+from hierdecode.decoding.recognition import THRESHOLD, Recogniser
 from hierdecode.decoding.results import DecodedLattice, Result, no_lattice
 from hierdecode.decoding.word_units import Dictionary
 from hierdecode.evidence import inputs
@@ -32,8 +32,7 @@ if TYPE_CHECKING:
     from hierdecode.alignment.results import Alignment
     from hierdecode.decoding.rivals import Rival
     from hierdecode.decoding.streaming import Stream
-    from hierdecode.evidence.audio.model import AcousticModel
-    from hierdecode.evidence.ctc.huggingface import HuggingFaceModel
+    from hierdecode.evidence.dispatch import Acoustic
     from hierdecode.language.grammar.model import Grammar
     from hierdecode.lattice.rescorers import Rescorer
     from hierdecode.lattice.second_pass import SecondPass
@@ -48,7 +47,8 @@ class Decoder:
 
     Evidence is phonemes (a string or a list of symbols), CTC posteriors (an array or a tensor, which need `labels`),
     `Audio(samples, rate)`, or a file of any of these as a `Path`. Weights and the beam default to those tuned for
-    each kind of evidence. With `written`, results have capitals, punctuation and digits.
+    each kind of evidence. With `written`, results have capitals, punctuation and digits. With `keywords`, they
+    hold only those. A keyword or a grammar's sentence needs a confidence of `threshold`.
     """
 
     def __init__(
@@ -57,6 +57,8 @@ class Decoder:
         lexicon: Lexicon | File | None = None,
         *,
         grammar: "Grammar | File | Iterable[str] | None" = None,
+        keywords: File | Iterable[str] | Mapping[str, float] | None = None,
+        threshold: float | None = None,
         add_words: AddedWords | None = None,
         guess: bool | None = None,
         pronouncer: "Pronouncer | File | None" = None,
@@ -64,7 +66,7 @@ class Decoder:
         labels: Any = None,
         blank: int | str | None = None,
         frame_seconds: float | None = None,
-        acoustic: "AcousticModel | HuggingFaceModel | File | None" = None,
+        acoustic: "Acoustic | File | None" = None,
         confusions: Confusions | File | None = None,
         notation: str | None = None,
         exact: bool | None = None,
@@ -78,7 +80,9 @@ class Decoder:
         self.options = described(locals())  # by which a resumed batch knows its decoder
         if beam is not None and not beam > 0:
             raise HierdecodeError(f"the beam is {beam}; give a positive number")
-        self.notation, self.beam = notation, beam
+        if threshold is not None and (not 0 <= threshold <= 1 or (grammar is None and keywords is None)):
+            raise HierdecodeError("a threshold goes with a grammar or keywords, and is a probability from 0 to 1")
+        self.notation, self.beam, self.threshold = notation, beam, THRESHOLD if threshold is None else threshold
         self.config = (config if isinstance(config, Config) else read_config(config)).overridden(
             lm_weight, word_penalty
         )
@@ -104,7 +108,8 @@ class Decoder:
             self.models.spoken,
         )
         self.second_pass = choosing.choose_second_pass(rescore, self.config)
-        self._writing = choosing.choose_writing(self.models, added) if written else None
+        self.spotter = choosing.choose_spotter(keywords, self.models, self.threshold)
+        self._writing = choosing.choose_writing(self.models, added) if written and not self.spotter else None
 
     def decode(self, evidence: Any, *, boost: BoostRequest = None, lattice: bool = False) -> Result:
         """`boost` favours words and phrases. `lattice=True` saves a second search if the lattice will be used."""
@@ -160,7 +165,7 @@ class Decoder:
         """The times of a transcript's words and phones. With `trust`, every word gets a time."""
         from hierdecode.alignment.aligner import TranscriptAligner
 
-        return TranscriptAligner.of(self.models, trust, language).align(self.prepare(evidence), transcript)
+        return TranscriptAligner.of(self.models, trust, language).align(self.prepare(evidence, True), transcript)
 
     def align_many(
         self,
@@ -182,7 +187,8 @@ class Decoder:
         if errors not in ("raise", "return"):
             raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
         pairs, _ = read_pairs(evidence, transcripts, self.read)
-        outcomes = align_pairs(TranscriptAligner.of(self.models, trust, language), self.prepare, pairs, jobs)
+        prepare = partial(self.prepare, to_align=True)
+        outcomes = align_pairs(TranscriptAligner.of(self.models, trust, language), prepare, pairs, jobs)
         kept = good_items(outcomes) if errors == "raise" else outcomes
         return [outcome if isinstance(outcome, HierdecodeError) else outcome.alignment for outcome in kept]
 
@@ -197,7 +203,9 @@ class Decoder:
 
         boosts = self.boosts(boost)
         finish = partial(self._finish_stream, boosts)
-        return Stream(partial(self._start_stream, rate, boosts), finish, lattice or self._rescores, pause)
+        return Stream(
+            partial(self._start_stream, rate, boosts), finish, lattice or self._reads_lattices, pause, self.spotter
+        )
 
     def with_confusions(self, confusions: Confusions) -> "Decoder":
         """A decoder that shares this one's other models."""
@@ -212,9 +220,9 @@ class Decoder:
     def boosts(self, request: BoostRequest) -> Boosts:
         return read_boosts(request, self.models.language.words_of)
 
-    def prepare(self, evidence: Any) -> Evidence:
+    def prepare(self, evidence: Any, to_align: bool = False) -> Evidence:
         """Check evidence of any kind, or an item that `read` gave, and pair it with its scorer."""
-        ready = self.scorers.prepare(evidence)
+        ready = (self.scorers.for_alignment if to_align else self.scorers).prepare(evidence)
         if getattr(ready.source, "spelt", ()):  # words among the phonemes that came as letters
             say = self.models.units(ready.scorer).pronunciations
             said = ready.source.with_spelt_words(lambda word: next((way.phones for way in say(word)[0]), ()))
@@ -225,7 +233,7 @@ class Decoder:
         return self.finish([self.first_pass(evidence, boosts, lattice)])[0]
 
     def first_pass(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
-        lattice = lattice or self._rescores
+        lattice = lattice or self._reads_lattices
         boosts += tuple(((word,), SPELT_BOOST) for _, word in getattr(evidence.source, "spelt", ()))
         result = self.recogniser(evidence.scorer, boosts).decode(evidence, lattice)
         longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
@@ -234,10 +242,14 @@ class Decoder:
         return self._to_be_finished(boosts, result)
 
     def finish(self, results: Sequence[Result]) -> list[Result]:
-        """The second pass, which is quicker on many results at once, and then the written form."""
+        """The second pass, which is quicker on many results at once, and then keywords, tags and the written form."""
         if self.second_pass:
             lattices = iter(self.second_pass([result.lattice for result in results if result.matched]))
             results = [result.reread(next(lattices)) if result.matched else result for result in results]
+        if self.spotter:
+            results = list(map(self.spotter.spotted, results))
+        if not isinstance(grammar := self.models.language, LanguageModel) and grammar.tagged:
+            results = [replace(r, tags=grammar.tags(key for word in r.words for key in word.keys)) for r in results]
         return [result.write(result) for result in results]
 
     def passes(self, boosts: Boosts, lattice: bool, deliver: Callable[[Decoded], Any]) -> Passes:
@@ -248,9 +260,8 @@ class Decoder:
 
     def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)
-        recogniser = Recogniser.of(
-            self.models, scorer, self.models.word_graph(scorer, boosts, guess), weights, self.beam
-        )
+        words = self.models.word_graph(scorer, (self.spotter.boosts if self.spotter else ()) + boosts, guess)
+        recogniser = replace(Recogniser.of(self.models, scorer, words, weights, self.beam), threshold=self.threshold)
         if self._rescores and self.beam is None:
             widening = max(self.second_pass.widening if self.second_pass else 1, _WIDENING if self._approximated else 1)
             return replace(recogniser, pruning=recogniser.pruning.widened(widening))
@@ -265,6 +276,10 @@ class Decoder:
     @property
     def _rescores(self) -> bool:
         return bool(self.second_pass or self._approximated)
+
+    @property
+    def _reads_lattices(self) -> bool:
+        return self._rescores or bool(self.spotter)
 
     def _corrected(self, result: Result) -> Result:
         if not (result.matched and (model := self._approximated)):

@@ -75,7 +75,7 @@ def command(
     pairs, several = read_pairs(evidence, transcript, lambda paths: decoder.read(paths, column))
 
     def prepare(item: "Item") -> "Evidence":
-        prepared = decoder.prepare(item)
+        prepared = decoder.prepare(item, to_align=True)
         if output_format not in ("text", "json"):
             check_seconds(output_format, prepared.scorer.time_unit)
         return prepared

@@ -10,7 +10,7 @@ import click
 from hierdecode.batch.output import DOCUMENT_SUFFIXES
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
-from hierdecode.cli.paths import BOOST, LATTICE_OUTPUT, MODEL, RECORDINGS, files_read
+from hierdecode.cli.paths import BOOST, FILE, LATTICE_OUTPUT, MODEL, RECORDINGS, files_read
 from hierdecode.cli.reporting import mention_earlier_lattices, report_error
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM
@@ -36,6 +36,12 @@ def _pause(value: str) -> float:
     "--pause", type=_pause, metavar="SECONDS|never", help="With --raw: the pause that ends an utterance (default: 0.7)."
 )
 @decoder_options
+@click.option("--keywords", type=FILE, help="Print only these words and phrases, one a line, wherever they are said.")
+@click.option(
+    "--threshold",
+    type=options.Number(0, 1),
+    help="The least confidence of a keyword or a grammar's sentence (default: 0.5).",
+)
 @click.option(
     "--boost", type=BOOST, multiple=True, metavar="WORD[:WEIGHT]|FILE", help="Favour a word or a phrase (weight: 5)."
 )

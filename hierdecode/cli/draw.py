@@ -6,13 +6,14 @@ import click
 
 from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.lattice_options import kaldi_options
-from hierdecode.cli.options import acoustic_option, lexicon_option, lm_option, output_option
+from hierdecode.cli.options import lexicon_option, lm_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
 
 _max_arcs_option = click.option(
     "--max-arcs", type=click.IntRange(1, 100_000), default=60, metavar="N", help="Draw the N likeliest (default: 60)."
 )
+_gaussian_option = click.option("--acoustic", type=FILE, help="A Gaussian model from `hierdecode train acoustic`.")
 
 
 @click.group("draw", epilog="Example: hierdecode draw phrase 'hello world' -o tiers.svg")
@@ -39,9 +40,9 @@ def chain(
 
 @command.command(epilog="Example: hierdecode draw phone AH -o ah.svg")
 @click.argument("name")
-@acoustic_option
+@_gaussian_option
 @output_option
-def phone(name: str, acoustic: str | None, output: Path) -> None:
+def phone(name: str, acoustic: Path | None, output: Path) -> None:
     """A phone's hidden Markov model."""
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.export.diagrams import draw_phone
@@ -85,9 +86,9 @@ def lattice(
 @click.argument("text", nargs=-1, required=True)
 @lm_option
 @lexicon_option
-@acoustic_option
+@_gaussian_option
 @output_option
-def phrase(text: tuple[str, ...], lm: str, lexicon: Path | None, acoustic: str | None, output: Path) -> None:
+def phrase(text: tuple[str, ...], lm: str, lexicon: Path | None, acoustic: Path | None, output: Path) -> None:
     """All three tiers of a phrase: words, phones and HMM states."""
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.export.diagrams import draw_phrase

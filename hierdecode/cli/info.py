@@ -43,8 +43,8 @@ def _rows(decoder: "Decoder", choices: dict[str, Any]) -> Iterator[tuple[str, st
     yield "lexicon", f"{choices['lexicon'] or 'cmudict'}: {sizes}"
     sizes = f"{len(speech.phone_set):,} {'letters' if speech.spells_letters else 'phones'}"
     if isinstance(speech, SpeechScorer):
-        sizes = f"{speech.topology.columns:,} tied states, {len(speech.model.mixtures.means):,} Gaussians"
-    yield "acoustic model", f"{choices['acoustic'] or 'acoustic'}: {sizes}"
+        sizes = speech.model.size
+    yield "acoustic model", f"{choices['acoustic'] or 'neural'}: {sizes}"
     yield "confusions", str(choices["confusions"] or "from phonetic similarity")
     for scorer in [
         decoder.prepare("").scorer,

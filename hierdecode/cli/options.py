@@ -73,8 +73,8 @@ report_option = click.option(
 acoustic_option = click.option(
     "--acoustic",
     type=ACOUSTIC,
-    metavar="FILE|hf:MODEL",
-    help="For audio: a model from `hierdecode train acoustic`, or a CTC model of Hugging Face.",
+    metavar="NAME|FILE|hf:MODEL",
+    help="For audio: neural, gaussian, a model from `hierdecode train acoustic`, or a CTC model of Hugging Face.",
 )
 models_option = click.option(
     "--lm",

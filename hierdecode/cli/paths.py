@@ -119,7 +119,11 @@ def _labels(spec: str) -> Iterable[Path]:
 
 
 def _acoustic(spec: str) -> Iterable[Path]:
-    return filter(Path.exists, _labels(spec[3:])) if spec.startswith("hf:") else _everything(Path(spec))
+    from hierdecode.io.shipped import shipped_model
+
+    if spec in (shipped := {"neural": "neural", "gaussian": "acoustic"}):
+        return [shipped_model(shipped[spec])]
+    return filter(Path.exists, _labels(spec[3:]) if spec.startswith("hf:") else _everything(Path(spec)))
 
 
 def _grammar(path: Path) -> list[Path]:
@@ -143,7 +147,7 @@ GRAMMAR = Read(_grammar)
 WEIGHTED_FILE = Read(_weighted, str)  # FILE[:WEIGHT]
 MODEL = Read(_model, str)  # NAME, FILE, FOLDER or hf:MODEL, with or without :WEIGHT
 LABELS = Read(_labels, str)  # FILE, with or without :LANGUAGE
-ACOUSTIC = Read(_acoustic, str)  # FILE, or hf:MODEL with or without :LANGUAGE
+ACOUSTIC = Read(_acoustic, str)  # NAME, FILE, or hf:MODEL with or without :LANGUAGE
 BOOST = Read(_boosts, str)
 OUTPUT = Written()
 LATTICE_OUTPUT = Written(".slf", ".lat")  # a folder, or one file

@@ -1,6 +1,7 @@
 """`hierdecode phones`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,19 +23,20 @@ def command(inputs: tuple[Path, ...], acoustic: str | None, output: Path) -> Non
     A Hugging Face model prints its own labels, which may be letters or word pieces.
     """
     from hierdecode.batch.mapping import try_each
-    from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.evidence.audio.phone_reading import read_phones
+    from hierdecode.evidence.audio.scorer import SpeechScorer
     from hierdecode.evidence.audio.sound import read_blocks
-    from hierdecode.evidence.dispatch import choose_acoustic
+    from hierdecode.evidence.dispatch import Scorers, choose_acoustic
     from hierdecode.evidence.inputs import Item, read_inputs
 
-    model = choose_acoustic(acoustic) or AcousticModel.load()
+    chosen: Any = choose_acoustic(acoustic)
+    own = None if hasattr(chosen, "greedy_labels") else Scorers(acoustic=chosen).speech
 
     def line(item: Item) -> str:
-        if isinstance(model, AcousticModel):
-            heard = read_phones(model, read_blocks(item.value) if isinstance(item.value, Path) else [item.value])
+        if isinstance(own, SpeechScorer):
+            heard = read_phones(own.model, read_blocks(item.value) if isinstance(item.value, Path) else [item.value])
         else:
-            heard = model.greedy_labels(item.value)
+            heard = chosen.greedy_labels(item.value)
         phones = " ".join(heard)
         return f"{item.id}\t{phones}\n" if item.id else f"{phones}\n"
 

@@ -99,7 +99,8 @@ def _lines(name: str, lattice: "Lattice", output_format: str, nbest: int | None,
     from hierdecode.lattice.records import lattice_record
 
     if output_format == "json":
-        yield json.dumps({"id": name, **lattice_record(lattice, lattice.best(), nbest)}, ensure_ascii=False)
+        record = lattice_record(lattice, lattice.best(), lattice.confidences(), nbest)
+        yield json.dumps({"id": name, **record}, ensure_ascii=False)
     elif nbest:
         yield from nbest_rows(name, lattice.nbest(nbest))
     else:

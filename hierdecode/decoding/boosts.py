@@ -17,7 +17,8 @@ _WEIGHTED = r"(.*?\S)\s*[:\t,;=]\s*[\"']?([-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE]
 _SPACED_NUMBER = r".*[^\W\d] +[-+]?\d+(?:[.,]\d+)?\s*"
 _VERSE_OR_TIME = r"[^:]*(?<![\w.-])\d+:\d+\W*"
 _SEVERAL_CELLS = r"\w[^\w,;\t]*(?:[;\t]|,(?!\d{3}))\W*\w"
-_TEXT_HEADING, _WEIGHT_HEADING = r"(?:word|phrase|term|hotword)s?", r"(?:weight|boost|score)s?"
+_SPHINX_THRESHOLD = r"\s*/\s*[-+]?[\d.]+(?:[eE][-+]?\d+)?\s*/\s*$"  # in the units of its own scores
+_TEXT_HEADING, _WEIGHT_HEADING = r"(?:(?:key)?word|(?:key ?)?phrase|term|hotword)s?", r"(?:weight|boost|score)s?"
 _LONGEST_LINE = 500
 
 WordsOf = Callable[[str], list[str]]  # text as a language model's words
@@ -86,6 +87,7 @@ def _is_header(table: Table) -> bool:
 
 
 def _parse(entry: str) -> tuple[str, float]:
+    entry = re.sub(_SPHINX_THRESHOLD, "", entry)
     if re.fullmatch(_VERSE_OR_TIME, entry):
         text = entry.strip()
         choice = f"write '{text}: {DEFAULT_BOOST:g}' for the words, or '{text.replace(':', ': ')}' for the weight"

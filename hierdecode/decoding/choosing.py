@@ -11,6 +11,7 @@ from hierdecode.lexicon.lexicon import headword
 from hierdecode.phones.phone_set import PhoneSet
 
 if TYPE_CHECKING:
+    from hierdecode.decoding.keywords import Spotter
     from hierdecode.decoding.models import Models
     from hierdecode.decoding.writing import Writing
     from hierdecode.language.grammar.model import Grammar
@@ -84,6 +85,22 @@ def choose_pronouncer(pronouncer: "Pronouncer | File | None") -> "Pronouncer | N
     from hierdecode.lexicon.pronouncer import Pronouncer
 
     return opened(Pronouncer, pronouncer)
+
+
+def choose_spotter(
+    keywords: File | Iterable[str] | Mapping[str, float] | None, models: "Models", threshold: float
+) -> "Spotter | None":
+    if keywords is None:
+        return None
+    from hierdecode.decoding.boosts import read_boosts
+    from hierdecode.decoding.keywords import Spotter
+
+    if not isinstance(models.language, LanguageModel):
+        raise HierdecodeError("keywords are sought in any speech, and a grammar allows only its own; give one of them")
+    file = Path(keywords) if isinstance(keywords, File) else None
+    if not (listed := read_boosts(file or keywords, models.language.words_of)):
+        raise HierdecodeError("there are no keywords; list one word or phrase a line", file)
+    return Spotter.of(listed, models.language, threshold)
 
 
 def choose_writing(models: "Models", added: Listed) -> "Writing":

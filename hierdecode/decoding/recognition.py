@@ -1,5 +1,6 @@
 """Running the search on evidence, and reading its outcome as a Result."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -17,6 +18,7 @@ from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.search import Outcome, Pruning, Search, Span, WordArcs
 
+THRESHOLD = 0.5
 MAX_LATTICE_STEPS = 100_000
 _FIRST_PASS_BEAM = 0.7
 _RETRY_BEAM = 2.5
@@ -37,6 +39,7 @@ class Recogniser:
     words: WordGraph
     weights: Weights
     pruning: Pruning
+    threshold: float = THRESHOLD  # the least confidence of a grammar's sentence
 
     @classmethod
     def of(cls, models: Models, scorer: Scorer, words: WordGraph, weights: Weights, beam: float | None) -> "Recogniser":
@@ -86,16 +89,17 @@ class Recogniser:
         language = self.words.language_score(priced, ends=False, history=search.history) - outcome.end_cost
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
-        matched = not self.models.is_grammar or (outcome.complete and self._fits(acoustic, words, segment, transform))
+        confidence = None
+        if self.models.is_grammar:
+            confidence = self._against_filler(acoustic, words, segment, transform) if outcome.complete else 0.0
+        matched = confidence is None or (outcome.complete and confidence >= self.threshold)
         find_lattice: Callable[[], DecodedLattice] = no_lattice
         if lattice:
             find_lattice = Known(self.lattice(search.word_arcs(self.lattice_beam) if matched else None, segment))
         scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
         found = as_heard(words, segment.heard) if matched else ()
-        timing = (segment.edges.item(-1), self.scorer.time_unit)
-        return Result(
-            found, *scores, *timing, matched, outcome.statistics, heard=segment.heard, find_lattice=find_lattice
-        )
+        facts = (segment.edges.item(-1), self.scorer.time_unit, matched, outcome.statistics)
+        return Result(found, *scores, *facts, confidence=confidence, heard=segment.heard, find_lattice=find_lattice)
 
     def lattice(self, arcs: WordArcs | None, segment: Segment) -> DecodedLattice:
         from hierdecode.decoding.lattices import lattice_of
@@ -142,14 +146,15 @@ class Recogniser:
     def _decoded_lattice(self, evidence: Evidence) -> DecodedLattice:
         return self.decode(evidence, lattice=True).decoded_lattice
 
-    def _fits(
+    def _against_filler(
         self, acoustic: float, words: Sequence[DecodedWord], segment: Segment, transform: np.ndarray | None
-    ) -> bool:
-        """Whether a grammar's sentence explains the evidence nearly as well as any sounds at all could."""
+    ) -> float:
+        """The probability that a grammar's sentence was said, and not what a loop of any sounds at all hears."""
         from hierdecode.search.forced import unit_reader
 
         tuned, unit_costs = self.scorer.defaults, self.models.unit_costs(self.scorer)
         reader = unit_reader(unit_costs, Weights(tuned.weights.lm_weight / 2))
         free = self.run(reader.search, segment, transform, tuned.pruning, moves=True)
         units = max(sum(len(word.phones) for word in words), _LEAST_MISMATCH_UNITS)
-        return (-free.cost - acoustic) / (units * tuned.weights.lm_weight) <= tuned.mismatch_cost
+        log_odds = units * tuned.mismatch_cost + (acoustic + free.cost) / tuned.weights.lm_weight
+        return (1 + math.tanh(tuned.posterior_scale * log_odds / 2)) / 2

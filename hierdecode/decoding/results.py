@@ -9,7 +9,7 @@ from hierdecode.decoding.decoded_word import DecodedWord
 from hierdecode.decoding.heard import as_heard
 from hierdecode.evidence.scorer import HeardWord
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.hypothesis import Hypothesis
+from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
 from hierdecode.search.search import Statistics
 
 if TYPE_CHECKING:
@@ -23,6 +23,29 @@ class DecodedLattice:
 
     lattice: "Lattice"
     words: Mapping[str, DecodedWord]
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """One place where a keyword or a key phrase was heard."""
+
+    words: tuple[DecodedWord, ...]
+    confidence: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def start(self) -> float:
+        return self.words[0].start or 0
+
+    @property
+    def end(self) -> float:
+        return self.words[-1].end or 0
+
+    def confidences(self) -> list[WordConfidence]:
+        return [WordConfidence(word, self.confidence, []) for word in self.words]
 
 
 def unchanged(result: "Result") -> "Result":
@@ -39,6 +62,9 @@ class Result(Hypothesis):
     matched: bool = True  # False if a grammar allows nothing like the evidence
     statistics: Statistics = field(default_factory=Statistics, compare=False)
     id: str | None = field(default=None, compare=False)
+    confidence: float | None = field(default=None, kw_only=True, compare=False)  # that a grammar's sentence was said
+    tags: tuple[str, ...] = field(default=(), kw_only=True)  # JSGF's
+    keywords: tuple[Keyword, ...] | None = field(default=None, kw_only=True)  # if sought; `words` are then theirs
     heard: tuple[HeardWord, ...] = field(default=(), kw_only=True, compare=False)  # if the evidence wrote its own
     find_lattice: Callable[[], DecodedLattice] = field(kw_only=True, compare=False)
     write: Callable[["Result"], "Result"] = field(default=unchanged, kw_only=True, compare=False)  # the written form
@@ -52,6 +78,18 @@ class Result(Hypothesis):
     def lattice(self) -> "Lattice":
         """Unless it was asked for beforehand, the first use runs the search again to record it."""
         return self.decoded_lattice.lattice
+
+    def confidences(self) -> list[WordConfidence]:
+        """For each word, the probability that it is right, and its rivals. A grammar's filler takes its share."""
+        if self.keywords is not None:
+            return [each for keyword in self.keywords for each in keyword.confidences()]
+        if not self.words:
+            return []
+        share = 1.0 if self.confidence is None else self.confidence
+        return [
+            WordConfidence(each.word, share * each.confidence, [(text, share * p) for text, p in each.alternatives])
+            for each in self.lattice.confidences(self)
+        ]
 
     def nbest(self, n: int) -> list[Hypothesis]:
         return self.lattice.nbest(n)
@@ -94,6 +132,8 @@ def no_lattice() -> DecodedLattice:
 
 def joined(parts: Sequence[Result], find_lattice: Callable[[], DecodedLattice], id: str | None = None) -> Result:
     """The sentences of one recording, end to end."""
+    judged = [part for part in parts if part.matched] or parts
+    spotted = [part.keywords for part in parts if part.keywords is not None]
     return Result(
         tuple(word for part in parts for word in part.words),
         sum(part.acoustic for part in parts),
@@ -105,6 +145,9 @@ def joined(parts: Sequence[Result], find_lattice: Callable[[], DecodedLattice], 
         any(part.matched for part in parts),
         sum((part.statistics for part in parts), Statistics()),
         id,
+        confidence=min((part.confidence for part in judged if part.confidence is not None), default=None),
+        tags=tuple(tag for part in parts for tag in part.tags),
+        keywords=tuple(keyword for found in spotted for keyword in found) if spotted else None,
         heard=tuple(word for part in parts for word in part.heard),
         find_lattice=find_lattice,
         write=parts[0].write,

@@ -10,6 +10,7 @@ import numpy as np
 
 from hierdecode.decoding.decoded_word import DecodedWord
 from hierdecode.decoding.heard import as_heard
+from hierdecode.decoding.keywords import Spotter
 from hierdecode.decoding.lattices import end_to_end
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Known, Result, joined, no_lattice
@@ -19,14 +20,15 @@ from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
 from hierdecode.lattice.lattice import Lattice
 
 _LONG_SECONDS = 30.0  # after which a much shorter pause will do, and after twice which none is needed
+_KEYWORD_SECONDS = 4.0  # the same first limit where keywords are awaited
 _SHORT_PAUSE_SECONDS = 0.1
 # A sentence goes on after a pause unless the language model ends it for less than this: so much for each word since
 # the last pause, since a fluent speaker's pause means more, and so much at most.
 _CONTINUING_COST, _MOST_CONTINUING_COST = 0.5, 4.0
 _ADAPTATION_STEPS = 3000
 
-# The words of an utterance, and the way to its lattice.
-_Part = tuple[tuple[DecodedWord, ...], Callable[[], DecodedLattice]]
+# The ways to an utterance's lattice and to its confidences.
+_Part = tuple[Callable[[], DecodedLattice], Callable[[], list[WordConfidence]]]
 
 
 @dataclass(frozen=True)
@@ -47,15 +49,14 @@ class Partial:
 
     def confidences(self) -> list[WordConfidence]:
         """For each of the `words`, the probability that it is right, and its alternatives."""
-        parts = ((Hypothesis(words, 0, 0, 0, 0), find().lattice) for words, find in self._parts if words)
-        return [each for said, lattice in parts for each in lattice.confidences(said)]
+        return [each for _, confidences in self._parts for each in confidences()]
 
     def nbest(self, n: int) -> list[Hypothesis]:
         return self._lattice.nbest(n) if self._parts else []
 
     @cached_property
     def _lattice(self) -> Lattice:
-        return end_to_end([find() for _, find in self._parts]).lattice
+        return end_to_end([find() for find, _ in self._parts]).lattice
 
 
 class Stream:
@@ -67,11 +68,13 @@ class Stream:
         finish: Callable[[list[Result]], list[Result]],
         lattice: bool,
         pause: float | None,
+        spotter: Spotter | None = None,
     ):
-        """`finish` does what follows the search: the second pass and the written form."""
+        """`finish` does what follows the search. `spotter` picks the words that `partial` shows."""
         if pause is not None and not pause > 0:
             raise HierdecodeError(f"the pause is {pause} seconds; give a positive number, or None for never")
         self._start, self._finish, self._lattice, self._pause = start, finish, lattice, pause or math.inf
+        self._spotter = spotter
         self._listener: _Listener | None = None
         self._finished = False
         self.utterances: list[Result] = []  # those that have ended
@@ -79,43 +82,49 @@ class Stream:
     def feed(self, chunk: Any) -> list[Result]:
         """Returns the utterances that a pause in this chunk has ended."""
         listener = self._open(chunk)
-        ended = self._finish(listener.hear(listener.feeder.feed(chunk)))
+        ended = self._told(listener.hear(listener.feeder.feed(chunk)))
         self.utterances += ended
         return ended
 
     def partial(self) -> Partial:
         ended = tuple(word for utterance in self.utterances for word in utterance.words)
-        parts = tuple((utterance.words, utterance.find_lattice) for utterance in self.utterances)
+        parts = tuple((utterance.find_lattice, utterance.confidences) for utterance in self.utterances)
         if not self._listener or self._finished:
             return Partial(ended, (), parts)
         words, settled, find_lattice = self._listener.partial()
-        return Partial(ended + words[:settled], words[settled:], (*parts, (words, find_lattice)))
+        said = Result(words, 0, 0, 0, 0, find_lattice=find_lattice)
+        if self._spotter:
+            said, settled = self._spotter.spotted(said), 0
+        return Partial(ended + said.words[:settled], said.words[settled:], (*parts, (find_lattice, said.confidences)))
 
     def finish(self) -> Result:
         """End the last utterance, and give the whole stream as one result."""
         listener = self._open("")
         self._finished = True
-        self.utterances += self._finish(listener.hear(listener.feeder.finish()))
+        self.utterances += self._told(listener.hear(listener.feeder.finish()))
         last, worth_telling = listener.end_utterance(may_go_on=False)
-        if worth_telling:
-            self.utterances += self._finish([last])
-        parts = self.utterances or [last]
+        self.utterances += self._told([last] * worth_telling)
+        parts = self.utterances or [self._spotter.spotted(last) if self._spotter else last]
         if not self._lattice:
             return joined(parts, last.find_lattice)
         return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])))
+
+    def _told(self, utterances: list[Result]) -> list[Result]:
+        return [result for result in self._finish(utterances) if result.keywords != ()]
 
     def _open(self, chunk: Any) -> "_Listener":
         if self._finished:
             raise HierdecodeError("this stream has finished; start another with Decoder.stream()")
         if self._listener is None:
-            self._listener = _Listener(*self._start(chunk), self._lattice, self._pause)
+            self._listener = _Listener(*self._start(chunk), self._lattice, self._pause, self._spotter is not None)
         return self._listener
 
 
 class _Listener:
     """Follows the utterance in progress."""
 
-    def __init__(self, recogniser: Recogniser, feeder: Feeder, lattice: bool, pause: float):
+    def __init__(self, recogniser: Recogniser, feeder: Feeder, lattice: bool, pause: float, is_urgent: bool):
+        self._patience = _KEYWORD_SECONDS if is_urgent else max(_LONG_SECONDS, 10 * pause)
         self.feeder, self._recogniser, self._lattice = feeder, recogniser, lattice
         self._pause = pause if recogniser.scorer.time_unit == "seconds" else math.inf
         self._search = recogniser.words.new_search(recogniser.weights)
@@ -195,7 +204,7 @@ class _Listener:
         length, steps = self._now - self._starts[0], len(self._starts)
         spoken = [count for count in (self._sounding_steps, steps - self._search.pause_steps) if 0 < count < steps]
         pause = self._now - self._starts[min(spoken)] if spoken else 0.0
-        if length > max(_LONG_SECONDS, 10 * self._pause):
+        if length > self._patience:
             return pause >= _SHORT_PAUSE_SECONDS or length > 2 * max(_LONG_SECONDS, 10 * self._pause)
         return pause >= self._pause - 1e-6
 

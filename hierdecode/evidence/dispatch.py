@@ -13,16 +13,22 @@ from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.evidence.strings.scorer import EditModel, LineKind
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.hub import PREFIX
+from hierdecode.io.storage import stored_kind
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 
 if TYPE_CHECKING:
     from hierdecode.evidence.audio.model import AcousticModel
+    from hierdecode.evidence.audio.neural.model import NeuralAcousticModel
     from hierdecode.evidence.ctc.huggingface import HuggingFaceModel
     from hierdecode.evidence.ctc.label_list import Columns, LabelList
     from hierdecode.evidence.ctc.labels import Labels
     from hierdecode.evidence.ctc.scorer import CtcModel
     from hierdecode.evidence.ctc.transcription import Spoken
+
+    Acoustic = AcousticModel | NeuralAcousticModel | HuggingFaceModel
+
+NEURAL, GAUSSIAN = "neural", "gaussian"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,7 @@ class Scorers:
     confusions: Confusions | None = None
     labels: "LabelList | None" = None
     frame_seconds: float | None = None
-    acoustic: "AcousticModel | HuggingFaceModel | None" = None
+    acoustic: "Acoustic | str | None" = None  # a string names a shipped model
     phone_set: PhoneSet = CMUDICT  # the lexicon's, in which phonemes are read
     spoken: "Spoken | None" = None  # how the language model reads written words
     _ctc_models: "dict[int | None, CtcModel]" = field(default_factory=dict, init=False)
@@ -71,15 +77,26 @@ class Scorers:
         return self.speech if kind == "audio" else self.ctc(*as_matrix(value).shape)
 
     @cached_property
+    def for_alignment(self) -> "Scorers":
+        """The Gaussian model has the finer steps."""
+        return self if self.acoustic else replace(self, acoustic=GAUSSIAN)
+
+    @cached_property
     def speech(self) -> Scorer:
         from hierdecode.evidence.audio.model import AcousticModel
-        from hierdecode.evidence.audio.scorer import GaussianScorer
+        from hierdecode.evidence.audio.neural.model import NeuralAcousticModel
+        from hierdecode.evidence.audio.scorer import GaussianScorer, NeuralScorer
 
-        if self.acoustic is None or isinstance(self.acoustic, AcousticModel):
-            return GaussianScorer(self.acoustic or AcousticModel.load())
+        model = self.acoustic or NEURAL
+        if isinstance(model, str):
+            model = AcousticModel.load() if model == GAUSSIAN else NeuralAcousticModel.load()
+        if isinstance(model, AcousticModel):
+            return GaussianScorer(model)
+        if isinstance(model, NeuralAcousticModel):
+            return NeuralScorer(model)
         from hierdecode.evidence.ctc.huggingface import HuggingFaceScorer
 
-        return HuggingFaceScorer(self.acoustic, self._labels(self.acoustic.labels.columns()), self.spoken)
+        return HuggingFaceScorer(model, self._labels(model.labels.columns()), self.spoken)
 
     def ctc(self, frames: int | None = None, columns: int | None = None) -> "CtcModel":
         """For a matrix of this shape: some toolkits list more labels than there are columns, and some fewer."""
@@ -114,15 +131,16 @@ def choose_labels(labels: Any, blank: int | str | None) -> "LabelList | None":
     return read_labels(labels, blank) if isinstance(labels, str | Path) else LabelList.of(labels, blank)
 
 
-def choose_acoustic(
-    acoustic: "AcousticModel | HuggingFaceModel | str | Path | None",
-) -> "AcousticModel | HuggingFaceModel | None":
-    if not isinstance(acoustic, str | Path):
-        return acoustic
+def choose_acoustic(acoustic: "Acoustic | str | Path | None") -> "Acoustic | str | None":
+    if not isinstance(acoustic, str | Path) or acoustic in (NEURAL, GAUSSIAN):
+        return acoustic  # type: ignore[return-value]
     if str(acoustic).startswith(PREFIX):
         from hierdecode.evidence.ctc.huggingface import HuggingFaceModel
 
         return HuggingFaceModel(str(acoustic).removeprefix(PREFIX))
     from hierdecode.evidence.audio.model import AcousticModel
+    from hierdecode.evidence.audio.neural.model import FORMAT, NeuralAcousticModel
 
-    return AcousticModel.load(acoustic)
+    if not Path(acoustic).exists():
+        raise HierdecodeError(f"no such model; name a file, {NEURAL}, {GAUSSIAN} or {PREFIX}MODEL", acoustic)
+    return (NeuralAcousticModel if stored_kind(Path(acoustic)) == FORMAT.kind else AcousticModel).load(acoustic)

@@ -84,6 +84,8 @@ def decode_to_file(
         raise HierdecodeError("--resume does not go with --report; leave out one of them")
     if resume and (live or isinstance(evidence, Iterator)):
         raise HierdecodeError("--resume cannot tell whether a pipe or an iterator is the same as before; name a file")
+    if decoder.spotter and (nbest or report):
+        raise HierdecodeError(f"--keywords does not go with --{'nbest' if nbest else 'report'}; leave out one of them")
     if reference and not report:
         raise HierdecodeError("--reference marks errors in a report; add --report FILE.html, or use `hierdecode wer`")
     guard_outputs(

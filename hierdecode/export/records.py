@@ -66,7 +66,14 @@ def text_lines(name: str | None, result: Result, nbest: int | None, marks: tuple
 def json_line(name: str | None, result: Result, nbest: int | None) -> str:
     from hierdecode.lattice.records import lattice_record
 
-    record = lattice_record(result.lattice, result, nbest)
+    record = lattice_record(result.lattice, result, result.confidences(), nbest)
     for described, word in zip(record["words"], result.words, strict=True):
         described.update(phones=" ".join(word.phones), guessed=word.guessed)
+    if result.confidence is not None:
+        record |= {"confidence": round(result.confidence, 4), "tags": result.tags}
+    if result.keywords is not None:
+        record["keywords"] = [
+            {"text": found.text, "start": found.start, "end": found.end, "confidence": round(found.confidence, 4)}
+            for found in result.keywords
+        ]
     return json.dumps({"id": name, "matched": result.matched, **record}, ensure_ascii=False) + "\n"

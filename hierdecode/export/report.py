@@ -50,9 +50,7 @@ def describe_decoding(
     words = [
         parts.word_record(word.text, word.start, word.end, scored.confidence, sounds, scorer)
         | {"guessed": word.guessed, "rivals": contest.rivals_of(number)}
-        for number, (word, scored, sounds) in enumerate(
-            zip(result.words, lattice.confidences(result), phones, strict=True)
-        )
+        for number, (word, scored, sounds) in enumerate(zip(result.words, result.confidences(), phones, strict=True))
     ]
     records = parts.part_records("decoding", evidence, cuts, words=words, revisions=revisions)
     first = 0

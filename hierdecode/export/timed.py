@@ -16,7 +16,7 @@ def render_result(output_format: str, name: str, result: Result) -> str:
     check_seconds(output_format, result.time_unit)
     words = [Interval(word.start or 0, word.end or 0, word.text) for word in result.words]
     if output_format == "ctm":
-        return _ctm(name, words, [word.confidence for word in result.lattice.confidences(result)])
+        return _ctm(name, words, [word.confidence for word in result.confidences()])
     if output_format == "textgrid":
         return textgrid({"words": words}, result.duration)
     return subtitles(output_format, cues(words))

@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from hierdecode.lattice.hypothesis import Hypothesis
+from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
 from hierdecode.lattice.lattice import Lattice
 
 _ALTERNATIVES = 5
 _DECIMALS = 4
 
 
-def lattice_record(lattice: Lattice, best: Hypothesis, nbest: int | None) -> dict[str, Any]:
+def lattice_record(
+    lattice: Lattice, best: Hypothesis, confidences: list[WordConfidence], nbest: int | None
+) -> dict[str, Any]:
     words = [
         {
             "text": each.word.text,
@@ -21,7 +23,7 @@ def lattice_record(lattice: Lattice, best: Hypothesis, nbest: int | None) -> dic
                 for text, share in each.alternatives[:_ALTERNATIVES]
             ],
         }
-        for each in lattice.confidences(best)
+        for each in confidences
     ]
     record = {**_scored(best), "time_unit": lattice.time_unit, "words": words}
     return record | {"nbest": list(map(_scored, lattice.nbest(nbest)))} if nbest else record

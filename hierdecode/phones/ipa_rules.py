@@ -56,6 +56,7 @@ _R_COLOURED: Rules = (
     ("(?<=[aɑ][ɪʊ])ɚ", "ER:8 R:2"),  # "requirement"
     ("ɚ(?=ɹi)", "ER / ER:8 EH:2 -:0.5"),  # "necessary"
     ("ɚ(?=ɹ)", "ER / ER:95 -:4 AH:1"),
+    ("ɚ(?= ɹ)", "ER:9 AH:1"),  # espeak says "Maria really" so
     ("(?<=ɡ)ɚ(?=[dz ])", "(Y:1 -:9) + ER"),  # "figured"
     ("[ɚɝ]|[əɜ]ː?˞|[ɹɻ]\u0329", "ER"),
     ("ɜː?ɹ(?!V)|əɹ(?!V)", "ER"),

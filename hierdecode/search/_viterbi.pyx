@@ -67,7 +67,7 @@ cdef class Viterbi:
     cdef readonly int time
     cdef readonly long long token_count, word_count
     cdef readonly int most_tokens
-    cdef object topology
+    cdef object topology, derived_arrays
     cdef const State* states
     cdef const Arc* arcs
     cdef const Span* entries
@@ -108,9 +108,10 @@ cdef class Viterbi:
         self.next_units = <const unsigned char*>address(topology.next_units)
         self.states, self.arcs = <const State*>address(topology.states), <const Arc*>address(topology.arcs)
         self.entries = <const Span*>address(topology.entries)
-        self.prospects = <const uint64_t*>address(topology.prospects)
-        self.cheapest_entries = <const Arc*>address(topology.cheapest_entries)
-        self.cheapest_count = len(topology.cheapest_entries)
+        # Two threads may both work these out, and the topology keeps only one's.
+        self.derived_arrays = prospects, cheapest = topology.prospects, topology.cheapest_entries
+        self.prospects = <const uint64_t*>address(prospects)
+        self.cheapest_entries, self.cheapest_count = <const Arc*>address(cheapest), len(cheapest)
         self.has_deletions = any(self.cheapest_entries[at].column < 0 for at in range(self.cheapest_count))
         self.beam, self.word_beam, self.max_tokens = min(beam, 1e9), min(word_beam, beam, 1e9), max_tokens
         self.keeps_links, self.keeps_moves = keeps_links, keeps_moves

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 
 from hierdecode.evidence.audio.model import AcousticModel
+from hierdecode.evidence.audio.neural.model import NeuralAcousticModel
 from hierdecode.evidence.audio.sound import Audio
 from hierdecode.search.forced import read_units
 
-_BIGRAM_WEIGHT = 5.0
-_BEAM = 70.0
+_BIGRAM_WEIGHT_AND_BEAM = {AcousticModel: (5.0, 70.0), NeuralAcousticModel: (0.7, 10.0)}
 
 
-def read_phones(model: AcousticModel, blocks: Iterable[Audio]) -> list[str]:
+def read_phones(model: AcousticModel | NeuralAcousticModel, blocks: Iterable[Audio]) -> list[str]:
     phones: list[str] = []
+    weight, beam = _BIGRAM_WEIGHT_AND_BEAM[type(model)]
     for _, features in model.segments(blocks):
-        path = read_units(model.topology, model.costs(features), _BIGRAM_WEIGHT * model.phone_bigram_costs, _BEAM)
+        path = read_units(model.topology, model.costs(features), weight * model.phone_bigram_costs, beam)
         phones += model.phone_set.names(path.units["unit"])
     return phones

@@ -34,7 +34,13 @@ class Reference:
     rule: RuleKey
 
 
-Expansion = str | Series | Choice | Repeat | Reference
+@dataclass(frozen=True)
+class Tagged:
+    part: "Expansion"
+    tag: str
+
+
+Expansion = str | Series | Choice | Repeat | Reference | Tagged
 
 
 @dataclass(frozen=True)
@@ -53,10 +59,16 @@ class Network:
     """Nondeterministic, with costs; it starts at node 0 and ends at node 1."""
 
     arcs: list[list[tuple[str | None, float, int]]] = field(default_factory=lambda: [[], []])  # word, cost, target
+    tags: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of nodes whose one arc leads straight on
 
     def new_node(self) -> int:
         self.arcs.append([])
         return len(self.arcs) - 1
+
+    def tagging(self, tags: tuple[str, ...], target: int) -> int:
+        node = self.new_node()
+        self.arcs[node], self.tags[node] = [(None, 0.0, target)], tags
+        return node
 
 
 def expand(rules: Rules) -> Network:
@@ -96,8 +108,12 @@ def expand(rules: Rules) -> Network:
                 entry = lay(part, source, _HALF if may_be_absent else 0.0, again, inside)
                 network.arcs[again] += [(None, _HALF, entry), (None, _HALF, target)]
                 network.arcs[source] += [(None, _HALF, target)] if may_be_absent else []
+            case Tagged(part, tag):
+                waiting.append((part, source, network.tagging((tag,), target), inside))
             case Reference(rule) if rule in inside:
                 entry, rule_target = inside[rule]
+                while target != rule_target and target in network.tags:  # a loop cannot owe them, so they come early
+                    entry, target = network.tagging(network.tags[target], entry), network.arcs[target][0][2]
                 if rule_target != target:
                     raise HierdecodeError(
                         f"<{rule[1]}> refers to itself before its end, which JSGF does not allow; "

@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from hierdecode.language.grammar.expansions import (
     RuleKey,
     Rules,
     Series,
+    Tagged,
     phrase,
 )
 from hierdecode.text.normalise import language_code
@@ -35,7 +35,7 @@ imported: "import" RULE ";"
 rule: [PUBLIC] RULE "=" choice ";"
 choice: series ("|" series)*
 series: [WEIGHT] item+
-item: (WORD | QUOTED | RULE | "(" choice ")" | optional) (REPEAT | _TAG)*
+item: (WORD | QUOTED | RULE | "(" choice ")" | optional) (REPEAT | TAG)*
 optional: "[" choice "]"
 
 HEADER.2: /#JSGF[^;\n]*;?/i
@@ -45,7 +45,7 @@ WORD: /[^\s;=|*+<>()\[\]{}\/"]+/
 QUOTED: /"(?:\\.|[^"\\\n])*"/
 WEIGHT: /\/[^\/*\n]+\//
 REPEAT: "*" | "+"
-_TAG: /\{(?:\\.|[^}\\])*\}/s
+TAG: /\{(?:\\.|[^}\\])*\}/s
 %ignore /\s+/
 %ignore /\/\/[^\n]*/
 %ignore /\/\*.*?\*\//s
@@ -184,20 +184,34 @@ def _expansion(node: Tree | Token, scope: _Scope, depth: int) -> Expansion:
         children: list[Any] = series.children
         weight, *items = children
         parts: list[Expansion] = []
-        for are_words, run in groupby(items, _is_plain_word):
-            if are_words:  # read together, since "St." and "$5" depend on their neighbours
-                parts.append(phrase(" ".join(item.children[0].strip('"') for item in run), scope.language))
-                continue
-            for item in run:
-                atom, *repeats = item.children
-                part = _expansion(atom, scope, depth + 1)
-                parts.append(Repeat(part, may_be_absent="*" in repeats) if repeats else part)
+        run: list[str] = []  # plain words are read together, since "St." and "$5" depend on their neighbours
+        for item, following in zip(items, [*items[1:], None], strict=True):
+            atom, *marks = item.children
+            if _is_plain_word(item):
+                run.append(atom.strip('"'))
+                if not marks and following and _is_plain_word(following):
+                    continue
+            part = phrase(" ".join(run), scope.language) if run else _expansion(atom, scope, depth + 1)
+            parts.append(_marked(part, marks))
+            run = []
         options.append((_weight(weight), Series(tuple(parts))))
     return Choice(tuple(options))
 
 
 def _is_plain_word(item: Tree) -> bool:
-    return len(item.children) == 1 and getattr(item.children[0], "type", None) in ("WORD", "QUOTED")
+    atom, *marks = item.children
+    return getattr(atom, "type", None) in ("WORD", "QUOTED") and "*" not in marks and "+" not in marks
+
+
+def _marked(part: Expansion, marks: list[Token]) -> Expansion:
+    for mark in marks:
+        if mark.type == "TAG":
+            part = Tagged(part, re.sub(r"\\([}\\])", r"\1", mark[1:-1]).strip())
+        elif isinstance(part, Repeat):
+            part = Repeat(part.part, part.may_be_absent or mark == "*")
+        else:
+            part = Repeat(part, may_be_absent=mark == "*")
+    return part
 
 
 def _reference(token: Token, visible: dict[str, set[RuleKey]]) -> Expansion:

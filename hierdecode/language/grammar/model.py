@@ -12,7 +12,8 @@ from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_text, source_name
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.grammar.determinising import determinise
-from hierdecode.language.grammar.expansions import Choice, Rules, expand, phrase
+from hierdecode.language.grammar.expansions import Choice, Network, Rules, expand, phrase
+from hierdecode.language.grammar.tags import tags_on_path
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.text.folding import known_form
 from hierdecode.text.normalise import language_code, spoken_words
@@ -30,6 +31,7 @@ class Grammar:
     automaton: WordAutomaton
     language: str | None = None  # the code by which text is normalised for it; None if unknown
     typed: tuple[str, ...] = ()  # the words that were always typed with capitals, for the written form
+    tagged: Network | None = None  # the rules, if they have tags
 
     @classmethod
     def load(cls, path: str | Path, language: str | None = None) -> "Grammar":
@@ -45,7 +47,8 @@ class Grammar:
             from hierdecode.language.grammar.jsgf import read_jsgf  # its parser is slow to import
 
             rules = read_jsgf(path, text, language and language_code(language))
-            return cls(*determinise(expand(rules)), rules.language, _with_capitals(text))
+            network = expand(rules)
+            return cls(*determinise(network), rules.language, _with_capitals(text), network if network.tags else None)
 
     @classmethod
     def from_phrases(cls, phrases: Iterable[str], language: str | None = None) -> "Grammar":
@@ -67,6 +70,11 @@ class Grammar:
         words = self.words_of(sentence) if isinstance(sentence, str) else sentence
         ids = [self.vocabulary.id_of(known_form(word, self.vocabulary)) for word in words]
         return -math.fsum(self.automaton.walk([*ids, self.automaton.end_word])[0].tolist())
+
+    def tags(self, sentence: str | Iterable[str]) -> tuple[str, ...]:
+        """JSGF's tags on the parts that make this sentence, in order."""
+        words = self.words_of(sentence) if isinstance(sentence, str) else list(sentence)
+        return tags_on_path(self.tagged, words) if self.tagged else ()
 
 
 def _with_capitals(text: str) -> tuple[str, ...]:
