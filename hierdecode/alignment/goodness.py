@@ -102,8 +102,8 @@ def _regrets(path: Path, scorer: Scorer, costs: CostBlocks) -> np.ndarray:
 
 def _dropping_costs(path: Path, scorer: Scorer) -> np.ndarray:
     """Of each unit: 0 unless it was passed with no trace. That is free for the later units of one long label."""
-    entries, prices = scorer.topology.cheapest_entries, np.zeros(len(scorer.phone_set))
-    free = entries[entries["column"] == NO_COLUMN]
+    deletions, prices = scorer.topology.cheapest_arcs.deletions, np.zeros(len(scorer.phone_set))
+    free = deletions[deletions["column"] == NO_COLUMN]
     prices[free["target"]] = scorer.defaults.alignment.cost_scale * free["cost"]
     return np.where(path.units["column"] == NO_COLUMN, prices[path.units["unit"]], 0)
 

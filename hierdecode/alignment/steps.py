@@ -25,7 +25,7 @@ class Steps:
         self._row: np.dtype = np.dtype(np.float32)
         try:
             for segment in evidence.segments():
-                self._write(segment.observations)
+                self._write(segment.observations[:])
                 edges.append(segment.edges[1:] if edges else segment.edges)
         except BaseException:
             self.close()

@@ -84,9 +84,7 @@ class Recogniser:
     ) -> Result:
         """Read a search that has just finished."""
         words, pronunciation = self.read_words(outcome.words, segment)
-        entries = self.words.graph.entries[[span.entry for span in outcome.words]].tolist()
-        priced = ((word, cost) for word, _, _, cost in entries)
-        language = self.words.language_score(priced, ends=False, history=search.history) - outcome.end_cost
+        language = -outcome.language_cost - outcome.end_cost
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
         confidence = None

@@ -18,6 +18,7 @@ from hierdecode.evidence.scorer import Feeder, HeardWord, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
 from hierdecode.lattice.lattice import Lattice
+from hierdecode.search.search import BLIND_BEAM
 
 _LONG_SECONDS = 30.0  # after which a much shorter pause will do, and after twice which none is needed
 _KEYWORD_SECONDS = 4.0  # the same first limit where keywords are awaited
@@ -188,8 +189,8 @@ class _Listener:
         self._starts: list[float] = []
         self._heard: tuple[HeardWord, ...] = ()
         self._sounding_steps = 0  # up to the last whose likeliest column is no pause
-        scorer = self._recogniser.scorer
-        self._search.begin(scorer.topology, self._recogniser.pruning, self._lattice, scorer.adapts, history)
+        scorer, pruning = self._recogniser.scorer, self._recogniser.pruning.widened(BLIND_BEAM)
+        self._search.begin(scorer.topology, pruning, self._lattice, scorer.adapts, history)
 
     def _segment(self) -> Segment:
         if len(self._observations) > 1:

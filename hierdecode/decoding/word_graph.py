@@ -108,24 +108,22 @@ class WordGraph:
     def spelt(self, entry: int) -> tuple[str, tuple[str, ...], float]:
         """An entry's word, the names of its units, and its cost."""
         if entry not in self._spelt:
-            row = self.rows.item(entry)
-            text, units = self.table.words[self.table.word_ids.item(row)], self.units_of(row)
-            self._spelt[entry] = text, tuple(self.unit_names[unit] for unit in units), self.graph.entries.item(entry)[2]
+            row, name_of = self.rows.item(entry), self.unit_names.__getitem__
+            text, names = self.table.words[self.table.word_ids.item(row)], tuple(map(name_of, self.units_of(row)))
+            self._spelt[entry] = text, names, self.graph.entries.item(entry)[2]
         return self._spelt[entry]
 
     def units_of(self, row: int) -> list[int]:
-        return self.table.units[self.table.offsets[row] : self.table.offsets[row + 1]].tolist()
+        return self.table.units[self.table.offsets.item(row) : self.table.offsets.item(row + 1)].tolist()
 
     def rows_of(self, word: str) -> list[int]:
         return np.flatnonzero(self.table.word_ids == self.table.words.id_of(word)).tolist()
 
-    def language_score(
-        self, words: Iterable[tuple[int, float]], ends: bool = True, history: int | None = None
-    ) -> float:
+    def language_score(self, words: Iterable[tuple[int, float]]) -> float:
         """What the search charges a sentence, given each word's id and, for an UNLISTED one, its cost."""
         automaton = self.language.automaton
-        total, state = 0.0, automaton.start if history is None else history
-        for word, cost in [*words, (automaton.end_word, 0.0)] if ends else words:
+        total, state = 0.0, automaton.start
+        for word, cost in [*words, (automaton.end_word, 0.0)]:
             if word == UNLISTED:
                 while state > 0:
                     cost, state = cost + float(automaton.backoff_cost[state]), automaton.backoff_state[state]

@@ -55,15 +55,35 @@ class HeardWord(NamedTuple):
     end: float
 
 
+@dataclass(frozen=True)
+class LazyRows:
+    """Stands in for an array that would be large. A slice of it is computed when it is asked for."""
+
+    length: int
+    between: Callable[[int, int], np.ndarray]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, part: slice) -> np.ndarray:
+        first, end, step = part.indices(self.length)
+        return self.between(first, max(first, end))[::step]
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return np.asarray(self[:], dtype)
+
+
 class Segment(NamedTuple):
     """Steps of evidence that are decoded as one sentence."""
 
-    observations: np.ndarray  # a row for each step
+    observations: Any  # an array with a row for each step, or LazyRows
     edges: np.ndarray  # when each step starts, and when the last ends
     heard: tuple[HeardWord, ...] = ()  # if the evidence has capitals, digits or punctuation of its own
 
 
 def concatenated(segments: Sequence[Segment]) -> Segment:
+    if len(segments) == 1:
+        return segments[0]
     edges = [*(segment.edges[:-1] for segment in segments), segments[-1].edges[-1:]]
     heard = tuple(word for segment in segments for word in segment.heard)
     return Segment(np.concatenate([segment.observations for segment in segments]), np.concatenate(edges), heard)
@@ -98,9 +118,8 @@ class Scorer(ABC):
     @cached_property
     def column_units(self) -> np.ndarray:
         """The unit that each column stands for; `len(phone_set)` for a pause, a blank or an extra symbol."""
-        units, entries = np.full(self.topology.columns, len(self.phone_set)), self.topology.cheapest_entries
-        reading = entries[entries["column"] >= 0]
-        units[reading["column"]] = reading["target"]
+        units, entries = np.full(self.topology.columns, len(self.phone_set)), self.topology.cheapest_arcs.entries
+        units[entries["column"]] = entries["target"]
         return units
 
     @cached_property

@@ -46,7 +46,7 @@ class Vocabulary:
     def __getitem__(self, word_id: int) -> str:
         if not 0 <= word_id < len(self):
             raise IndexError(f"no word has the id {word_id}")
-        return str(self.blob.data[self.offsets[word_id] : self.offsets[word_id + 1] - 1], "utf-8")
+        return str(self.blob.data[self.offsets.item(word_id) : self.offsets.item(word_id + 1) - 1], "utf-8")
 
     def __iter__(self) -> Iterator[str]:
         return iter(str(self.blob.data, "utf-8").split("\n")[:-1])

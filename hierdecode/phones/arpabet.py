@@ -33,6 +33,7 @@ _SYMBOL = r"""(?x)(
     | [^\s,;'"`‘’“”ˈˌ.?!:()\[\]{}/|‖\#_\-–]+
 )""" % "|".join(_BRACKETED_FILLERS)  # noqa: UP031 - the pattern is full of braces
 _PLAIN_IDS = {**PHONE_IDS, "|": WORD_BREAK}
+_PLAIN_SYMBOLS = {id: symbol for symbol, id in _PLAIN_IDS.items()}
 _ONE_HOT = np.eye(WORD_BREAK + 1, dtype=np.float32)
 _BREAKING = frozenset("|‖/#{}[]()")
 EVERY_WORD, PAUSES_ONLY = 0.98, 0.2
@@ -62,16 +63,15 @@ def parse_plain_arpabet(text: str) -> Phonemes | None:
     """A short cut for what recognisers mostly write: bare upper-case phones and `|`. None for anything else."""
     if "  " in text or "\t" in text:  # a wider gap may part words
         return None
-    symbols = tuple(text.split())
     try:
-        ids = bytes(map(_PLAIN_IDS.__getitem__, symbols))
+        ids = bytes(map(_PLAIN_IDS.__getitem__, text.split()))
     except KeyError:
         return None
     if bytes([WORD_BREAK, WORD_BREAK]) in ids:
         return None
-    weights = _ONE_HOT.take(np.frombuffer(ids, np.uint8), axis=0)
-    breaks = EVERY_WORD if WORD_BREAK in ids[1:-1] else 0.0
-    return Phonemes(symbols, weights, np.zeros(len(ids), np.float32), np.zeros(len(ids), np.uint8), "arpabet", breaks)
+    symbols, breaks = tuple(map(_PLAIN_SYMBOLS.__getitem__, ids)), EVERY_WORD if WORD_BREAK in ids[1:-1] else 0.0
+    absence, stress = np.zeros(len(ids), np.float32), np.zeros(len(ids), np.uint8)
+    return Phonemes(symbols, _ONE_HOT, np.frombuffer(ids, np.uint8), absence, stress, "arpabet", breaks)
 
 
 def parse_arpabet(text: str, notation: str) -> Phonemes:

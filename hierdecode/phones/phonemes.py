@@ -49,7 +49,8 @@ BREAK = sound(BREAK_SYMBOL, "|")
 @dataclass(frozen=True, eq=False, repr=False)
 class Phonemes:
     symbols: tuple[str, ...]  # as shown to users; one that is implied but not written stands in parentheses
-    weights: np.ndarray  # float32[T, phones + 1]: the phones, or the word break (last), that a symbol stands for
+    meanings: np.ndarray  # float32[kinds, phones + 1]: the phones, or the word break (last), that a symbol stands for
+    kinds: np.ndarray  # [T]: each symbol's row of those
     absence: np.ndarray  # float32[T]: the probability that a dictionary has nothing for the symbol
     stress: np.ndarray  # uint8[T]
     notation: str
@@ -66,9 +67,11 @@ class Phonemes:
         last = None
         kept = [(last := item) for item in sounds if item is not last or item.symbol != BREAK_SYMBOL]
         symbols, rows, absence, stress = zip(*kept, strict=True) if kept else ((), (), (), ())
+        kinds = {row: kind for kind, row in enumerate(dict.fromkeys(rows))}
         return cls(
             symbols,
-            np.frombuffer(b"".join(rows), np.float32).reshape(-1, len(phone_set) + 1),
+            np.frombuffer(b"".join(kinds), np.float32).reshape(-1, len(phone_set) + 1),
+            np.fromiter(map(kinds.__getitem__, rows), np.int32, len(rows)),
             np.array(absence, np.float32),
             np.array(stress, np.uint8),
             notation,
@@ -91,6 +94,11 @@ class Phonemes:
         return replace(self.from_sounds(sounds + old[done:], self.notation, self.break_probability), spelt=tuple(spelt))
 
     @property
+    def weights(self) -> np.ndarray:
+        """float32[T, phones + 1]: the meaning of each symbol."""
+        return self.meanings[self.kinds]
+
+    @property
     def optional(self) -> np.ndarray:
         """bool[T]: the symbols that may well have no counterpart in a dictionary."""
         return self.absence > 0
@@ -98,7 +106,7 @@ class Phonemes:
     @property
     def phone_ids(self) -> np.ndarray:
         """The likeliest phone of each row."""
-        return self.weights.argmax(axis=1)
+        return self.meanings.argmax(axis=1)[self.kinds]
 
     def likeliest_phones(self) -> tuple[int, ...]:
         """The phone ids of the first reading: no breaks, and nothing for a symbol that is likelier absent."""
@@ -106,12 +114,13 @@ class Phonemes:
 
     def readings(self, n: int) -> list[Reading]:
         """The `n` likeliest sequences of phone ids, without breaks."""
-        if n == 1 or (not self.absence.any() and np.count_nonzero(self.weights) == len(self)):
+        rows = self.weights
+        if n == 1 or (not self.absence.any() and np.count_nonzero(rows) == len(self)):
             absence = self.absence.astype(float)
-            kept = self.weights[:, :-1].max(axis=1) * (1 - absence) > absence + self.weights[:, -1]
+            kept = rows[:, :-1].max(axis=1) * (1 - absence) > absence + rows[:, -1]
             return [Reading(tuple(self.phone_ids[kept].tolist()), 1.0, tuple(self.stress[kept].tolist()))]
         paths = [Reading((), 1.0, ())]
-        for weights, absence, stress in zip(self.weights, self.absence.tolist(), self.stress.tolist(), strict=True):
+        for weights, absence, stress in zip(rows, self.absence.tolist(), self.stress.tolist(), strict=True):
             ways = [Reading((), absence + weights.item(-1), ())]
             for phone in weights[:-1].nonzero()[0].tolist():
                 ways.append(Reading((phone,), weights.item(phone) * (1 - absence), (stress,)))

@@ -4,6 +4,8 @@ from libcpp.vector cimport vector
 cdef struct Token:
     float cost  # with look-ahead: what pruning compares
     float paid  # without it
+    float toll  # the part of the look-ahead that comes from the evidence
+    float end_gap  # its branch's
     int node, state
     int trace, move  # its last records in the Backpointers
     int departure  # between words: the trace that the next word will start from

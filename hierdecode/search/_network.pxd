@@ -24,7 +24,9 @@ cdef struct Node:  # a place in the graph, reached with a language-model history
     float loop_cost
 
 cdef struct Branch:
+    uint64_t reach  # its target's
     float look_ahead  # at most the cost of any word that can still be reached
+    float end_gap  # how much more the cheapest word costs that ends at the target
     int target, first_successor
     unsigned short unit, child  # which of the place's children
 
@@ -68,6 +70,7 @@ cdef class Network:
     cdef int clear(self) except -1 nogil
     cdef bint is_full(self) noexcept nogil
     cdef int node_at(self, int place, int history) except -1 nogil
+    cdef int open_root(self, int node) except -1 nogil
     cdef int follow(self, int node, int branch) except -1 nogil
     cdef int find_again(self, int place, int history) except -1 nogil
     cdef int add_node(self, int place, int history, int first_successor, int fallback, float cost) except -1 nogil
@@ -80,7 +83,8 @@ cdef class Network:
     cdef float least_cost(self, size_t* at, int end_entry) noexcept nogil
     cdef Successor successor(self, int entry) noexcept nogil
     cdef int list_successors(self, int history) except -1 nogil
-    cdef void sort_successors(self, int first) noexcept nogil
+    cdef void mark(self, Successor successor) noexcept nogil
+    cdef int list_marked(self) except -1 nogil
 
     cdef inline float unit_cost(self, int place, int unit) noexcept nogil:
         if place < self.first_loop_place:

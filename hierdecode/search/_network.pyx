@@ -9,7 +9,7 @@ from libc.math cimport INFINITY
 from libcpp.algorithm cimport lower_bound, sort
 
 from hierdecode.language._automaton cimport advance, view_of
-from hierdecode.search._bits cimport address, bit, hash_pair, lowest_bit
+from hierdecode.search._bits cimport address, bit, hash_pair, lowest_bit, prefetch
 
 import numpy as np
 
@@ -83,7 +83,7 @@ cdef class Network:
 
     cdef int node_at(self, int place, int history) except -1 nogil:
         """For roots and the loop, which many ways lead to. Inside a tree, `follow` needs no table."""
-        cdef int node = self.slot_of(place, history).node, shorter, fallback = NONE, first, count, loop
+        cdef int node = self.slot_of(place, history).node, shorter, fallback = NONE
         cdef vector[Slot] old
         cdef Slot slot
         if node != NONE:
@@ -91,22 +91,7 @@ cdef class Network:
         shorter = self.words.backoff_state[history]
         if shorter != NONE:
             fallback = self.node_at(place, shorter)
-        if self.first_successors[history] == NOT_YET:
-            self.list_successors(history)
-        first = self.first_successors[history]
-        if place > 0:
-            first = lower_bound(self.successors.begin() + first + 1,
-                                self.successors.begin() + first + 1 + self.successors[first].entry,
-                                Successor(self.places[place].first_entry, 0), by_entry) - self.successors.begin() - 1
-        node = self.add_node(place, history, first + 1, fallback, self.lm_weight * self.words.backoff_cost[history])
-        if place == 0 and self.loop_root != NONE:
-            count = self.successors[first].entry
-            if fallback == NONE or (count and self.successors[first + count].entry == self.entry_count - 1):
-                loop = self.node_at(self.loop_root, history)
-                self.nodes[node].loop = loop
-            else:
-                self.nodes[node].loop = self.nodes[fallback].loop
-                self.nodes[node].loop_cost = self.nodes[node].fallback_cost + self.nodes[fallback].loop_cost
+        node = self.add_node(place, history, NOT_YET, fallback, self.lm_weight * self.words.backoff_cost[history])
         self.slots_used += 1
         if 2 * self.slots_used > self.slots.size():
             old.assign(4 * self.slots.size(), Slot(NONE, NONE, NONE))
@@ -116,6 +101,27 @@ cdef class Network:
                     self.slot_of(slot.place, slot.history)[0] = slot
         self.slot_of(place, history)[0] = Slot(place, history, node)
         return node
+
+    cdef int open_root(self, int node) except -1 nogil:
+        """Find the successors of a node from `node_at`, and the way into the loop. Many roots are never left."""
+        cdef Node root = self.nodes[node]
+        if self.first_successors[root.history] == NOT_YET:
+            self.list_successors(root.history)
+        cdef int first = self.first_successors[root.history] + 1
+        cdef int end = first + self.successors[first - 1].entry
+        root.first_successor = first
+        if root.place > 0:
+            root.first_successor = lower_bound(self.successors.begin() + first, self.successors.begin() + end,
+                                               Successor(self.places[root.place].first_entry, 0),
+                                               by_entry) - self.successors.begin()
+        elif self.loop_root != NONE:
+            if root.fallback == NONE or (first < end and self.successors[end - 1].entry == self.entry_count - 1):
+                root.loop = self.node_at(self.loop_root, root.history)
+            else:
+                root.loop = self.nodes[root.fallback].loop
+                root.loop_cost = root.fallback_cost + self.nodes[root.fallback].loop_cost
+        self.nodes[node] = root
+        return 0
 
     cdef int follow(self, int node, int branch) except -1 nogil:
         """The node at the end of one of this node's own branches."""
@@ -169,6 +175,9 @@ cdef class Network:
 
     cdef int add_node(self, int place, int history, int first_successor, int fallback, float cost) except -1 nogil:
         cdef uint64_t reach = ~<uint64_t>0 if place < self.roots else self.places[place].groups  # any pause may follow
+        prefetch(self.places + self.places[place].first_child)  # the search mostly waits for memory
+        prefetch(self.successors.data() + max(first_successor, 0))
+        prefetch(self.nodes.data() + max(fallback, 0))
         self.nodes.push_back(Node(reach, 0, place, history, first_successor, NOT_YET, NOT_YET, fallback, cost, INFINITY,
                                   NOT_YET, NOT_YET, NONE, 0))
         return self.nodes.size() - 1
@@ -181,16 +190,18 @@ cdef class Network:
 
     cdef int expand(self, int node) except -1 nogil:
         """Work out the node's branches, and those of its fallbacks."""
+        cdef int child, shorter, fallback = self.nodes[node].fallback
+        if fallback != NONE and self.nodes[fallback].first_branch == NOT_YET:
+            self.expand(fallback)
+        if self.nodes[node].first_successor == NOT_YET:
+            self.open_root(node)
         cdef Node* built = &self.nodes[node]
-        if built.fallback != NONE and self.nodes[built.fallback].first_branch == NOT_YET:
-            self.expand(built.fallback)
         cdef const GraphNode* place = &self.places[built.place]
         cdef const GraphNode* children = &self.places[place.first_child]
         cdef size_t at = built.first_successor
         cdef bint in_loop = built.place >= self.first_loop_place  # whose nodes all lead to the same entry
-        cdef Branch branch = Branch(INFINITY, NOT_YET, 0, 0, 0)
-        cdef int child, fallback, shorter
-        cdef float paid
+        cdef Branch branch = Branch(place.groups, INFINITY, 0, NOT_YET, 0, 0, 0)
+        cdef float paid, ending
         while not in_loop and self.successors[at].entry < place.end_own:
             at += 1
         built.first_branch = self.branches.size()
@@ -200,15 +211,20 @@ cdef class Network:
             branch.child, branch.first_successor = child, at
             if in_loop:
                 branch.unit, branch.look_ahead = child, self.successors[at].cost
+                ending = branch.look_ahead
             elif self.successors[at].entry < children[child].end_entry:
-                branch.unit, branch.look_ahead = children[child].unit, self.least_cost(&at, children[child].end_entry)
+                branch.unit, branch.reach = children[child].unit, children[child].groups
+                ending = self.least_cost(&at, children[child].end_own)
+                branch.look_ahead = min(ending, self.least_cost(&at, children[child].end_entry))
             else:
                 continue
             fallback, paid = built.fallback, 0
             shorter = self.branch_for(&fallback, branch.unit, &paid)
             if shorter != NONE:
-                paid += self.branches[shorter].look_ahead
-                branch.look_ahead = min(branch.look_ahead, built.fallback_cost + paid)
+                paid += built.fallback_cost + self.branches[shorter].look_ahead
+                branch.look_ahead = min(branch.look_ahead, paid)
+                ending = min(ending, paid + self.branches[shorter].end_gap)
+            branch.end_gap = ending - branch.look_ahead
             self.branches.push_back(branch)
             built.groups |= bit(branch.unit >> self.shift)
             built.cheapest_branch = min(built.cheapest_branch,
@@ -269,21 +285,29 @@ cdef class Network:
         Before them stands their number, and after them an entry beyond all others.
         """
         cdef int first = self.successors.size(), arc, word, at
+        cdef int first_arc = self.words.first_arc[history], end_arc = self.words.first_arc[history + 1]
+        cdef bint is_long = history == 0 or end_arc - first_arc >= SHORT_LIST
         cdef Successor successor
         self.successors.push_back(Successor(0, 0))
-        for arc in range(self.words.first_arc[history], self.words.first_arc[history + 1]):
+        for arc in range(first_arc, end_arc):
             word = self.words.arc_word[arc]
             for at in range(self.word_starts[word], self.word_starts[word + 1]):
                 successor = self.word_entries[at]
                 successor.cost += self.lm_weight * self.words.arc_cost[arc]
-                self.successors.push_back(successor)
+                if is_long:
+                    self.mark(successor)
+                else:
+                    self.successors.push_back(successor)
         if history == 0:
             for at in range(self.entry_count):
                 if self.entries[at].word < 0 and self.entries[at].unlisted_cost < INFINITY:
                     successor = self.successor(at)
                     successor.cost += self.lm_weight * self.entries[at].unlisted_cost
-                    self.successors.push_back(successor)
-        self.sort_successors(first + 1)
+                    self.mark(successor)
+        if is_long:
+            self.list_marked()
+        else:
+            sort(self.successors.begin() + first + 1, self.successors.end(), by_entry)
         self.successors[first].entry = self.successors.size() - first - 1
         self.successors.push_back(Successor(self.entry_count, INFINITY))
         self.first_successors[history] = first
@@ -295,20 +319,20 @@ cdef class Network:
             self.blocks.push_back(successor)
         return 0
 
-    cdef void sort_successors(self, int first) noexcept nogil:
-        cdef int end = self.successors.size(), at, block, entry
+    cdef inline void mark(self, Successor successor) noexcept nogil:
+        """Entries are distinct, so a bitmap sorts them in linear time."""
+        self.sorting_costs[successor.entry] = successor.cost
+        self.sorting_marks[successor.entry >> 6] |= bit(successor.entry & 63)
+
+    cdef int list_marked(self) except -1 nogil:
+        cdef uint64_t* all_marks = self.sorting_marks.data()
         cdef uint64_t marks
-        if end - first < SHORT_LIST:
-            sort(self.successors.begin() + first, self.successors.end(), by_entry)
-            return
-        for at in range(first, end):  # entries are distinct, so a bitmap sorts them in linear time
-            entry = self.successors[at].entry
-            self.sorting_costs[entry] = self.successors[at].cost
-            self.sorting_marks[entry >> 6] |= bit(entry & 63)
+        cdef int block, entry
         for block in range(<int>self.sorting_marks.size()):
-            marks, self.sorting_marks[block] = self.sorting_marks[block], 0
-            while marks:
-                entry = 64 * block + lowest_bit(marks)
-                self.successors[first] = Successor(entry, self.sorting_costs[entry])
-                first += 1
-                marks &= marks - 1
+            if all_marks[block]:
+                marks, all_marks[block] = all_marks[block], 0
+                while marks:
+                    entry = 64 * block + lowest_bit(marks)
+                    self.successors.push_back(Successor(entry, self.sorting_costs[entry]))
+                    marks &= marks - 1
+        return 0

@@ -7,18 +7,19 @@ from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport nth_element
 from libcpp.vector cimport vector
 
+from hierdecode.search._backpointers cimport Backpointers, Link, Move, Token, Trace
 from hierdecode.search._bits cimport address, bit, hash_pair, lowest_bit, prefetch
 from hierdecode.search._graph cimport WORD_END
 from hierdecode.search._network cimport NONE, NOT_YET, Branch, Ending, Network, Node
-from hierdecode.search._backpointers cimport Link, Move, Token, Trace, Backpointers
+from hierdecode.search._outlook cimport Arc, Outlook, Prices, Tolls, affordable, arc_cost, least_toll
 
 cdef enum:
     BEATEN = -2
-    LEVELS = 32
     TOKENS_AHEAD = 4
     TOKENS_BETWEEN_SIGNAL_CHECKS = 500_000
 
 cdef float UNLIMITED = 1e30  # unlike infinity, it keeps out what is impossible
+cdef float NEXT_WORD_COST = 1.8  # tuned for the fewest search errors with a given number of tokens
 
 cdef struct State:  # topology.STATE
     uint64_t next_groups
@@ -29,35 +30,12 @@ cdef struct State:  # topology.STATE
     int first_stay, end_stay
     int guess_offset
 
-cdef struct Arc:  # topology.ARC
-    int target, column
-    float cost
-
 cdef struct Span:  # of arcs
     int first, end
 
 cdef struct Final:
     double cost
     int trace, move
-
-cdef cppclass Prices:  # what entering each unit costs at least, in this step
-    vector[float] of_unit
-    float lowest, levels_per_cost
-    uint64_t groups_up_to[LEVELS]
-
-
-cdef inline uint64_t affordable(const Prices* prices, float budget) noexcept nogil:
-    cdef float level = (budget - prices.lowest) * prices.levels_per_cost
-    return prices.groups_up_to[<int>min(level, LEVELS - 1)] if level >= 0 else 0
-
-
-cdef inline float arc_cost(const Arc* arc, const float* row, bint reading) noexcept nogil:
-    """Infinite for an arc of the other kind."""
-    if reading:
-        return arc.cost + row[arc.column] if arc.column >= 0 else INFINITY
-    if arc.column == NONE:
-        return arc.cost
-    return arc.cost + max(row[-2 - arc.column], 0) if arc.column < 0 and row else INFINITY
 
 
 @cython.final
@@ -67,15 +45,15 @@ cdef class Viterbi:
     cdef readonly int time
     cdef readonly long long token_count, word_count
     cdef readonly int most_tokens
-    cdef object topology, derived_arrays
+    cdef object topology, prospect_array
+    cdef Outlook outlook
     cdef const State* states
     cdef const Arc* arcs
     cdef const Span* entries
     cdef const unsigned char* next_units
     cdef const uint64_t* prospects
-    cdef const Arc* cheapest_entries
     cdef const unsigned char* end_columns
-    cdef int unit_count, shift, set_bytes, cheapest_count, columns
+    cdef int unit_count, shift, set_bytes, columns
     cdef bint has_deletions, keeps_links, keeps_moves
     cdef float beam, word_beam
     cdef size_t max_tokens
@@ -83,15 +61,16 @@ cdef class Viterbi:
     cdef vector[Token] tokens, earlier
     cdef vector[int] slots, waiting
     cdef vector[float] ranking, last_row
-    cdef Prices prices
+    cdef const Prices* prices
+    cdef const Tolls* tolls  # for the tokens that have read the latest row
     cdef float best, limit, margin  # no token may cost more than `limit`, which follows `best` at `margin`
     cdef double offset  # taken off all live costs, so that they stay small and precise
 
     def __init__(self, Network network):
-        self.network, self.backpointers = network, Backpointers()
+        self.network, self.backpointers, self.outlook = network, Backpointers(), Outlook()
         self.slots.assign(1024, NONE)
         self.unit_count, self.shift = network.unit_count, network.shift
-        self.prices.of_unit.resize(self.unit_count)
+        self.prices = &self.outlook.prices
         columns = network.graph.end_columns
         if columns is not None:
             if (columns.dtype, columns.shape) != ("uint8", (network.entry_count,)):
@@ -108,12 +87,11 @@ cdef class Viterbi:
         self.next_units = <const unsigned char*>address(topology.next_units)
         self.states, self.arcs = <const State*>address(topology.states), <const Arc*>address(topology.arcs)
         self.entries = <const Span*>address(topology.entries)
-        # Two threads may both work these out, and the topology keeps only one's.
-        self.derived_arrays = prospects, cheapest = topology.prospects, topology.cheapest_entries
-        self.prospects = <const uint64_t*>address(prospects)
-        self.cheapest_entries, self.cheapest_count = <const Arc*>address(cheapest), len(cheapest)
-        self.has_deletions = any(self.cheapest_entries[at].column < 0 for at in range(self.cheapest_count))
+        self.prospect_array = topology.prospects  # two threads may both work it out, and the topology keeps only one's
+        self.prospects = <const uint64_t*>address(self.prospect_array)
         self.beam, self.word_beam, self.max_tokens = min(beam, 1e9), min(word_beam, beam, 1e9), max_tokens
+        self.outlook.begin(topology, self.beam, NEXT_WORD_COST * self.network.lm_weight)
+        self.tolls, self.has_deletions = &self.outlook.tolls[0], self.outlook.deletion_count
         self.keeps_links, self.keeps_moves = keeps_links, keeps_moves
         self.time = self.token_count = self.word_count = self.most_tokens = 0
         self.offset, self.best, self.limit, self.margin = 0, 0, self.beam, self.beam
@@ -122,16 +100,18 @@ cdef class Viterbi:
         self.backpointers.clear()
         self.backpointers.traces.push_back(Trace(0, NONE, NONE, 0, 0, 0, history))
         self.backpointers.moves.push_back(Move(NONE, 0, 0, NONE, NONE, False))
-        self.offer(Token(0, 0, self.network.node_at(0, history), 0, 0, 0, 0, 0))
+        self.offer(Token(0, 0, 0, 0, self.network.node_at(0, history), 0, 0, 0, 0, 0))
 
-    def feed(self, const float[:, ::1] costs):
+    def feed(self, const float[:, ::1] costs, bint look_ahead):
         if self.topology is None or costs.shape[1] < max(self.topology.columns, self.columns):
             raise ValueError("the costs have too few columns for the topology")
         cdef Py_ssize_t step
         cdef long long checked = self.token_count
         with nogil:
+            self.outlook.foresee(&costs[0, 0], costs.shape[0] * look_ahead, costs.shape[1])
+            self.tolls = &self.outlook.tolls.back()  # all free, as the last rows fed left it
             for step in range(costs.shape[0]):
-                self.step(&costs[step, 0])
+                self.step(&costs[step, 0], &self.outlook.tolls[step * look_ahead])
                 if self.has_deletions or self.end_columns:
                     self.last_row.assign(&costs[step, 0], &costs[step, 0] + costs.shape[1])
                 if self.token_count > checked + TOKENS_BETWEEN_SIGNAL_CHECKS:
@@ -139,7 +119,7 @@ cdef class Viterbi:
                     with gil:
                         PyErr_CheckSignals()
 
-    cdef int step(self, const float* row) except -1 nogil:
+    cdef int step(self, const float* row, const Tolls* tolls) except -1 nogil:
         self.delete_units(between_words=False)
         self.end_words(self.best + self.word_beam)
         self.mark_departures()
@@ -147,6 +127,7 @@ cdef class Viterbi:
         self.backpointers.collect(self.tokens)
         if self.network.is_full():
             self.empty_cache()
+        self.tolls = tolls
         self.read(row)
         return 0
 
@@ -182,10 +163,16 @@ cdef class Viterbi:
         """(cost, trace, move) of every live hypothesis."""
         return [(self.offset + token.cost, token.trace, token.move) for token in self.tokens]
 
-    def ending(self, int trace):
-        """The history after a trace's word, and the cost of ending the sentence there."""
-        cdef int history = self.backpointers.traces[trace].history
-        return history, self.network.final_cost(history)
+    def language_of(self, int trace):
+        """The history after a trace's word, the cost of the words up to it, and that of ending the sentence there."""
+        cdef const Trace* traces = self.backpointers.traces.data()
+        cdef int history = traces[trace].history, after
+        cdef double cost = 0
+        while trace > 0:
+            if traces[trace].entry != NONE:
+                cost += self.network.language_cost(traces[traces[trace].previous].history, traces[trace].entry, &after)
+            trace = traces[trace].previous
+        return history, cost, self.network.final_cost(history)
 
     def settled_trace(self):
         return self.backpointers.common_trace(self.tokens)
@@ -199,7 +186,7 @@ cdef class Viterbi:
         self.time += 1
         if self.earlier.empty():
             return 0
-        self.price_units(row, reading=True)
+        self.outlook.price_units(row, reading=True)
         self.offset += shift
         self.best, self.limit = UNLIMITED, UNLIMITED
         leader = self.best_token(self.earlier)  # it goes first, to set a tight limit for the rest
@@ -208,7 +195,7 @@ cdef class Viterbi:
             self.look_out_for(at + TOKENS_AHEAD)
             token = self.earlier[at]
             if token.cost <= cutoff:
-                token.cost -= shift
+                token.cost -= shift + token.toll
                 token.paid -= shift
                 self.stay(token, row)
                 self.enter(token, row, reading=True)
@@ -222,11 +209,7 @@ cdef class Viterbi:
             return
         cdef const Node* node = &self.network.nodes[self.earlier[token].node]
         prefetch(self.network.nodes.data() + max(node.fallback, 0))
-        if node.first_branch == NOT_YET:
-            prefetch(&self.network.successors[node.first_successor])
-            prefetch(&self.network.places[self.network.places[node.place].first_child])
-        else:
-            prefetch(self.network.branches.data() + node.first_branch)
+        prefetch(self.network.branches.data() + max(node.first_branch, 0))
 
     cdef float cutoff(self) except? -1 nogil:
         """The beam's edge, drawn in if too many tokens are inside it; the next step's margin follows."""
@@ -245,13 +228,18 @@ cdef class Viterbi:
     cdef inline int stay(self, const Token& token, const float* row) except -1 nogil:
         cdef const Arc* arc
         cdef Token moved = token
+        cdef uint64_t reach = self.network.nodes[token.node].reach
         cdef float cost
         cdef int at
+        moved.toll = self.tolls.next_word
+        if not self.is_between_words(token):
+            moved.toll = least_toll(self.tolls, reach, token.end_gap)
         for at in range(self.states[token.state].first_stay, self.states[token.state].end_stay):
             arc = &self.arcs[at]
             cost = arc.cost + row[arc.column]
-            if token.cost + cost <= self.limit and self.prospects[arc.target] & self.network.nodes[token.node].reach:
-                moved.cost, moved.paid, moved.state = token.cost + cost, token.paid + cost, arc.target
+            moved.cost = token.cost + cost + moved.toll
+            if moved.cost <= self.limit and self.prospects[arc.target] & reach:
+                moved.paid, moved.state = token.paid + cost, arc.target
                 self.move(token, moved, arc.column, NONE)
         return 0
 
@@ -261,7 +249,7 @@ cdef class Viterbi:
         cdef uint64_t groups = state.next_groups & self.network.nodes[token.node].reach
         cdef float paid = token.paid + state.exit_cost
         if groups and not self.is_between_words(token):  # inside a word, look-ahead can only rise
-            groups &= affordable(&self.prices, self.limit - token.cost - state.exit_cost)
+            groups &= affordable(self.prices, self.limit - token.cost - state.exit_cost)
         if not groups:
             return 0
         self.branch_out(token, token.node, paid, groups, row, reading)
@@ -283,7 +271,7 @@ cdef class Viterbi:
             self.network.expand(node)
         while groups and node != NONE:
             level = self.network.nodes[node]
-            chosen = groups & level.groups & affordable(&self.prices, self.limit - paid - level.cheapest_branch)
+            chosen = groups & level.groups & affordable(self.prices, self.limit - paid - level.cheapest_branch)
             while chosen:
                 group = lowest_bit(chosen)
                 chosen &= chosen - 1
@@ -314,20 +302,26 @@ cdef class Viterbi:
         """Go down one branch, along each arc that enters its unit."""
         cdef Branch branch = self.network.branches[at]
         paid += self.network.unit_cost(self.network.nodes[node].place, branch.unit)
-        if paid + branch.look_ahead + self.prices.of_unit[branch.unit] > self.limit:
+        cdef float room = self.limit - paid - branch.look_ahead - self.prices.of_unit[branch.unit], toll
+        if room < 0:
+            return 0
+        toll = least_toll(self.tolls, branch.reach, branch.end_gap)
+        if room < toll:
             return 0
         cdef int context = self.states[token.state].context
         cdef Span entries = Span(~context, ~context + 1)
         if context >= 0:
             entries = self.entries[<size_t>context * self.unit_count + branch.unit]
         cdef Token moved = token
-        moved.trace = token.departure
-        moved.node = branch.target if branch.target != NOT_YET else self.network.follow(node, at)
-        for at in range(entries.first, entries.end):
-            moved.paid = paid + arc_cost(&self.arcs[at], row, reading)
-            moved.cost, moved.state = moved.paid + branch.look_ahead, self.arcs[at].target
-            if moved.cost <= self.limit and self.prospects[moved.state] & self.network.nodes[moved.node].reach:
-                self.move(token, moved, self.arcs[at].column, branch.unit)
+        cdef int arc
+        moved.trace, moved.node, moved.toll, moved.end_gap = token.departure, branch.target, toll, branch.end_gap
+        for arc in range(entries.first, entries.end):
+            moved.paid = paid + arc_cost(&self.arcs[arc], row, reading)
+            moved.cost, moved.state = moved.paid + branch.look_ahead + toll, self.arcs[arc].target
+            if moved.cost <= self.limit and self.prospects[moved.state] & branch.reach:
+                if moved.node == NOT_YET:
+                    moved.node = self.network.follow(node, at)
+                self.move(token, moved, self.arcs[arc].column, branch.unit)
         return 0
 
     cdef int delete_units(self, bint between_words) except -1 nogil:
@@ -338,7 +332,7 @@ cdef class Viterbi:
         cdef Token token
         cdef size_t at
         if not between_words or self.time == 0:
-            self.price_units(row, reading=False)
+            self.outlook.price_units(row, reading=False)
         self.waiting.clear()
         for at in range(self.tokens.size()):
             if self.is_between_words(self.tokens[at]) == between_words:
@@ -346,6 +340,7 @@ cdef class Viterbi:
         at = 0
         while at < self.waiting.size():  # `move` adds to it
             token = self.tokens[self.waiting[at]]
+            token.cost -= token.toll
             self.enter(token, row, reading=False)
             at += 1
         return 0
@@ -354,10 +349,11 @@ cdef class Viterbi:
         cdef const State* state
         cdef Token token
         cdef int at, ending
+        limit -= self.tolls.next_word
         for at in range(<int>self.tokens.size()):
             token = self.tokens[at]
             state = &self.states[token.state]
-            if token.cost > limit or state.junction == NONE or self.is_between_words(token):
+            if token.cost - token.toll + token.end_gap > limit or state.junction == NONE or self.is_between_words(token):
                 continue
             if self.network.nodes[token.node].reach & bit(WORD_END):
                 if self.network.nodes[token.node].first_ending == NOT_YET:
@@ -376,8 +372,9 @@ cdef class Viterbi:
             ending.target = self.network.node_at(root, ending.history)
         if self.end_columns:
             token.paid += self.last_row[self.end_columns[ending.entry]]
-        token.cost = token.paid = token.paid + ending.cost
-        token.node = ending.target
+        token.paid += ending.cost
+        token.cost = token.paid + self.tolls.next_word
+        token.node, token.toll, token.end_gap = ending.target, self.tolls.next_word, 0
         self.word_count += 1
         cdef Trace trace = Trace(self.offset + token.paid, source, ending.entry, self.time, token.state, root,
                                  ending.history)
@@ -443,7 +440,7 @@ cdef class Viterbi:
                 return self.slots[slot]
             slot = (slot + 1) & mask
         self.slots[slot] = self.tokens.size()
-        self.tokens.push_back(Token(INFINITY, INFINITY, token.node, token.state, token.trace, 0, 0, slot))
+        self.tokens.push_back(Token(INFINITY, INFINITY, token.toll, token.end_gap, token.node, token.state, token.trace, 0, 0, slot))
         return self.slots[slot]
 
     cdef int rehash(self, size_t size) except -1 nogil:
@@ -474,27 +471,6 @@ cdef class Viterbi:
         for at in range(self.tokens.size()):
             self.tokens[at].node = self.network.find_again(held[at].place, held[at].history)
         return self.rehash(self.slots.size())
-
-    cdef void price_units(self, const float* row, bint reading) noexcept nogil:
-        cdef Prices* prices = &self.prices
-        cdef const Arc* arc
-        cdef int unit, at
-        prices.lowest, prices.levels_per_cost = UNLIMITED, (LEVELS - 1) / self.beam
-        for unit in range(self.unit_count):
-            prices.of_unit[unit] = UNLIMITED
-        for at in range(self.cheapest_count):
-            arc = &self.cheapest_entries[at]
-            prices.of_unit[arc.target] = min(prices.of_unit[arc.target], arc_cost(arc, row, reading))
-        for unit in range(self.unit_count):
-            prices.lowest = min(prices.lowest, prices.of_unit[unit])
-        for at in range(LEVELS):
-            prices.groups_up_to[at] = 0
-        for unit in range(self.unit_count):
-            if prices.of_unit[unit] < UNLIMITED:
-                at = <int>min((prices.of_unit[unit] - prices.lowest) * prices.levels_per_cost, LEVELS - 1)
-                prices.groups_up_to[at] |= bit(unit >> self.shift)
-        for at in range(1, LEVELS):
-            prices.groups_up_to[at] |= prices.groups_up_to[at - 1]
 
     cdef inline bint is_between_words(self, const Token& token) noexcept nogil:
         return self.network.nodes[token.node].place < self.network.roots

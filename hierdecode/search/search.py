@@ -13,7 +13,8 @@ from hierdecode.search._viterbi import Viterbi
 from hierdecode.search.graph import Graph
 from hierdecode.search.topology import Topology
 
-CACHE_BYTES = 16 << 20
+CACHE_BYTES = 32 << 20
+BLIND_BEAM = 1.12  # widens the pruning enough to make up for feeding without look-ahead
 
 WordArcs = tuple[np.ndarray, np.ndarray]  # a lattice's arcs, and its nodes' steps
 
@@ -63,7 +64,8 @@ class Outcome:
     complete: bool  # if not, the input stopped where no sentence can, and this is the best beginning of one
     statistics: Statistics
     history: int  # the word automaton's state after the last word
-    end_cost: float  # what the word automaton charged for ending there
+    language_cost: float  # what the word automaton charged for the words
+    end_cost: float  # and for ending there
 
     @property
     def columns(self) -> np.ndarray:
@@ -91,7 +93,7 @@ class Search:
     def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **records: Any) -> Outcome:
         self.begin(topology, pruning, **records)
         for costs in cost_blocks:
-            self.feed(costs)
+            self.feed(costs, look_ahead=True)
         return self.finish()
 
     def begin(
@@ -107,12 +109,15 @@ class Search:
         self._finals = []
         self._viterbi.begin(topology, pruning.beam, pruning.word_beam, pruning.max_tokens, lattice, moves, history)
 
-    def feed(self, costs: np.ndarray) -> None:
-        """Read `costs[steps, columns]`: negative natural logs, infinite where a column is impossible."""
+    def feed(self, costs: np.ndarray, look_ahead: bool = False) -> None:
+        """Read `costs[steps, columns]`: negative natural logs, infinite where a column is impossible.
+
+        With `look_ahead`, pruning uses the later of these steps. That is quicker, but depends on where blocks are cut.
+        """
         costs = np.ascontiguousarray(costs, np.float32)
         if not costs.min(initial=0) > -1e20:
             raise ValueError("a cost is NaN or minus infinity")
-        self._viterbi.feed(costs)
+        self._viterbi.feed(costs, look_ahead)
 
     def partial(self) -> tuple[list[Span], int]:
         """The best words so far, and how many of them no later evidence can change."""
@@ -137,8 +142,8 @@ class Search:
             self._finals = [(viterbi.leader() or (0.0, 0, 0))[:3]]
         cost, trace, move = min(self._finals)
         statistics = Statistics(viterbi.time, viterbi.token_count, viterbi.most_tokens, viterbi.word_count)
-        moves, (history, end_cost) = viterbi.backpointers.moves_to(move), viterbi.ending(trace)
-        return Outcome(cost, self._words(trace), moves, complete, statistics, history, end_cost if complete else 0.0)
+        moves, (history, language, end) = viterbi.backpointers.moves_to(move), viterbi.language_of(trace)
+        return Outcome(cost, self._words(trace), moves, complete, statistics, history, language, end if complete else 0)
 
     def word_arcs(self, beam: float) -> WordArcs:
         """If `begin` asked for a lattice. Before `finish`, it leads to the words that live hypotheses have ended."""

@@ -20,6 +20,7 @@ units out, and the search then checks each one that is left.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -57,6 +58,16 @@ def group_shift(units: int) -> int:
 def looking_back(column: int) -> int:
     """The column of an arc that reads nothing, but pays `column` of the last step. It is its own inverse."""
     return -2 - column
+
+
+class CheapestArcs(NamedTuple):
+    """ARC records: of those with one column and one `target`, the cheapest."""
+
+    entries: np.ndarray  # that read a step; the target is the unit
+    deletions: np.ndarray  # entries that read none
+    waits: np.ndarray  # stays inside a word; the target is whether the column also enters a unit, and so is a repeat
+    pauses: np.ndarray  # the stays between words that would cost more, or be impossible, inside one
+    joining_cost: float  # the least that it costs more to start a word with no pause after the last
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +108,10 @@ class Topology:
     def units(self) -> int:
         return self.entries.shape[1]
 
+    @property
+    def group_shift(self) -> int:
+        return group_shift(self.units)
+
     @cached_property
     def columns(self) -> int:
         columns = self.arcs["column"]
@@ -116,13 +131,26 @@ class Topology:
                 return prospects
 
     @cached_property
-    def cheapest_entries(self) -> np.ndarray:
-        """ARC records with the unit as `target`: the cheapest way into each unit through each column."""
+    def cheapest_arcs(self) -> "CheapestArcs":
         slots, entering = _spread(self.entries[..., 0].ravel(), self.entries[..., 1].ravel())
-        arcs = self.arcs[entering]
-        arcs["target"] = slots % self.units
-        arcs = arcs[np.argsort(arcs["cost"], kind="stable")]
-        return arcs[np.unique(arcs["column"].astype(np.int64) * self.units + arcs["target"], return_index=True)[1]]
+        entries, (sources, stays) = self.arcs[entering], self._stays
+        in_word, stays = np.zeros(len(self.states), bool), self.arcs[stays]
+        reached = entries["target"]
+        while not in_word[reached].all():
+            in_word[reached] = True
+            reached = stays["target"][in_word[sources]]
+        waits, wait_costs = stays[in_word[sources]], np.full(self.columns, np.inf)
+        np.minimum.at(wait_costs, waits["column"], waits["cost"])
+        pauses = stays[stays["cost"] < wait_costs[stays["column"]]]
+        context_costs = np.full(len(self.entries), 1e6)
+        np.minimum.at(context_costs, slots // self.units, entries["cost"])
+        junctions = self.states[self.states["junction"][self.states["junction"] != NO_JUNCTION]]
+        joining = junctions["exit_cost"] + context_costs[junctions["context"].clip(0)] - context_costs.min()
+        entries["target"], reads = slots % self.units, entries["column"] >= 0
+        waits["target"] = np.bincount(entries["column"][reads], minlength=self.columns)[waits["column"]] > 0
+        pauses["target"] = 0
+        kinds = map(_cheapest, (entries[reads], entries[~reads], waits, pauses))
+        return CheapestArcs(next(kinds), next(kinds), next(kinds), next(kinds), max(joining.min(initial=1e6), 0))
 
     @cached_property
     def _stays(self) -> tuple[np.ndarray, np.ndarray]:
@@ -208,6 +236,11 @@ class TopologyBuilder:
         entries = np.stack([bounds[:slots], bounds[1 : slots + 1]], axis=1).reshape(-1, units, 2)
         next_units = np.frombuffer(sets, np.uint8).reshape(len(states), size)
         return Topology(states, np.array(self._arcs, ARC)[order], entries, next_units)
+
+
+def _cheapest(arcs: np.ndarray) -> np.ndarray:
+    arcs = arcs[np.argsort(arcs["cost"], kind="stable")]
+    return arcs[np.unique(arcs["column"].astype(np.int64) * MAX_UNITS + arcs["target"], return_index=True)[1]]
 
 
 def _mask(units: Iterable[int]) -> int:

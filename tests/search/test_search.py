@@ -74,6 +74,18 @@ def test_unpruned_search_equals_brute_force(seed, size):
     outcome = run(search, topology, [costs])
     assert -outcome.cost == pytest.approx(max(totals.values()), abs=1e-3)
     assert totals[" ".join(names[word.entry] for word in outcome.words)] == pytest.approx(-outcome.cost, abs=1e-3)
+    foreseen = search.run(topology, Pruning(), [costs])
+    assert foreseen.cost == pytest.approx(outcome.cost, abs=1e-3)
+    words = [names[word.entry] for word in foreseen.words]
+    assert foreseen.language_cost + foreseen.end_cost == pytest.approx(-model.score(words), abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_looking_ahead_loses_no_path_where_columns_are_impossible(seed):
+    rng, search, topology, *_ = random_problem(seed, guesses=seed % 2)
+    costs = np.where(rng.random((30, COLUMNS)) < 0.15, np.inf, 6 * rng.random((30, COLUMNS)))
+    blind, foreseen = run(search, topology, [costs]), search.run(topology, Pruning(), np.split(costs, [7, 8]))
+    assert (foreseen.complete, foreseen.cost) == (blind.complete, pytest.approx(blind.cost, abs=1e-3))
 
 
 def test_the_loop_for_unknown_words_equals_brute_force():

@@ -74,13 +74,17 @@ def probabilities(matrix: np.ndarray, blank: int, first_frame: int = 0) -> np.nd
     """From probabilities, logits, or logs: natural, negated or to base 10. A frame of zeros is padding."""
     with np.errstate(over="ignore"):
         values = matrix.astype(np.float32)
-    values *= next((scale for scale in (-1, math.log(10)) if _are_logs(values, scale)), 1)
-    highest = values.max(axis=1, keepdims=True)
+    if (scale := _log_scale(values)) != 1:
+        values *= scale
+    highest = row_maxima(values)[0][:, None]
     if not np.isfinite(highest).all():
         frame = first_frame + int(np.isfinite(highest).argmin())
         raise HierdecodeError("holds NaN or infinite values; check the recogniser's output", place=f"frame {frame}")
-    chances = np.exp(values - highest)
-    if len(maybe_plain := np.flatnonzero((highest >= 0) & (highest <= 1 + _ROUNDING))):
+    chances = values - highest
+    np.exp(chances, out=chances)
+    if len(
+        maybe_plain := np.flatnonzero((highest[:, 0] <= 1 + _ROUNDING) & (values[:, 0] >= 0) & (values[:, -1] >= 0))
+    ):
         rows = values[maybe_plain]
         rows[~rows.any(axis=1), blank] = 1
         plain = rows.min(axis=1) >= 0  # whatever their sum: as logits they would say next to nothing
@@ -89,16 +93,30 @@ def probabilities(matrix: np.ndarray, blank: int, first_frame: int = 0) -> np.nd
     return chances
 
 
-def _are_logs(values: np.ndarray, scale: float) -> bool:
-    """Whether `scale` makes natural logs of them: of probabilities that sum to 1, or nearly and have a peak."""
-    logs = values[:_TELLING_FRAMES] * scale
-    logs = logs[logs.any(axis=1)]
-    if not logs.size or logs.shape[1] < 3 or not logs.max() <= _ROUNDING:
+def row_maxima(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Their values and columns. On short rows, `argmax` is several times as fast as `max`."""
+    columns = matrix.argmax(axis=1)
+    return matrix[np.arange(len(matrix)), columns], columns
+
+
+def _log_scale(values: np.ndarray) -> float:
+    """What makes natural logs of them, if they are negated or to base 10."""
+    rows = values[:_TELLING_FRAMES]
+    rows = rows[rows.any(axis=1)]
+    if not rows.size or rows.shape[1] < 3:
+        return 1
+    if _are_logs(-rows):
+        return -1
+    are_natural = not rows.max() <= _ROUNDING or abs(np.exp(rows).sum(axis=1) - 1).max() <= _ROUNDING
+    return math.log(10) if not are_natural and _are_logs(rows * math.log(10)) else 1
+
+
+def _are_logs(logs: np.ndarray) -> bool:
+    """Of probabilities that sum to 1, or nearly and have a peak."""
+    if not logs.max() <= _ROUNDING:
         return False
     chances = np.exp(logs)
     sums, is_peaked = chances.sum(axis=1), chances.max(axis=1) > 0.3
-    if scale > 0 and np.allclose(np.exp(logs / scale).sum(axis=1), 1, atol=_ROUNDING):
-        return False
     return bool(np.where(is_peaked, (sums > 0.85) & (sums < 1 + _ROUNDING), abs(sums - 1) < 0.005).all())
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hierdecode.evidence.ctc.labels import Labels
-from hierdecode.evidence.ctc.matrices import as_matrix, probabilities
+from hierdecode.evidence.ctc.matrices import as_matrix, probabilities, row_maxima
 from hierdecode.evidence.ctc.topology import ctc_topology
 from hierdecode.evidence.ctc.transcription import Spoken, Transcriber
 from hierdecode.evidence.scorer import (
@@ -32,7 +32,7 @@ from hierdecode.search.topology import Topology
 FRAME_SECONDS = 0.02
 
 # Tuned at FRAME_SECONDS on benchmarks/ctc.py's tuning halves.
-_PHONE_DEFAULTS = Defaults(Weights(1.6, 3.0), Pruning(22, 16, 500), guess_cost=0.0, mismatch_cost=1.5)
+_PHONE_DEFAULTS = Defaults(Weights(1.6, 3.0), Pruning(20, 15, 400), guess_cost=0.0, mismatch_cost=1.5)
 _LETTER_DEFAULTS = Defaults(
     Weights(0.65, 0.0),
     Pruning(12, 10, 300),
@@ -52,10 +52,10 @@ _SURE = 0.998  # a run of such blanks, or of one such word piece, is one step
 # Where unknown words can be spelt, the rivals of a sure label, and any label so far behind the best, cost more than a
 # language model can offer. That leaves few paths, and the beam can keep a guess alive beside the longest known word.
 _HOPELESS_COST, _OVERRULING_COST = 9.0, 60.0
-_BINDING_PRUNING = Pruning(45, 45, 100, lattice_beam=10)
+_BINDING_PRUNING = Pruning(45, 30, 60, lattice_beam=10)
 
 _LEAST_CHANCE = 1e-12
-_MOST_CONFUSED_UNITS = 500
+_MOST_MIXED_LABELS = 500
 _BLOCK_FRAMES, _STREAM_SECONDS = 2000, 0.1
 _TELLING_FRAMES = 50
 
@@ -108,14 +108,12 @@ class CtcModel(Scorer):
             observations[:, -2] += _BLANK_COST * self._doublings
         if not self._is_binding:
             return observations
-        least = observations.min(axis=1, keepdims=True)
+        least = -row_maxima(-observations)[0][:, None]
         overrules = observations > np.where(least < -math.log(_SURE), 1, least + _HOPELESS_COST)
         return observations + overrules * np.float32(_OVERRULING_COST)
 
     def observations(self, chances: np.ndarray) -> np.ndarray:
-        merged = self.labels.merged(chances)
-        if self._confusions is not None:
-            merged[:, : len(self.phone_set)] = merged[:, : len(self.phone_set)] @ self._confusions
+        merged = self.labels.merged(chances) if self._mixing is None else chances @ self._mixing
         return -np.log(np.maximum(merged, _LEAST_CHANCE, out=merged), out=merged)
 
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
@@ -129,11 +127,15 @@ class CtcModel(Scorer):
         return probabilities(source, blank), names, blank
 
     @cached_property
-    def _confusions(self) -> np.ndarray | None:
-        """A recogniser is surest of the phone that was said, which may not be what the dictionary has."""
-        if self.spells_letters or len(self.phone_set) > _MOST_CONFUSED_UNITS:
+    def _mixing(self) -> np.ndarray | None:
+        """From labels to columns in one product, if the labels are few."""
+        labels, units = len(self.labels.columns.names), len(self.phone_set)
+        if labels > _MOST_MIXED_LABELS:
             return None
-        return Confusions.typical(_PHONE_ERROR_RATE, self.phone_set).outcomes[:, :-1].T.astype(np.float32)
+        mixing = self.labels.merged(np.eye(labels, dtype=np.float32))
+        if not self.spells_letters:  # a recogniser is surest of the phone said, which may not be the dictionary's
+            mixing[:, :units] @= Confusions.typical(_PHONE_ERROR_RATE, self.phone_set).outcomes[:, :-1].T
+        return np.ascontiguousarray(mixing)
 
 
 class PosteriorFeeder(Feeder):
@@ -153,17 +155,16 @@ class PosteriorFeeder(Feeder):
         return [self._steps(*rest, is_last=True)]
 
     def _steps(self, first_frame: int, chances: np.ndarray, is_last: bool = False) -> Segment:
-        best = chances.argmax(axis=1)
-        highest = chances[np.arange(len(best)), best]
+        highest, best = row_maxima(chances)
         self._leads += np.bincount(best, minlength=len(self._leads))
         if is_last or first_frame >= _TELLING_FRAMES:
             self._labels.columns.check(self._leads)
         is_sure = (highest > _SURE) & (self._labels.are_pieces or best == self._labels.columns.blank)
-        sure = np.hstack([self._sure_label, np.where(is_sure, best, -1)])
+        sure = np.concatenate([[self._sure_label], np.where(is_sure, best, -1)])
         self._sure_label = sure[-1]
         frames = np.flatnonzero(~is_sure | (sure[1:] != sure[:-1]))
-        edges = (np.hstack([frames, len(best)]) + first_frame) * self._model.step_time
-        steps = Segment(self._model.observations(chances[frames]), edges.round(6))
+        edges = (np.concatenate([frames, [len(best)]]) + first_frame) * self._model.step_time
+        steps = Segment(self._model.observations(chances.take(frames, axis=0)), edges.round(6))
         return self._transcriber.add(steps, best[frames], highest[frames], is_last) if self._transcriber else steps
 
 

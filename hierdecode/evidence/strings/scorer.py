@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.evidence.scorer import AlignmentDefaults, Defaults, Evidence, Feeder, Scorer, Segment
+from hierdecode.evidence.scorer import AlignmentDefaults, Defaults, Evidence, Feeder, LazyRows, Scorer, Segment
 from hierdecode.evidence.strings import english, stress
 from hierdecode.evidence.strings.confusions import MAX_CONFUSED_PHONES, USUAL_ERROR_RATE, Confusions
 from hierdecode.evidence.strings.topology import (
@@ -34,7 +35,7 @@ IS_BREAK, IS_ABSENT, _IS_STUTTER, _STRESS_HISTORY = range(-4, 0)
 
 # Tuned on the even lines of two recognisers' output, and on clean and corrupted everyday sentences.
 _ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, least_pause=0, long_gap=50, poor_fit=1.9)
-_DEFAULTS = Defaults(Weights(1.1, 0.6), Pruning(15, 9, 350), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
+_DEFAULTS = Defaults(Weights(1.1, 0.6), Pruning(13.6, 9, 320), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
 _PLAIN = EditCosts(
     first_error=2.0, any_error=2.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
 )
@@ -100,7 +101,7 @@ class EditModel(Scorer):
 
     def evidence(self, phonemes: Phonemes) -> Evidence:
         edges = np.arange(len(phonemes) + 1) if phonemes.edges is None else phonemes.edges
-        segment = Segment(self.observations(phonemes), edges)
+        segment = Segment(LazyRows(len(phonemes), partial(self._rows, phonemes, self._stress(phonemes, 0))), edges)
         return Evidence(self, lambda: [segment], phonemes)
 
     def feeder(self, chunk: object, rate: int | None) -> Feeder:
@@ -108,14 +109,30 @@ class EditModel(Scorer):
 
     def observations(self, phonemes: Phonemes, before: np.ndarray | None = None) -> np.ndarray:
         """`before` is the observation of the symbol before the first."""
-        rows = np.zeros((len(phonemes) + 1, len(self.phone_set) - IS_BREAK), np.float32)
+        histories = self._stress(phonemes, 0 if before is None else int(before[_STRESS_HISTORY]))
+        return self._rows(phonemes, histories, 0, len(phonemes), before)
+
+    def _stress(self, phonemes: Phonemes, before: int) -> np.ndarray | None:
+        if not self.hears_stress:
+            return None
+        is_vowel = stress.vowels_of(self.phone_set)[phonemes.phone_ids] & (phonemes.absence < 0.5)
+        return stress.histories(is_vowel, phonemes.stress, before)
+
+    def _rows(
+        self, phonemes: Phonemes, histories: np.ndarray | None, first: int, end: int, before: np.ndarray | None = None
+    ) -> np.ndarray:
+        rows, known = (
+            np.zeros((end - first + 1, len(self.phone_set) - IS_BREAK), np.float32),
+            slice(max(first - 1, 0), end),
+        )
         rows[0] = 0 if before is None else before
-        rows[1:, :IS_ABSENT], rows[1:, IS_ABSENT] = phonemes.weights * (1 - phonemes.absence[:, None]), phonemes.absence
+        filled, absence = rows[int(first == 0) :], phonemes.absence[known]
+        filled[:, :IS_ABSENT] = phonemes.meanings[phonemes.kinds[known]] * (1 - absence[:, None])
+        filled[:, IS_ABSENT] = absence
         if self._stutters is not None:
             rows[1:, _IS_STUTTER] = (rows[:-1, :IS_BREAK] @ self._stutters * rows[1:, :IS_BREAK]).sum(axis=1)
-        if self.hears_stress:
-            is_vowel = stress.vowels_of(self.phone_set)[phonemes.phone_ids] & (phonemes.absence < 0.5)
-            rows[1:, _STRESS_HISTORY] = stress.histories(is_vowel, phonemes.stress, int(rows[0, _STRESS_HISTORY]))
+        if histories is not None:
+            filled[:, _STRESS_HISTORY] = histories[known]
         return rows[1:]
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:

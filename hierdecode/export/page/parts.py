@@ -105,5 +105,5 @@ def _edited_symbols(
         for name, start, end, *_ in word["phones"]:
             if end > start:
                 at = bisect_right(edges, start) - 1
-                edits[at] = "kept" if phonemes.weights[at, ids[name]] else "changed"
+                edits[at] = "kept" if phonemes.meanings[phonemes.kinds[at], ids[name]] else "changed"
     return list(zip(phonemes.symbols, edits, edges, edges[1:], strict=False))
