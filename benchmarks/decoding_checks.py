@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 from corruption import ERROR_RATES, everyday_utterances
-from decoding_inputs import RECOGNISERS, TITLES, Inputs, Task, by_id
-from measuring import HIERDECODE, Timed, run_timed
+from decoding_inputs import RECOGNISERS, TITLES, Inputs, Task
+from measuring import HIERDECODE, Timed, by_id, run_timed
 
 from hierdecode.lexicon.lexicon import Lexicon
 

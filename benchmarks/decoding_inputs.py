@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from corruption import everyday_utterances
-from measuring import HIERDECODE, SHARED, run_timed
+from measuring import HIERDECODE, SHARED, by_id, run_timed
 
 from hierdecode.io.transcripts import read_transcripts
 from hierdecode.language.ngram.model import LanguageModel
@@ -40,10 +40,6 @@ class Task:
 
     def wer(self, texts: dict[str, str]) -> float:
         return 100 * wer(self.references, texts).rate
-
-
-def by_id(text: str) -> dict[str, str]:
-    return dict(line.partition("\t")[::2] for line in text.splitlines())
 
 
 @dataclass(frozen=True)

@@ -34,3 +34,7 @@ def run_timed(*command: object, stdin: str = "") -> Timed:
             raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
         cpu = after.children_user + after.children_system - before.children_user - before.children_system
         return Timed(done.stdout, done.stderr, cpu, wall, int(peak.read()) * 1024 / 1e6)
+
+
+def by_id(text: str) -> dict[str, str]:
+    return dict(line.partition("\t")[::2] for line in text.splitlines())

@@ -28,6 +28,16 @@ def word_times(decoder: pocketsphinx.Decoder, path: Path, text: str) -> list[tup
     return [(word.start_frame / FRAMES_PER_SECOND, (word.end_frame + 1) / FRAMES_PER_SECOND) for word in words]
 
 
+def spot(keywords: list[str], paths: list[Path], folder: Path) -> list[tuple[str, str, float]]:
+    """File, keyword and score of every candidate, however poor."""
+    (listed := folder / "keywords.list").write_text("".join(f"{keyword} /1e-40/\n" for keyword in keywords))
+    decoder, found = pocketsphinx.Decoder(loglevel="FATAL", kws=str(listed)), []
+    for path in paths:
+        hear(decoder, path)
+        found += [(path.stem, segment.word.strip(), segment.prob) for segment in decoder.seg() or []]
+    return found
+
+
 def main(folder: str, grammar: str | None = None) -> None:
     decoder = pocketsphinx.Decoder(loglevel="FATAL", **({"jsgf": grammar} if grammar else {}))
     for path in sorted(Path(folder).iterdir()):

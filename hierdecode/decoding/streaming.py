@@ -181,8 +181,9 @@ class _Listener:
         if self._recogniser.scorer.adapts and result.words:
             self._adapt(segment.observations[: len(outcome.columns)], outcome.columns)
         sentence_ended = outcome.complete and outcome.end_cost < continuing
+        was_refused = self._sounding_steps > 0 and not result.matched
         self._begin(outcome.history if may_go_on and not sentence_ended else None)
-        return result, bool(result.words or (outcome.words and not result.matched))
+        return result, bool(result.words) or was_refused
 
     def _begin(self, history: int | None) -> None:
         self._observations: list[np.ndarray] = []

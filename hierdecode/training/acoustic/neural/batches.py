@@ -20,7 +20,7 @@ BATCH_STEPS = 1500
 PHONE = np.dtype([("phone", "i4"), ("initial", "i4"), ("start", "f4")])
 _GAP = TAPS - 2  # steps between recordings: no layer sees across it
 _CHANCES = {
-    "few words": 0.12,
+    "few words": 0.35,
     "another part": 0.15,
     "no speech": 0.1,
     "room": 0.3,
@@ -29,6 +29,7 @@ _CHANCES = {
     "distortion": 0.08,
     "colouring": 0.6,
     "narrow band": 0.13,
+    "narrow command": 0.25,
     "lost treble": 0.12,
     "masks": 0.3,
 }
@@ -83,39 +84,42 @@ class Batches:
 
     def _recording(self, pieces: Iterator[Piece], random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         parts: list[np.ndarray] = []
-        phones, speaks = [], False
+        phones, speaks, is_command = [], False, _happens("few words", random)
         while not parts or _happens("another part", random) or (not speaks and random.random() < 0.6):
             if _happens("no speech", random):
                 samples, own = self.surroundings.sound(round(random.uniform(0.5, 4) * RATE), random), self._pause(0)
             else:
-                (samples, own), speaks = self._speech(next(pieces), random), True
+                (samples, own), speaks = self._speech(next(pieces), is_command, random), True
             own["start"] += sum(map(len, parts))
             parts.append(samples * np.float32(10 ** (random.normal(0, 4.5) / 20) / (samples.std() or 1)))
             phones.append(own)
         samples, spoken = self._placed(np.concatenate(parts), speaks, random), np.concatenate(phones)
-        hop = round(STEP * np.exp(random.uniform(-0.13, 0.2)))  # a longer hop is quicker speech at the same pitch
+        pace = random.uniform(-0.5, 0.05) if is_command else random.uniform(-0.13, 0.2)  # lone words are said slowly
+        hop = round(STEP * np.exp(pace))  # a longer hop is quicker speech at the same pitch
+        is_narrow = _happens("narrow command" if is_command else "narrow band", random)
         windows = sliding_window_view(np.pad(samples, OVERHANG, "reflect"), WINDOW)[::hop]
-        inputs = Leveller().feed(frame_powers(windows, _channel(random)), last=True)
+        inputs = Leveller().feed(frame_powers(windows, _channel(is_narrow, random)), last=True)
         if _happens("masks", random):
             _mask(inputs, random)
         spoken["start"] /= hop * FRAMES_PER_STEP
         return inputs, spoken
 
-    def _speech(self, piece: Piece, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def _speech(self, piece: Piece, few: bool, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Some or all of its words, with more or less of the pauses around them. Starts are in samples."""
         spans, pauses = piece.spans, piece.spans["phone"] == self.silence
         initial = pauses | (spans["position"] & WORD_INITIAL > 0)
-        if _happens("few words", random):
-            words = np.hstack([np.flatnonzero(initial & ~pauses), len(spans)])
-            first = random.integers(len(words) - 1)
-            kept = slice(words[first], words[min(first + random.integers(1, 4), len(words) - 1)])
+        if few:  # often the last, which sound most like words on their own
+            words, count = np.hstack([np.flatnonzero(initial & ~pauses), len(spans)]), random.choice([1, 1, 2, 3])
+            first = max(len(words) - 1 - count, 0) if random.random() < 0.5 else random.integers(len(words) - 1)
+            kept = slice(words[first], words[min(first + count, len(words) - 1)])
             kept = slice(kept.start - (kept.start > 0 and pauses[kept.start - 1]), kept.stop)
             spans, pauses, initial = spans[kept], pauses[kept], initial[kept]
         edges = np.hstack([spans["start"], spans["start"][-1] + spans["durations"][-1].sum()])
+        lead, tail = np.round(random.exponential((10, 10) if few else (35, 25))).astype(int)
         if pauses[0]:
-            edges[0] = max(edges[0], edges[1] - 3 - round(random.exponential(35)))
+            edges[0] = max(edges[0], edges[1] - 3 - lead)
         if pauses[-1]:
-            edges[-1] = min(edges[-1], edges[-2] + 3 + round(random.exponential(25)))
+            edges[-1] = min(edges[-1], edges[-2] + 3 + tail)
         phones = np.zeros(len(spans), PHONE)
         phones["phone"], phones["initial"], phones["start"] = spans["phone"], initial, (edges[:-1] - edges[0]) * STEP
         samples = piece.samples[edges[0] * STEP : edges[-1] * STEP].astype(np.float32)
@@ -146,13 +150,13 @@ def _happens(what: str, random: np.random.Generator) -> bool:
     return random.random() < _CHANCES[what]
 
 
-def _channel(random: np.random.Generator) -> np.ndarray:
+def _channel(is_narrow: bool, random: np.random.Generator) -> np.ndarray:
     """Mel filters that hear another throat, through another microphone and line."""
     gains, hertz = np.ones(len(BIN_HERTZ)), BIN_HERTZ + 1
     if _happens("colouring", random):
         decibels = np.interp(np.log1p(hertz / 700), np.linspace(0, 2.52, 8), random.normal(0, 4, 8))
         gains *= 10 ** (decibels / 10) / (1 + (random.uniform(20, 250) / hertz) ** 4)
-    if _happens("narrow band", random):
+    if is_narrow:
         gains /= 1 + (hertz / random.uniform(3300, 3950)) ** random.uniform(20, 100)
         gains /= 1 + (random.choice([20, random.uniform(150, 400)]) / hertz) ** 8
     elif _happens("lost treble", random):
