@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from hierdecode import Decoder, Lexicon
-from hierdecode.evidence.audio.model import AcousticModel
+from hierdecode import Decoder, Lexicon, NeuralAcousticModel
 from hierdecode.evidence.audio.phone_reading import read_phones
 from hierdecode.evidence.audio.sound import read_audio
 
@@ -12,7 +11,7 @@ audio = read_audio(recording)
 print(f"Audio: {audio.seconds:.1f} s at {audio.rate} Hz")
 
 print("\nTier 1, the phonemes that the acoustic model hears on its own:")
-print(" ", *read_phones(AcousticModel.load(), [audio]))
+print(" ", *read_phones(NeuralAcousticModel.load(), [audio]))
 
 result = Decoder().decode(recording)
 lexicon = Lexicon.load()

@@ -140,7 +140,7 @@ class _Listener:
             if len(observations):
                 costs = scorer.costs(observations, self._transform)
                 self._search.feed(costs)
-                sounding = np.flatnonzero(scorer.column_units[costs.argmin(axis=1)] < len(scorer.phone_set))
+                sounding = np.flatnonzero(scorer.are_sounding(costs))
                 if len(sounding):
                     self._sounding_steps = len(self._starts) + sounding.item(-1) + 1
                 self._observations.append(observations)
@@ -189,7 +189,7 @@ class _Listener:
         self._observations: list[np.ndarray] = []
         self._starts: list[float] = []
         self._heard: tuple[HeardWord, ...] = ()
-        self._sounding_steps = 0  # up to the last whose likeliest column is no pause
+        self._sounding_steps = 0  # up to the last that is no pause
         scorer, pruning = self._recogniser.scorer, self._recogniser.pruning.widened(BLIND_BEAM)
         self._search.begin(scorer.topology, pruning, self._lattice, scorer.adapts, history)
 

@@ -150,6 +150,10 @@ class Scorer(ABC):
         """The units that the observations show by themselves. Needed where `defaults` allows guesses."""
         raise NotImplementedError
 
+    def are_sounding(self, costs: np.ndarray) -> np.ndarray:
+        """For each step, whether it is likelier speech than a pause."""
+        return self.column_units[costs.argmin(axis=1)] < len(self.phone_set)
+
     def state_of(self, column: int) -> int:
         """The index in `state_names` of a column's kind."""
         return 0

@@ -10,7 +10,7 @@ from praatio import textgrid as praat
 
 from hierdecode import Decoder, HierdecodeError
 from hierdecode.alignment.transcript import Transcript
-from hierdecode.evidence.audio.scorer import SpeechScorer
+from hierdecode.evidence.audio.scorer import GaussianScorer
 from hierdecode.export.timed import render_alignment
 from hierdecode.training.acoustic.corpus import find_utterances
 
@@ -90,8 +90,8 @@ def test_each_speaker_is_adapted_to_once(tmp_path, monkeypatch):
         shutil.copy(SPEECH, tmp_path / f"{name}.wav")
         (tmp_path / f"{name}.lab").write_text(SAID)
     write_dialogue(tmp_path / "dialogue")
-    sizes, adapt = [], SpeechScorer.adapt
-    monkeypatch.setattr(SpeechScorer, "adapt", lambda *given: sizes.append(len(given[1])) or adapt(*given))
+    sizes, adapt = [], GaussianScorer.adapt
+    monkeypatch.setattr(GaussianScorer, "adapt", lambda *given: sizes.append(len(given[1])) or adapt(*given))
     assert [alignment.id for alignment in Decoder().align_many(tmp_path)] == ["1", "2", "3", "talk", "x"]
     assert sizes == pytest.approx([878, 439, 490, 424, 439], abs=3)
 

@@ -8,6 +8,7 @@ import pytest
 import soundfile
 import soxr
 from rapidfuzz.distance import Levenshtein
+from scipy import signal
 
 from hierdecode import Decoder, Lexicon, wer
 from hierdecode.evidence.audio.phone_reading import read_phones
@@ -62,7 +63,33 @@ def without_speech():
 def test_no_speech_gives_no_words(decoder, model, name):
     audio = Audio(without_speech()[name], RATE)
     assert decoder.decode(audio).text == ""
-    assert read_phones(model, [audio]) == []
+    assert Decoder(acoustic=model).decode(audio).text == ""
+    assert read_phones(model, [audio]) == read_phones(decoder.scorers.speech.model, [audio]) == []
+
+
+def tune(seconds):
+    """Notes of a reedy timbre, each with a rise and a fall."""
+    times = np.arange(RATE // 2) / RATE
+    pitches = 220 * 2 ** (np.random.default_rng(0).integers(15, size=2 * seconds) / 12)
+    return np.concatenate([signal.square(2 * np.pi * pitch * times, 0.3) * np.hanning(len(times)) for pitch in pitches])
+
+
+def test_music_gives_no_words_and_spoils_none(decoder, speech, said):
+    music = tune(8) * speech.samples.std()
+    assert decoder.decode(Audio(music, RATE)).text == ""
+    assert decoder.decode(Audio(np.concatenate([music, speech.samples]), RATE)).text.split() == said
+    assert decoder.decode(Audio(speech.samples + music[: len(speech.samples)] / 5, RATE)).text.split() == said
+
+
+def test_the_first_second_is_heard_at_any_level(decoder, speech):
+    end = decoder.decode(speech).words[3].end
+    for gain in (1e-3, 1, 30):
+        assert decoder.decode(Audio(gain * speech.samples[: round(end * RATE)], RATE)).text == "she bought three apples"
+
+
+def test_threads_share_a_fresh_decoder(speech):
+    for acoustic in ("neural", "gaussian"):
+        assert len({result.text for result in Decoder(acoustic=acoustic).decode_many([speech] * 4, jobs=4)}) == 1
 
 
 def test_times_step_over_a_long_silence(decoder, speech):

@@ -212,3 +212,21 @@ def test_other_json_is_refused(tmp_path, text):
     (tmp_path / "list.json").write_text(text)
     with pytest.raises(HierdecodeError, match="JSON"):
         Grammar.load(tmp_path / "list.json")
+
+
+@pytest.mark.parametrize(
+    ("rules", "sentence", "tags"),
+    [
+        ("public <a> = (open {verb} (door {1} | gate {2})) {whole};", "open gate", ("verb", "2", "whole")),
+        ("public <a> = (up {+} | down {-})+ {done};", "up down up", ("+", "-", "+", "done")),
+        ("public <a> = call [now {urgent}];", "call", ()),
+        (r"public <a> = <NULL> { a \} b } stop {x} {y};", "stop", ("a } b", "x", "y")),
+        ("public <a> = /1/ go {rare} | /9/ go {usual};", "go", ("usual",)),
+        ("public <a> = <b> [and <a>]; <b> = tea {t} | milk {m};", "milk and tea", ("m", "t")),
+        ("public <a> = pay $5 million {sum};", "pay five million dollars", ("sum",)),
+    ],
+)
+def test_tags_follow_the_likeliest_reading(load, rules, sentence, tags):
+    grammar = load(HEADER + rules)
+    assert allows(grammar, sentence)
+    assert grammar.tags(sentence) == tags

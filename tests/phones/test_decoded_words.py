@@ -25,6 +25,7 @@ def decoder():
         ("ðə lˈɪɾəl bˈʌʔn̩ ʌvðə tʃˈɜːtʃ", "the little button of the church"),
         ("ðə kˈɑː wɒz pˈɑːkt nˌiə maɪ fˈɑːðəz dˈɔː", "the car was parked near my father's door"),
         ("ð ə d͡ʒ ʌ d͡ʒ kʰ e j m h o w m ɹ̩ l i t̠ ə n a j t", "the judge came home early tonight"),
+        ("dˈɪd mɚɹˈiːɚ ɹˈiəli pˈeɪ", "did maria really pay"),
         ("ðəkætsætɒnðəmæt", "the cat sat on the mat"),
         ("h# sh iy hv ae dcl ax dcl d aa r kcl k s ux tcl h#", "she had a dark suit"),
         ("Zorblax* ɪz hir", "zorblax is here"),

@@ -28,6 +28,7 @@ _GAUSSIAN_ALIGNMENT = AlignmentDefaults(
 _NEURAL_ALIGNMENT = AlignmentDefaults(least_pause=3, long_gap=130)
 _LONGEST_PHONE = 4  # times its mean; in read speech, one phone in a thousand is longer
 _STREAM_SECONDS = 0.1
+_SOUNDING_COST = 2.5  # of silence; the network was trained beside a phone model, which outweighs a smaller lead
 
 Model = TypeVar("Model", AcousticModel, NeuralAcousticModel)
 
@@ -86,6 +87,9 @@ class NeuralScorer(SpeechScorer[NeuralAcousticModel]):
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
         return self.model.costs(observations)
+
+    def are_sounding(self, costs: np.ndarray) -> np.ndarray:
+        return costs[:, -1] > _SOUNDING_COST
 
 
 class AudioFeeder(Feeder):

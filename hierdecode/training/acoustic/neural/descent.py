@@ -21,6 +21,8 @@ _UPDATES_PER_CHECKPOINT = 100
 _RATE, _WARM_UP, _COOLING_SHARE = 3e-3, 60, 0.7
 _MOMENTUM, _VARIANCE_MEMORY, _WEIGHT_DECAY = 0.92, 0.98, 0.05
 _GUIDE_WEIGHT = 0.2  # of cross-entropy, which steadies the sequence criterion
+_GUIDE_SHARE, _PRIOR_WEIGHT = 0.25, 0.8  # in the finished network
+_BATCHES_FOR_PRIORS, _LEAST_PRIOR = 24, 1e-5
 _SCORE_DECAY = 1e-4
 _HIDDEN_MATRICES = ("second", "merge", "gate", "value", "back")
 
@@ -51,7 +53,22 @@ class Descent:
                     self.workspace.save("network", saved)
                     mean = np.mean(values[-_UPDATES_PER_CHECKPOINT:], axis=0)
                     logging.getLogger(__name__).info("update %d: MMI %.3f, guide %.3f", update + 1, *mean)
-        return Network(self.shape, {name: saved[name][0] for name in self.shape.weights(columns)})
+        return self.network({name: own[0] for name, own in state.items()})
+
+    def network(self, weights: layers.Weights) -> Network:
+        """Part of the guide, with its priors taken out, joins the output: that is both surer and more often right."""
+        priors = torch.zeros(self.criterion.biphones.count)
+        for batch in map(self.batches.batch, range(_BATCHES_FOR_PRIORS)):
+            heard = torch.from_numpy(batch.heard)
+            features = layers.features(weights, self.shape, torch.from_numpy(batch.inputs), heard)
+            priors += heard @ layers.layer(weights, "guide", features).softmax(dim=1)
+        bias = weights["guide_bias"] - _PRIOR_WEIGHT * (priors / priors.sum() + _LEAST_PRIOR).log()
+        mixed = {
+            **weights,
+            "output": weights["output"].lerp(weights["guide"], _GUIDE_SHARE),
+            "output_bias": weights["output_bias"].lerp(bias, _GUIDE_SHARE),
+        }
+        return Network(self.shape, {name: mixed[name].numpy() for name in self.shape.weights(len(priors))})
 
     def _update(self, state: layers.Weights, update: int, updates: int, pool: ThreadPoolExecutor) -> np.ndarray:
         numbers = range(update * _BATCHES_PER_UPDATE, (update + 1) * _BATCHES_PER_UPDATE)

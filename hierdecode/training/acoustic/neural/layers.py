@@ -12,7 +12,7 @@ Weights = Mapping[str, torch.Tensor]
 
 
 def first_weights(shape: Shape, columns: int) -> dict[str, np.ndarray]:
-    """With those of `guide`, a second output layer that only training uses."""
+    """With those of `guide`, a second output layer that learns by cross-entropy."""
     random = np.random.default_rng(0)
     sizes = shape.weights(columns) | {"guide": (shape.width, columns), "guide_bias": (columns,)}
     weights = {name: random.normal(0, size[0] ** -0.5, size).astype(np.float32) for name, size in sizes.items()}

@@ -23,12 +23,12 @@ from hierdecode.training.acoustic.neural.surroundings import Surroundings
 from hierdecode.training.acoustic.trainer import Job, Training, paths_of
 
 SEARCH_DEFAULTS = {
-    "lm_weight": 1.0,
-    "word_penalty": 0.0,
-    "pause_cost": 0.5,
-    "beam": 13.0,
-    "word_beam": 8.0,
-    "max_tokens": 2000,
+    "lm_weight": 1.4,
+    "word_penalty": 0.5,
+    "pause_cost": 1.5,
+    "beam": 14.0,
+    "word_beam": 10.0,
+    "max_tokens": 600,
 }
 _USUAL_HOURS, _MOST_EPOCHS = 350, 60
 
