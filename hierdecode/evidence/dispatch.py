@@ -133,7 +133,7 @@ def choose_labels(labels: Any, blank: int | str | None) -> "LabelList | None":
 
 def choose_acoustic(acoustic: "Acoustic | str | Path | None") -> "Acoustic | str | None":
     if not isinstance(acoustic, str | Path) or acoustic in (NEURAL, GAUSSIAN):
-        return acoustic  # type: ignore[return-value]
+        return acoustic
     if str(acoustic).startswith(PREFIX):
         from hierdecode.evidence.ctc.huggingface import HuggingFaceModel
 

@@ -10,6 +10,7 @@ from brute_force import sentence_totals
 from posteriors import LETTER_LABELS, PHONE_LABELS
 
 from hierdecode import Decoder, LanguageModel, Lexicon
+from hierdecode.decoding.rivals import rank
 from hierdecode.evidence.scorer import Evidence, Segment
 from hierdecode.lexicon.spellings import letter_units
 from hierdecode.phones.inventory import PHONE_IDS
@@ -65,7 +66,7 @@ def test_result_lattice_and_score_equal_brute_force(kind, seed):
 
 def test_audio_equals_brute_force():
     decoder, _, pronunciations = problem("phonemes", 0)
-    scorer = decoder.scorers.speech
+    scorer = decoder.scorers.for_alignment.speech
     model = scorer.model
     columns = np.concatenate([model.phone_columns("AE", "SIL", "T", initial=True), model.phone_columns("T", "AE")])
     features = model.mixtures.select(columns[[0, 1, 1, 2, 3, 4, 5]]).means
@@ -73,6 +74,18 @@ def test_audio_equals_brute_force():
     evidence = Evidence(scorer, lambda: [Segment(features, np.arange(8) / 100)], None)
     totals = brute_force(decoder, evidence, pronunciations, longest=2)
     assert decoder.decode_prepared(evidence).total == pytest.approx(max(totals.values()), abs=1e-2)
+
+
+def test_the_networks_states_equal_brute_force():
+    decoder, _, pronunciations = problem("phonemes", 0)
+    scorer = decoder.scorers.speech
+    features = 3 * np.random.default_rng(0).standard_normal((STEPS, scorer.model.network.shape.width), np.float32)
+    evidence = Evidence(scorer, lambda: [Segment(features, np.arange(STEPS + 1) / 100)], None)
+    totals = brute_force(decoder, evidence, pronunciations, STEPS)
+    said = [text for text in totals if text][:12]
+    assert decoder.decode_prepared(evidence).total == pytest.approx(max(totals.values()), abs=1e-2)
+    for rival in rank(said, decoder.recogniser(scorer), evidence):
+        assert rival.total == pytest.approx(totals[rival.text], abs=1e-2)
 
 
 @pytest.mark.parametrize("seed", range(4))

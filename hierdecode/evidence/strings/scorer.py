@@ -136,6 +136,7 @@ class EditModel(Scorer):
         return rows[1:]
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
+        observations = np.asarray(observations)
         phones, count = observations[:, :IS_BREAK], len(self.phone_set)
         written = np.flatnonzero(phones.any(axis=0))  # few, however large the set
         changes = self._confusions.outcomes[:, written].T.astype(np.float32)

@@ -21,6 +21,7 @@ from hierdecode.evidence.audio.features import (
 from hierdecode.evidence.audio.sound import Audio, read_audio
 from hierdecode.evidence.audio.spectra import RATE, band_powers
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import Report
 from hierdecode.io.files import write_bytes
 from hierdecode.training.acoustic.augmentation import altered
 from hierdecode.training.acoustic.corpus import Utterance
@@ -49,9 +50,7 @@ class Recordings:
         return self.take(utterance * TAKES)[:, CONTEXT * CEPSTRA]
 
 
-def extract(
-    utterances: Sequence[Utterance], workspace: Workspace, skip: Callable[[HierdecodeError], None]
-) -> Recordings:
+def extract(utterances: Sequence[Utterance], workspace: Workspace, skip: Report) -> Recordings:
     def shard(first: int) -> Arrays:
         return workspace.stage(f"cepstra-{first}", lambda: _shard(utterances[first:][:_UTTERANCES_PER_SHARD], first))
 

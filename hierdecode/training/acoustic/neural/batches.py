@@ -142,7 +142,7 @@ class Batches:
         if _happens("distortion", random):
             peak = np.abs(samples).max() or 1
             clipped = np.tanh(samples * np.float32(random.uniform(1, 8) / peak))
-            samples = clipped if random.random() < 0.5 else mu_law(samples / peak, random.integers(10, 128))
+            samples = clipped if random.random() < 0.5 else mu_law(samples / peak, int(random.integers(10, 128)))
         return samples.astype(np.float32)
 
 

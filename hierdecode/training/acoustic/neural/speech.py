@@ -92,7 +92,7 @@ def _cut(spans: np.ndarray, silence: int) -> list[np.ndarray]:
     spans = spans[~(pauses & np.hstack([False, pauses[:-1]]))]
     spans["durations"] = np.diff(spans["start"], append=end)[:, None] * [1, 0, 0]
     pieces, first = [], 0
-    for at in np.flatnonzero((spans["phone"] == silence) & (spans["durations"][:, 0] >= _LEAST_PAUSE)):
+    for at in np.flatnonzero((spans["phone"] == silence) & (spans["durations"][:, 0] >= _LEAST_PAUSE)).tolist():
         sides = (spans["start"][at] - spans["start"][first + 1], end - spans["start"][at] - spans["durations"][at, 0])
         if min(sides) >= _SHORTEST_PIECE:
             pieces.append(spans[first : at + 1])

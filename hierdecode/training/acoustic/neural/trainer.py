@@ -30,7 +30,7 @@ SEARCH_DEFAULTS = {
     "word_beam": 10.0,
     "max_tokens": 600,
 }
-_USUAL_HOURS, _MOST_EPOCHS = 350, 60
+_USUAL_HOURS, _MOST_EPOCHS = 280, 60
 
 
 def train_neural(
