@@ -20,7 +20,8 @@ BATCH_STEPS = 1500
 PHONE = np.dtype([("phone", "i4"), ("initial", "i4"), ("start", "f4")])
 _GAP = TAPS - 2  # steps between recordings: no layer sees across it
 _CHANCES = {
-    "few words": 0.35,
+    "few words": 0.4,
+    "tight cut": 0.5,
     "another part": 0.15,
     "no speech": 0.1,
     "room": 0.3,
@@ -94,7 +95,7 @@ class Batches:
             parts.append(samples * np.float32(10 ** (random.normal(0, 4.5) / 20) / (samples.std() or 1)))
             phones.append(own)
         samples, spoken = self._placed(np.concatenate(parts), speaks, random), np.concatenate(phones)
-        pace = random.uniform(-0.5, 0.05) if is_command else random.uniform(-0.13, 0.2)  # lone words are said slowly
+        pace = random.uniform(-0.4, 0.1) if is_command else random.uniform(-0.13, 0.2)  # lone words are said slowly
         hop = round(STEP * np.exp(pace))  # a longer hop is quicker speech at the same pitch
         is_narrow = _happens("narrow command" if is_command else "narrow band", random)
         windows = sliding_window_view(np.pad(samples, OVERHANG, "reflect"), WINDOW)[::hop]
@@ -114,12 +115,17 @@ class Batches:
             kept = slice(words[first], words[min(first + count, len(words) - 1)])
             kept = slice(kept.start - (kept.start > 0 and pauses[kept.start - 1]), kept.stop)
             spans, pauses, initial = spans[kept], pauses[kept], initial[kept]
+        if is_tight := few and _happens("tight cut", random):
+            kept = slice(int(pauses[0]), len(spans) - pauses[-1])
+            spans, pauses, initial = spans[kept], pauses[kept], initial[kept]
         edges = np.hstack([spans["start"], spans["start"][-1] + spans["durations"][-1].sum()])
         lead, tail = np.round(random.exponential((10, 10) if few else (35, 25))).astype(int)
         if pauses[0]:
             edges[0] = max(edges[0], edges[1] - 3 - lead)
         if pauses[-1]:
             edges[-1] = min(edges[-1], edges[-2] + 3 + tail)
+        if is_tight and len(spans) > 1:
+            _cut_weak_edges(edges, piece.samples, random)
         phones = np.zeros(len(spans), PHONE)
         phones["phone"], phones["initial"], phones["start"] = spans["phone"], initial, (edges[:-1] - edges[0]) * STEP
         samples = piece.samples[edges[0] * STEP : edges[-1] * STEP].astype(np.float32)
@@ -148,6 +154,14 @@ class Batches:
 
 def _happens(what: str, random: np.random.Generator) -> bool:
     return random.random() < _CHANCES[what]
+
+
+def _cut_weak_edges(edges: np.ndarray, samples: np.ndarray, random: np.random.Generator) -> None:
+    """As a voice detector does: most of a quiet first or last consonant is lost."""
+    frames = samples[edges[0] * STEP : edges[-1] * STEP].astype(np.float32).reshape(-1, STEP // 4, 4)
+    powers = np.square(frames.sum(axis=2)).sum(axis=1)  # of the low frequencies
+    loud = edges[0] + np.flatnonzero(powers >= powers.max() * 10 ** -random.uniform(1.2, 3))
+    edges[0], edges[-1] = min(loud[0], edges[1] - 1), max(loud[-1] + 1, edges[-2] + 2)
 
 
 def _channel(is_narrow: bool, random: np.random.Generator) -> np.ndarray:
