@@ -1,17 +1,20 @@
 """Kaldi's text lattices, compact or not, and OpenFst's text format, which they extend."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError, located
-from hierdecode.io.files import read_lines
+from hierdecode.io.files import read_line_batches
 from hierdecode.lattice import _graph
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.formats._kaldi_lines import FINAL, columns, labels_of
 from hierdecode.lattice.formats.parsing import (
     Line,
     attempt,
@@ -19,91 +22,91 @@ from hierdecode.lattice.formats.parsing import (
     check_size,
     dangling_node,
     index_words,
-    numbers,
     spoken,
 )
 
 MAX_WRITTEN_FRAMES = 200_000_000
 _WRITTEN_FRAME_SECONDS = 0.01
-_FINAL = "-1"  # the state that final states lead to
 _WEIGHT = r"[^\s,]+,[^\s,]+(,[\d_]*)?"
 ARC_OR_FINAL = re.compile(rf"\s*\d+(\s+\d+(\s+\d+)?\s+[^\s,]+)?(\s+{_WEIGHT})?\s*")
 
-Symbols = Mapping[str, str]  # words by their integer label
+WordOf = Callable[[bool, str], str]  # given whether all labels are numbers, and one of them
 
 
-def read_symbols(path: Path) -> Symbols:
-    symbols: dict[str, str] = {}
-    for number, line in enumerate(read_lines(path), 1):
-        if fields := line.split():
-            if len(fields) != 2 or not fields[1].isdecimal():
-                raise HierdecodeError("not a word and its number; name Kaldi's words.txt", path, number)
-            if symbols.setdefault(fields[1], fields[0]) != fields[0]:
-                raise HierdecodeError(f"the number {fields[1]} is given to two words; keep one", path, number)
-    return symbols
+class Symbols(Mapping[str, str]):
+    """Words by their integer label. Few of them are ever needed, so each stays a line of its file until it is."""
+
+    def __init__(self, path: Path):
+        self._lines = [*chain.from_iterable(read_line_batches(path))]
+        with located(path):
+            labels = labels_of(self._lines)
+        self._rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
+        self._labels = labels[self._rows]
+        for at in np.flatnonzero(np.diff(self._labels) == 0).tolist():
+            if self._word(at) != self._word(at + 1):
+                problem = f"the number {self._labels[at]} is given to two words; keep one"
+                raise HierdecodeError(problem, path, self._rows.item(at + 1) + 1)
+
+    def __getitem__(self, label: str) -> str:
+        at = int(self._labels.searchsorted(min(int(label[:20]), 2**62)))
+        if at == len(self._labels) or str(self._labels[at]) != label:
+            raise KeyError(label)
+        return self._word(at)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str, self._labels.tolist())
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def _word(self, at: int) -> str:
+        return self._lines[self._rows.item(at)].split()[0]
 
 
 def read(
     lines: Iterable[Line], symbols: Symbols | None, frame_seconds: float | None
 ) -> Iterator[BareLattice | HierdecodeError]:
     key: Line | None = None
-    rows: list[tuple[int, list[str]]] = []
-    after_blank = True
-    for number, text in lines:
-        fields = text.split()
-        if fields and after_blank and (key is None or len(fields) < 3 or not fields[0].isdecimal()):
+    rows: list[Line] = []
+    after_blank, word_of = True, cache(partial(_word_of, symbols))
+    for row in lines:
+        number, text = row
+        if not text or text.isspace():
+            after_blank = True
+            continue
+        if after_blank and (len(fields := text.split()) < 3 or key is None or not fields[0].isdecimal()):
             if key:
-                yield attempt(_parse, key, rows, symbols, frame_seconds)
+                yield attempt(_parse, key, rows, word_of, frame_seconds)
             key, rows = (number, " ".join(fields)), []
-        elif fields:
-            rows.append((number, fields))
+        else:
+            rows.append(row)
         if not number & 0xFFFF:
             check_size(len(rows), number)
-        after_blank = not fields
+        after_blank = False
     if key:
-        yield attempt(_parse, key, rows, symbols, frame_seconds)
+        yield attempt(_parse, key, rows, word_of, frame_seconds)
 
 
-def _arc(line: int, fields: list[str]) -> tuple[str, str, str, str, str, int]:
-    """Source, target, label, graph cost, acoustic cost and frames. A final state becomes an arc without a word."""
-    graph, acoustic, frames = "0", "0", 0
-    if "," in fields[-1] and len(fields) != 3:
-        graph, acoustic, *alignment = fields[-1].split(",", 2)
-        fields, frames = fields[:-1], alignment[0].count("_") + 1 if alignment and alignment[0] else 0
-    if len(fields) == 3:
-        return fields[0], fields[1], fields[2], graph, acoustic, frames
-    if len(fields) == 1:
-        return fields[0], _FINAL, "", graph, acoustic, frames
-    if len(fields) == 4 and fields[2].isdecimal():
-        return fields[0], fields[1], fields[3], graph, acoustic, int(fields[2] != "0")
-    raise HierdecodeError("not an arc (from, to, word, graph,acoustic,ids); check that the line is whole", place=line)
-
-
-def _parse(
-    key: Line, rows: list[tuple[int, list[str]]], symbols: Symbols | None, frame_seconds: float | None
-) -> BareLattice:
+def _parse(key: Line, rows: list[Line], word_of: WordOf, frame_seconds: float | None) -> BareLattice:
     if not rows:
         raise HierdecodeError(f"the lattice '{key[1][:80]}' is empty, so it has no path; decode again", place=key[0])
-    arcs, lines = [_arc(*row) for row in rows], [line for line, _ in rows]
-    finals = [index for index, arc in enumerate(arcs) if arc[1] == _FINAL]
+    (sources, targets, labels, graph, acoustic, frames), lines = columns(rows), [line for line, _ in rows]
+    finals = np.flatnonzero(targets == FINAL).tolist()
     if not finals:
         raise HierdecodeError("no final state, so no path is complete; the file may be cut short", place=lines[-1])
-    end_name = _FINAL
-    if len(arcs) > len(finals) == 1 and arcs[finals[0]][3:] == ("0", "0", 0):
-        end_name = arcs.pop(finals[0])[0]
-        final_line = lines.pop(finals[0])
+    if len(rows) > len(finals) == 1 and not (graph[finals[0]] or acoustic[finals[0]] or frames[finals[0]]):
+        last_state, final_line, is_arc = sources[finals[0]], lines.pop(finals[0]), targets != FINAL
+        del labels[finals[0]]
+        sources, targets, graph, acoustic, frames = (own[is_arc] for own in (sources, targets, graph, acoustic, frames))
     else:
-        final_line = lines[-1]
-    sources, targets, labels, graph, acoustic, frames = zip(*arcs, strict=True)
-    state_lines = [*lines, *lines, final_line]
-    states = numbers((*sources, *targets, end_name), state_lines, "the state", int)
-    if end_name == _FINAL:
-        states[states == int(_FINAL)] = min(int(states.max()), 2**62) + 1
+        last_state, final_line = min(int(max(sources.max(), targets.max())), 2**62) + 1, lines[-1]
+        targets[finals] = last_state
+    states, state_lines = np.concatenate([sources, targets, [last_state]]), [*lines, *lines, final_line]
     names, first_use, nodes = np.unique(states, return_index=True, return_inverse=True)
     source, target = nodes[:-1].astype(np.int32).reshape(2, -1)
     start, end = int(source[0]), int(nodes[-1])
-    words, word = _words(labels, lines, symbols)
-    times = _node_frames(source, target, np.array(frames, float), len(names), start)
+    words, word = _words(labels, lines, word_of)
+    times = _node_frames(source, target, frames, len(names), start)
     lattice = build(
         key[0],
         lines,
@@ -111,8 +114,8 @@ def _parse(
         source=source,
         target=target,
         word=word,
-        acoustic=0 - numbers(acoustic, lines, "the acoustic cost"),
-        language=0 - numbers(graph, lines, "the graph cost"),
+        acoustic=0 - acoustic,
+        language=0 - graph,
         times=None if times is None else (times * (frame_seconds or 1)).round(6),
         time_unit="seconds" if frame_seconds or times is None else "frames",
         start=start,
@@ -124,20 +127,18 @@ def _parse(
     return lattice
 
 
-def _words(labels: tuple[str, ...], lines: list[int], symbols: Symbols | None) -> tuple[list[str], np.ndarray]:
-    are_numbers = all(label.isdecimal() for label in set(labels) if label)
+def _word_of(symbols: Symbols | None, are_numbers: bool, label: str) -> str:
+    if are_numbers and label in ("", "0"):
+        return ""
+    return spoken(symbols[label] if are_numbers and symbols is not None else label)
 
-    def word_of(label: str) -> str:
-        if are_numbers and label in ("", "0"):
-            return ""
-        if not are_numbers or symbols is None:
-            return spoken(label)
-        if label not in symbols:
-            problem = f"the label {label} is not in the table of words; give the words.txt that made this lattice"
-            raise HierdecodeError(problem, place=lines[labels.index(label)])
-        return spoken(symbols[label])
 
-    return index_words(labels, word_of)
+def _words(labels: list[str], lines: list[int], word_of: WordOf) -> tuple[list[str], np.ndarray]:
+    try:
+        return index_words(labels, partial(word_of, f"0{''.join(labels)}".isdecimal()))
+    except KeyError as missing:
+        problem = f"the label {missing.args[0]} is not in the table of words; give the words.txt that made this lattice"
+        raise HierdecodeError(problem, place=lines[labels.index(missing.args[0])]) from None
 
 
 def _node_frames(
@@ -160,8 +161,8 @@ def write(lattices: Iterable[BareLattice], stream: IO[str], symbols: Symbols | N
             graph, acoustic = 0 - lattice.language, acoustic / lm_weight - lattice.pronunciation
         labels = _labels(lattice, label_of)
         stream.write("_".join((lattice.id or str(number)).split()) + "\n")
-        columns = (lattice.source, lattice.target, lattice.word, graph, acoustic, _arc_frames(lattice))
-        for source, target, word, graph_cost, acoustic_cost, frames in zip(*(c.tolist() for c in columns), strict=True):
+        fields = (lattice.source, lattice.target, lattice.word, graph, acoustic, _arc_frames(lattice))
+        for source, target, word, graph_cost, acoustic_cost, frames in zip(*(c.tolist() for c in fields), strict=True):
             costs = f"{graph_cost},{acoustic_cost}".replace("inf", "Infinity")
             stream.write(f"{source} {target} {labels[word]} {costs},{('1_' * frames)[:-1]}\n")
         stream.write(f"{lattice.end}\n\n")
@@ -173,8 +174,8 @@ def write_fst(lattices: Iterable[BareLattice], stream: IO[str], symbols: Symbols
         if number:
             raise HierdecodeError("an OpenFst file holds one lattice; write several to .lat, .slf or .json")
         labels = _labels(lattice, symbols and {word: label for label, word in symbols.items()})
-        columns = (lattice.source, lattice.target, lattice.word, 0 - lattice.totals())
-        for source, target, word, cost in zip(*(column.tolist() for column in columns), strict=True):
+        fields = (lattice.source, lattice.target, lattice.word, 0 - lattice.totals())
+        for source, target, word, cost in zip(*(column.tolist() for column in fields), strict=True):
             stream.write(
                 f"{source}\t{target}\t{labels[word]}\t{labels[word]}\t{str(cost).replace('inf', 'Infinity')}\n"
             )

@@ -40,7 +40,7 @@ def read_bare_lattices(
     paths: Iterable[Path], words: Path | str | None = None, frame_seconds: float | None = None
 ) -> Iterator[BareLattice | HierdecodeError]:
     """Every lattice in order, with an error in the place of each lattice or file that cannot be read."""
-    symbols = None if words is None else kaldi.read_symbols(Path(words))
+    symbols = None if words is None else kaldi.Symbols(Path(words))
     for path in paths:
         files = [member for member in _members(path) if is_lattice_file(member)] if path.is_dir() else [path]
         if not files:

@@ -29,7 +29,7 @@ def write_lattices(lattices: Iterable[BareLattice], path: Path | str, words: Pat
     if suffix not in _PLAIN_WRITERS | _LABEL_WRITERS:
         endings = ".slf (HTK), .lat (Kaldi), .json, .tsv (n-best) or .fst.txt (OpenFst)"
         raise HierdecodeError(f"the name gives no lattice format; end it in {endings}, or name a folder", path)
-    symbols = None if words is None else kaldi.read_symbols(Path(words))
+    symbols = None if words is None else kaldi.Symbols(Path(words))
     if (first := next(lattices, None)) is None:
         raise HierdecodeError("there is no lattice to write; check the input", path)
     with located(path), write_text(path) as stream:
