@@ -38,9 +38,9 @@ BEAMS: dict[str, dict[str, list[Settings]]] = {
     "pyctcdecode": {"letters": _beams(3, 10, 100)},
     "kaldi": {"phones": _beams(4, 8, 10, 13, 16)},
     "hierdecode": {
-        "phones": _beams(6, 8, 9, 10, 11, 12, 14, 16, 18, 22),
-        **dict.fromkeys(("bci", "phonemes", "breaks", "everyday"), _beams(7, 8, 9, 10, 11, 12, 13, 15, 17)),
-        "letters": _beams(8, 12, 16, 25, 35, 45),
+        "phones": _beams(6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20),
+        **dict.fromkeys(("bci", "phonemes", "breaks", "everyday"), _beams(6, 7, 8, 9, 10, 11, 12, 13.6)),
+        "letters": _beams(4, 6, 8, 16, 25, 45),
     },
 }
 # What --tune finds.

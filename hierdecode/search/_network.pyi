@@ -4,11 +4,6 @@ from hierdecode.search.graph import Graph
 class Network:
     end_limit: float
     def __init__(
-        self,
-        graph: Graph,
-        automaton: WordAutomaton,
-        lm_weight: float,
-        word_penalty: float,
-        after_unlisted: int,
-        cache_bytes: int,
+        self, graph: Graph, automaton: WordAutomaton, lm_weight: float, word_penalty: float, after_unlisted: int
     ) -> None: ...
+    def tidy(self, cache_bytes: int) -> None: ...

@@ -28,9 +28,9 @@ cdef inline bint by_entry(const Successor& a, const Successor& b) noexcept nogil
 cdef class Network:
     """Not for two threads at once; the graph and the automaton behind it can be shared."""
 
-    def __init__(self, graph, automaton, float lm_weight, float word_penalty, int after_unlisted, size_t cache_bytes):
+    def __init__(self, graph, automaton, float lm_weight, float word_penalty, int after_unlisted):
         cdef int entry, word
-        self.graph, self.automaton, self.cache_bytes = graph, automaton, cache_bytes
+        self.graph, self.automaton = graph, automaton
         self.lm_weight, self.word_penalty, self.after_unlisted = lm_weight, word_penalty, after_unlisted
         self.words, self.end_limit = view_of(automaton), INFINITY
         self.state_count = len(automaton.backoff_state)
@@ -64,18 +64,27 @@ cdef class Network:
         self.first_successors.assign(self.state_count, NOT_YET)
         # Room that is never touched costs nothing, while growing would copy all.
         self.successors.reserve(min(2 * len(automaton.arc_word), 1 << 23))
-        self.nodes.reserve(cache_bytes // sizeof(Node))
-        self.branches.reserve(cache_bytes // sizeof(Branch))
         self.clear()
 
     cdef int clear(self) except -1 nogil:
-        """Forget the nodes. Successor lists stay: they are slow to make, and cannot outgrow the automaton."""
+        """Forget the nodes. Successor lists stay, since they are slow to make."""
         self.nodes.clear()
         self.branches.clear()
         self.endings.clear()
         self.slots.assign(max(self.slots.size(), 256), Slot(NONE, NONE, NONE))
         self.slots_used = 0
         return 0
+
+    def tidy(self, size_t cache_bytes):
+        """Before an utterance: set the cache's size, and forget the successor lists too if they have outgrown it."""
+        self.cache_bytes = cache_bytes
+        self.nodes.reserve(cache_bytes // sizeof(Node))
+        self.branches.reserve(cache_bytes // sizeof(Branch))
+        if self.successors.size() > 2 * cache_bytes // sizeof(Successor) + 2 * <size_t>self.entry_count:
+            self.successors.clear()
+            self.blocks.clear()
+            self.first_successors.assign(self.state_count, NOT_YET)
+            self.clear()
 
     cdef bint is_full(self) noexcept nogil:
         return (self.nodes.size() * sizeof(Node) + self.branches.size() * sizeof(Branch)

@@ -1,7 +1,7 @@
 """The search as Python sees it: begin, feed, finish."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,6 @@ from hierdecode.search._viterbi import Viterbi
 from hierdecode.search.graph import Graph
 from hierdecode.search.topology import Topology
 
-CACHE_BYTES = 32 << 20
 BLIND_BEAM = 1.12  # widens the pruning enough to make up for feeding without look-ahead
 
 WordArcs = tuple[np.ndarray, np.ndarray]  # a lattice's arcs, and its nodes' steps
@@ -27,10 +26,12 @@ class Pruning:
     word_beam: float = np.inf  # for word ends, which are many and seldom win from behind
     max_tokens: int = 1_000_000
     lattice_beam: float = np.inf  # if the lattice should hold less than `word_beam` lets through
+    cache_bytes: int = 32 << 20  # of the network that is kept; it changes the speed, and no result
 
     def widened(self, factor: float) -> "Pruning":
         tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
-        return Pruning(self.beam * factor, self.word_beam * factor, max(round(tokens), 20), self.lattice_beam * factor)
+        beams = {name: getattr(self, name) * factor for name in ("beam", "word_beam", "lattice_beam")}
+        return replace(self, **beams, max_tokens=max(round(tokens), 20))
 
 
 EXACT = Pruning(max_tokens=5000)  # for one given sentence, which has fewer states
@@ -76,16 +77,9 @@ class Outcome:
 class Search:
     """Decodes one utterance at a time, and gets faster as it goes. Each thread needs its own."""
 
-    def __init__(
-        self,
-        graph: Graph,
-        automaton: WordAutomaton,
-        weights: Weights,
-        after_unlisted: int = 0,
-        cache_bytes: int = CACHE_BYTES,
-    ):
+    def __init__(self, graph: Graph, automaton: WordAutomaton, weights: Weights, after_unlisted: int = 0):
         self.graph, self.weights, self._start = graph, weights, automaton.start
-        network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted, cache_bytes)
+        network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted)
         self._viterbi = Viterbi(network)
         self.history = self._start  # the word automaton's state when the utterance began
         self._finals: list[tuple[float, int, int]] = []
@@ -107,6 +101,7 @@ class Search:
         """`history` is the word automaton's state, if not that of a sentence's start."""
         self.history = history = self._start if history is None else history
         self._finals = []
+        self._viterbi.network.tidy(pruning.cache_bytes)
         self._viterbi.begin(topology, pruning.beam, pruning.word_beam, pruning.max_tokens, lattice, moves, history)
 
     def feed(self, costs: np.ndarray, look_ahead: bool = False) -> None:

@@ -37,7 +37,7 @@ def random_topology(rng, used, size):
     return builder.build()
 
 
-def random_problem(seed, size=UNITS, guesses=False, **options):
+def random_problem(seed, size=UNITS, guesses=False):
     rng, used = np.random.default_rng(seed), [0, 1, size - 1]  # in a large set, the first two share a bit
     sentences = [list(rng.choice([*WORDS, *["<unk>"] * guesses], rng.integers(1, 5))) for _ in range(5)]
     model = LanguageModel.train([*sentences, list(WORDS)], order=1 + seed % 4)
@@ -54,7 +54,7 @@ def random_problem(seed, size=UNITS, guesses=False, **options):
     entries = np.array([(model.vocabulary.id_of(word), 0, cost, 0) for _, word, cost in rows], ENTRY)
     loop = UnitLoop(model.unknown_word, unit_ngram_costs(spellings, offsets, size) / 4, 0.1) if guesses else None
     weights = Weights(rng.uniform(0.3, 2), rng.uniform(-3, 1))
-    search = Search(Graph.build(spellings, offsets, entries, size, loop=loop), model.automaton, weights, **options)
+    search = Search(Graph.build(spellings, offsets, entries, size, loop=loop), model.automaton, weights)
     names = [*(word for _, word, _ in rows), "<unk>"]
     return rng, search, random_topology(rng, used, size), model, pronunciations, names
 
@@ -130,10 +130,11 @@ def test_chunking_cache_size_and_records_change_nothing(seed, size):
     costs = 6 * rng.random((300, COLUMNS), np.float32)
     pruning = Pruning(6, 4, 20)
     whole = run(search, topology, [costs], pruning)
-    forgetful = random_problem(seed, size, guesses=seed > 3, cache_bytes=0)[1]
+    forgetful = random_problem(seed, size, guesses=seed > 3)[1]
     chunks = np.split(costs, np.sort(rng.integers(300, size=20)))
-    other = run(forgetful, topology, chunks, pruning, lattice=True, moves=True)
+    other = run(forgetful, topology, chunks, replace(pruning, cache_bytes=0), lattice=True, moves=True)
     assert (other.cost, other.words) == (whole.cost, whole.words)
+    assert run(forgetful, topology, [costs], replace(pruning, cache_bytes=0)).words == whole.words
 
 
 def test_collecting_dead_records_keeps_the_path():

@@ -28,6 +28,7 @@ _GAUSSIAN_ALIGNMENT = AlignmentDefaults(
 _NEURAL_ALIGNMENT = AlignmentDefaults(least_pause=3, long_gap=130)
 _LONGEST_PHONE = 4  # times its mean; in read speech, one phone in a thousand is longer
 _STREAM_SECONDS = 0.1
+_CACHE_BYTES = 8 << 20  # scoring takes most of the time, so more would gain little
 _SOUNDING_COST = 2.5  # of silence; the network was trained beside a phone model, which outweighs a smaller lead
 
 Model = TypeVar("Model", AcousticModel, NeuralAcousticModel)
@@ -41,7 +42,7 @@ class SpeechScorer(Scorer, Generic[Model]):
         self.model: Model = model
         self.phone_set, self.topology = model.phone_set, model.topology
         tuned = model.search_defaults
-        pruning = Pruning(tuned["beam"], tuned["word_beam"], int(tuned["max_tokens"]))
+        pruning = Pruning(tuned["beam"], tuned["word_beam"], int(tuned["max_tokens"]), cache_bytes=_CACHE_BYTES)
         self.defaults = Defaults(Weights(tuned["lm_weight"], tuned["word_penalty"]), pruning, None, **defaults)
         self.column_units, self._states = phones, states
 

@@ -32,7 +32,7 @@ from hierdecode.search.topology import Topology
 FRAME_SECONDS = 0.02
 
 # Tuned at FRAME_SECONDS on benchmarks/ctc.py's tuning halves.
-_PHONE_DEFAULTS = Defaults(Weights(1.6, 3.0), Pruning(20, 15, 400), guess_cost=0.0, mismatch_cost=1.5)
+_PHONE_DEFAULTS = Defaults(Weights(1.4, 2.5), Pruning(18, 14, 400), guess_cost=0.0, mismatch_cost=1.5)
 _LETTER_DEFAULTS = Defaults(
     Weights(0.65, 0.0),
     Pruning(12, 10, 300),
@@ -45,7 +45,7 @@ _LETTER_DEFAULTS = Defaults(
 _PIECE_DEFAULTS = replace(_LETTER_DEFAULTS, weights=Weights(0.5, -1.0))
 # For each doubling of a frame of phones, up to two. It repeats a phone's evidence less often, so the weights shrink.
 # It also loses phones, to the blank or altogether. Letters and pieces take one frame or so at any rate.
-_WEIGHT_FACTOR, _BLANK_COST, _DELETION_COST = 0.7, 1.4, 10.0  # the last is divided by the doublings
+_WEIGHT_FACTOR, _BLANK_COST, _DELETION_COST = 0.75, 1.4, 10.0  # the last is divided by the doublings
 _PHONE_ERROR_RATE = 0.001
 _PHONE_BREAK_COST, _LETTER_BREAK_COST = 4.0, 8.0  # of a break inside a word, or of none between words
 _SURE = 0.998  # a run of such blanks, or of one such word piece, is one step

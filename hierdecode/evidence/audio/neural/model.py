@@ -51,7 +51,7 @@ class NeuralAcousticModel:
         """A model written by `hierdecode train acoustic --neural`, or the shipped one."""
         with storage.load(shipped_model("neural") if path is None else Path(path), FORMAT) as stored:
             arrays, metadata = dict(stored.arrays), stored.metadata
-            biphones, bigram = Biphones(arrays.pop("biphones")), arrays.pop("phone_bigram_costs")
+            biphones, bigram = Biphones(arrays.pop("biphones").copy()), arrays.pop("phone_bigram_costs").copy()
             network = Network(Shape(**metadata["shape"]), {name: a.astype(np.float32) for name, a in arrays.items()})
             return cls(PhoneSet(tuple(metadata["phones"])), biphones, network, bigram, metadata["search_defaults"])
 
