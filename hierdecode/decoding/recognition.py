@@ -25,7 +25,6 @@ _RETRY_BEAM = 2.5
 _GRAMMAR_BEAM = 2.5  # a grammar leaves few paths, and no way back from a wrong one
 _BIGRAM_BEAM = 1.35  # so that its lattice holds what a better model would choose
 _MILD_BOOST = 10.0  # a stronger one is meant to overrule even sure evidence
-_LEAST_MISMATCH_UNITS = 3
 
 Adapted = list[tuple[Segment, np.ndarray | None]]
 
@@ -153,6 +152,7 @@ class Recogniser:
         tuned, unit_costs = self.scorer.defaults, self.models.unit_costs(self.scorer)
         reader = unit_reader(unit_costs, Weights(tuned.weights.lm_weight / 2))
         free = self.run(reader.search, segment, transform, tuned.pruning, moves=True)
-        units = max(sum(len(word.phones) for word in words), _LEAST_MISMATCH_UNITS)
+        fewest, unpaid = tuned.mismatch_units
+        units = max(sum(len(word.phones) for word in words), fewest) - unpaid
         log_odds = units * tuned.mismatch_cost + (acoustic + free.cost) / tuned.weights.lm_weight
         return (1 + math.tanh(tuned.posterior_scale * log_odds / 2)) / 2

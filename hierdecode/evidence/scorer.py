@@ -44,6 +44,7 @@ class Defaults:
     posterior_scale: float = 0.6  # below 1 it flattens posteriors, which would otherwise be too sure
     alignment: AlignmentDefaults = AlignmentDefaults()
     guess_limits: tuple[float, float] = (math.inf, math.inf)  # the most that <unk> and each unit add to a guess
+    mismatch_units: tuple[int, float] = (3, 0)  # the fewest that a sentence counts as, and how many earn no mismatch
 
 
 class HeardWord(NamedTuple):

@@ -84,7 +84,10 @@ class NeuralScorer(SpeechScorer[NeuralAcousticModel]):
     state_names = ("onset", "body")
 
     def __init__(self, model: NeuralAcousticModel):
-        super().__init__(model, *model.biphones.column_labels(), mismatch_cost=1.0, alignment=_NEURAL_ALIGNMENT)
+        mismatch = {"mismatch_cost": 2.0, "mismatch_units": (2, 2.05)}  # a short word fits too much other speech
+        super().__init__(
+            model, *model.biphones.column_labels(), **mismatch, posterior_scale=0.5, alignment=_NEURAL_ALIGNMENT
+        )
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
         return self.model.costs(observations)

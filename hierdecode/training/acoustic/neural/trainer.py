@@ -23,12 +23,12 @@ from hierdecode.training.acoustic.neural.surroundings import Surroundings
 from hierdecode.training.acoustic.trainer import Job, Training, paths_of
 
 SEARCH_DEFAULTS = {
-    "lm_weight": 1.4,
-    "word_penalty": 0.5,
+    "lm_weight": 1.3,
+    "word_penalty": 1.0,
     "pause_cost": 1.5,
-    "beam": 14.0,
-    "word_beam": 10.0,
-    "max_tokens": 600,
+    "beam": 15.0,
+    "word_beam": 10.5,
+    "max_tokens": 700,
 }
 _USUAL_HOURS, _MOST_EPOCHS = 280, 60
 
