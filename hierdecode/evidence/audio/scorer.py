@@ -84,7 +84,7 @@ class NeuralScorer(SpeechScorer[NeuralAcousticModel]):
     state_names = ("onset", "body")
 
     def __init__(self, model: NeuralAcousticModel):
-        mismatch = {"mismatch_cost": 2.0, "mismatch_units": (2, 2.05)}  # a short word fits too much other speech
+        mismatch = {"mismatch_cost": 2.0, "mismatch_units": (2, 1.68)}  # a short word fits too much other speech
         super().__init__(
             model, *model.biphones.column_labels(), **mismatch, posterior_scale=0.5, alignment=_NEURAL_ALIGNMENT
         )

@@ -21,7 +21,7 @@ _UPDATES_PER_CHECKPOINT = 100
 _RATE, _WARM_UP, _COOLING_SHARE = 3e-3, 60, 0.7
 _MOMENTUM, _VARIANCE_MEMORY, _WEIGHT_DECAY = 0.92, 0.98, 0.05
 _GUIDE_WEIGHT = 0.2  # of cross-entropy, which steadies the sequence criterion
-_GUIDE_SHARE, _PRIOR_WEIGHT = 0.25, 0.8  # in the finished network
+_GUIDE_SHARE, _PRIOR_WEIGHT = 0.1, 0.5  # in the finished network
 _BATCHES_FOR_PRIORS, _LEAST_PRIOR = 24, 1e-5
 _SCORE_DECAY = 1e-4
 _HIDDEN_MATRICES = ("second", "merge", "gate", "value", "back")
@@ -56,7 +56,7 @@ class Descent:
         return self.network({name: own[0] for name, own in state.items()})
 
     def network(self, weights: layers.Weights) -> Network:
-        """Part of the guide, with its priors taken out, joins the output: that is both surer and more often right."""
+        """Part of the guide, with its priors taken out, joins the output: sharper scores need fewer tokens."""
         priors = torch.zeros(self.criterion.biphones.count)
         for batch in map(self.batches.batch, range(_BATCHES_FOR_PRIORS)):
             heard = torch.from_numpy(batch.heard)

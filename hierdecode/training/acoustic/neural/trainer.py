@@ -23,12 +23,12 @@ from hierdecode.training.acoustic.neural.surroundings import Surroundings
 from hierdecode.training.acoustic.trainer import Job, Training, paths_of
 
 SEARCH_DEFAULTS = {
-    "lm_weight": 1.3,
-    "word_penalty": 1.0,
+    "lm_weight": 1.0,
+    "word_penalty": 0.8,
     "pause_cost": 1.5,
-    "beam": 15.0,
-    "word_beam": 10.5,
-    "max_tokens": 700,
+    "beam": 12.0,
+    "word_beam": 8.0,
+    "max_tokens": 500,
 }
 _USUAL_HOURS, _MOST_EPOCHS = 280, 60
 
