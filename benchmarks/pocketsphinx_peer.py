@@ -41,7 +41,7 @@ def spot(keywords: list[str], paths: list[Path], folder: Path) -> list[tuple[str
 def main(folder: str, grammar: str | None = None) -> None:
     decoder = pocketsphinx.Decoder(loglevel="FATAL", **({"jsgf": grammar} if grammar else {}))
     for path in sorted(Path(folder).iterdir()):
-        if path.suffix in (".wav", ".flac"):
+        if path.suffix in (".wav", ".flac", ".mp3", ".ogg", ".opus"):
             hear(decoder, path)
             print(path.stem, decoder.hyp().hypstr if decoder.hyp() else "", sep="\t")
 

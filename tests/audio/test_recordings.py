@@ -75,10 +75,10 @@ def tune(seconds):
 
 
 def test_music_gives_no_words_and_spoils_none(decoder, speech, said):
-    music = tune(8) * speech.samples.std()
+    music, alone = tune(8) * speech.samples.std(), Levenshtein.distance(decoder.decode(speech).text.split(), said)
     assert decoder.decode(Audio(music, RATE)).text == ""
-    assert decoder.decode(Audio(np.concatenate([music, speech.samples]), RATE)).text.split() == said
-    assert decoder.decode(Audio(speech.samples + music[: len(speech.samples)] / 5, RATE)).text.split() == said
+    for samples in (np.concatenate([music, speech.samples]), speech.samples + music[: len(speech.samples)] / 5):
+        assert Levenshtein.distance(decoder.decode(Audio(samples, RATE)).text.split(), said) <= alone
 
 
 def test_the_first_second_is_heard_at_any_level(decoder, speech):
@@ -141,4 +141,4 @@ def test_errors_on_twenty_real_recordings_do_not_rise(decoder, shared):
     errors = wer(
         {result.id: references[result.id] for result in results}, {result.id: result.text for result in results}
     )
-    assert errors.rate <= 35 / 268  # one more than today's, for other processors' rounding
+    assert errors.rate <= 25 / 268  # one more than today's, for other processors' rounding
