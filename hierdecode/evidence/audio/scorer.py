@@ -28,7 +28,7 @@ _GAUSSIAN_ALIGNMENT = AlignmentDefaults(
 _NEURAL_ALIGNMENT = AlignmentDefaults(least_pause=3, long_gap=130)
 _LONGEST_PHONE = 4  # times its mean; in read speech, one phone in a thousand is longer
 _STREAM_SECONDS = 0.1
-_CACHE_BYTES = 8 << 20  # scoring takes most of the time, so more would gain little
+_CACHE_BYTES = 4 << 20  # more would gain little time, and a long recording would fill it
 _SOUNDING_COST = 2.5  # of silence; the network was trained beside a phone model, which outweighs a smaller lead
 
 Model = TypeVar("Model", AcousticModel, NeuralAcousticModel)
@@ -84,9 +84,13 @@ class NeuralScorer(SpeechScorer[NeuralAcousticModel]):
     state_names = ("onset", "body")
 
     def __init__(self, model: NeuralAcousticModel):
-        mismatch = {"mismatch_cost": 2.0, "mismatch_units": (2, 1.68)}  # a short word fits too much other speech
         super().__init__(
-            model, *model.biphones.column_labels(), **mismatch, posterior_scale=0.5, alignment=_NEURAL_ALIGNMENT
+            model,
+            *model.biphones.column_labels(),
+            mismatch_cost=2.0,
+            mismatch_units=(2, 1.68),  # a short word fits too much other speech
+            posterior_scale=0.5,
+            alignment=_NEURAL_ALIGNMENT,
         )
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
