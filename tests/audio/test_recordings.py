@@ -75,10 +75,25 @@ def tune(seconds):
 
 
 def test_music_gives_no_words_and_spoils_none(decoder, speech, said):
-    music, alone = tune(8) * speech.samples.std(), Levenshtein.distance(decoder.decode(speech).text.split(), said)
+    music = tune(8) * speech.samples.std()
     assert decoder.decode(Audio(music, RATE)).text == ""
-    for samples in (np.concatenate([music, speech.samples]), speech.samples + music[: len(speech.samples)] / 5):
-        assert Levenshtein.distance(decoder.decode(Audio(samples, RATE)).text.split(), said) <= alone
+    assert decoder.decode(Audio(np.concatenate([music, speech.samples]), RATE)).text.split() == said
+    over = decoder.decode(Audio(speech.samples + music[: len(speech.samples)] / 5, RATE))
+    assert Levenshtein.distance(over.text.split(), said) <= 1
+
+
+def test_an_h_after_a_stop_may_sound_like_its_breath():
+    decoder = Decoder(grammar=["cat hair", "cat air", "cat bear"], threshold=0)
+    scorer = decoder.scorers.speech
+    model, silence = scorer.model, scorer.model.biphones.silence
+    phones = [model.phone_set.ids[name] for name in ("K", "AE", "T", "T", "EH", "R")]
+    columns = model.biphones.columns[phones, [silence, *phones[:-1]], [1, 0, 0, 1, 0, 0]].ravel()
+    costs = np.where(np.eye(model.biphones.count)[columns], 0, 10)
+    recogniser = decoder.recogniser(scorer)
+    with recogniser.words.search(recogniser.weights) as search:
+        outcome = search.run(scorer.topology, recogniser.pruning, [costs], moves=True)
+    assert [recogniser.words.spelt(span.entry)[0] for span in outcome.words] == ["cat", "hair"]
+    assert outcome.columns.tolist() == columns.tolist()
 
 
 def test_the_first_second_is_heard_at_any_level(decoder, speech):
