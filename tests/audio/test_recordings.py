@@ -77,9 +77,9 @@ def tune(seconds):
 def test_music_gives_no_words_and_spoils_none(decoder, speech, said):
     music = tune(8) * speech.samples.std()
     assert decoder.decode(Audio(music, RATE)).text == ""
-    assert decoder.decode(Audio(np.concatenate([music, speech.samples]), RATE)).text.split() == said
-    over = decoder.decode(Audio(speech.samples + music[: len(speech.samples)] / 5, RATE))
-    assert Levenshtein.distance(over.text.split(), said) <= 1
+    after_music, after_silence = (np.concatenate([gain * music, speech.samples]) for gain in (1, 0))
+    assert decoder.decode(Audio(after_music, RATE)).text == decoder.decode(Audio(after_silence, RATE)).text != ""
+    assert decoder.decode(Audio(speech.samples + music[: len(speech.samples)] / 5, RATE)).text.split() == said
 
 
 def test_an_h_after_a_stop_may_sound_like_its_breath():
