@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -32,3 +33,27 @@ def test_documented_calls_name_only_public_types():
     named = {(name, kind) for name in public for call in calls_of(name, public[name]) for kind in types_named_by(call)}
     assert ("Decoder", "Result") in named
     assert not ", ".join(f"{kind} (in {name})" for name, kind in named if kind in private)
+
+
+WITHOUT_EXTRAS = """
+import pydoc, sys
+
+class Missing:
+    def find_spec(self, name, *_):
+        if name in ("torch", "transformers", "kenlm", "dask", "distributed"):
+            raise ModuleNotFoundError(name, name=name)
+
+sys.meta_path.insert(0, Missing())
+import hierdecode
+from hierdecode import *
+assert "NeuralLanguageModel" in pydoc.render_doc(hierdecode)
+try:
+    NeuralLanguageModel("gpt2")
+except HierdecodeError as error:
+    print(error)
+"""
+
+
+def test_every_public_name_imports_without_the_extras():
+    done = subprocess.run([sys.executable, "-c", WITHOUT_EXTRAS], capture_output=True, text=True)
+    assert "[neural]" in done.stdout, done.stderr

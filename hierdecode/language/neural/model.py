@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from hierdecode.io.hub import PREFIX
 from hierdecode.language.neural.contexts import Context, Done, Job, score_tokens
 from hierdecode.language.neural.prose import Prose, as_prose
 
-with needs_extra("neural"):
+# The methods import torch, so that the class can be imported without the extra.
+if TYPE_CHECKING:
     import torch
-
-    from hierdecode.language.neural.batching import Batcher
-    from hierdecode.language.neural.loading import load_model, load_tokenizer, pack_weights
 
 _LONGEST_WINDOW = 512  # tokens, for whole sentences
 _SEARCH_WINDOW = 128  # a search gathers each history's keys and values at every step
@@ -32,6 +30,11 @@ class NeuralLanguageModel:
 
         A named model goes to a GPU if there is one, and computes in float32. A loaded one stays as it is.
         """
+        with needs_extra("neural"):
+            import torch
+
+            from hierdecode.language.neural.loading import load_model, load_tokenizer, pack_weights
+
         self._given = partial(NeuralLanguageModel, model, tokenizer, device=device, dtype=dtype)
         is_named = isinstance(model, str | Path)
         name = str(model).removeprefix(PREFIX) if is_named else model.name_or_path
@@ -72,6 +75,8 @@ class NeuralLanguageModel:
 
     def run(self, jobs: Sequence[Callable[[Context], Job[Done]]]) -> list[Done]:
         """Each job is made from the context that holds only the start token."""
+        from hierdecode.language.neural.batching import Batcher
+
         batcher, start = Batcher(self.model), Context((self._start_token,), min(self.window, _SEARCH_WINDOW))
         batcher.read([start])
         return batcher.run([job(start) for job in jobs])
@@ -94,17 +99,21 @@ class NeuralLanguageModel:
             score += float(scores[first - low - 1 :].sum())
         return score
 
-    @torch.inference_mode()
-    def _logits(self, rows: list[list[int]]) -> torch.Tensor:
-        return self.model(input_ids=torch.tensor(rows, device=self.model.device), use_cache=False).logits.float()
+    def _logits(self, rows: list[list[int]]) -> "torch.Tensor":
+        import torch
+
+        with torch.inference_mode():
+            return self.model(input_ids=torch.tensor(rows, device=self.model.device), use_cache=False).logits.float()
 
     def _is_causal(self) -> bool:
         """transformers also loads masked models such as BERT, whose scores would mean nothing."""
         logits = self._logits([[self._start_token, 1], [self._start_token, 2]])
-        return torch.allclose(logits[0, 0], logits[1, 0], rtol=_TOLERANCE, atol=_TOLERANCE)
+        return logits[0, 0].allclose(logits[1, 0], rtol=_TOLERANCE, atol=_TOLERANCE)
 
     def _can_search(self) -> bool:
         """Recurrent models keep no keys and values, and a few others mistake padded rows, so try some."""
+        import torch
+
         rows = [self._encode(probe) for probe in _PROBES]
         try:
             (scores,) = self.run([partial(self.score_sentences, _PROBES)])
