@@ -3,8 +3,6 @@
 Both depend on the phone before and on whether a word begins. The network itself hears what follows.
 """
 
-import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +11,6 @@ from hierdecode.evidence.audio.tying import WORD_FINAL, WORD_INITIAL, Tying
 from hierdecode.search.topology import Topology, TopologyBuilder
 
 ONSET, BODY = range(2)
-_BLEND_COST = math.log(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +51,16 @@ class Biphones:
         labels[:, self.columns] = np.indices(self.columns.shape)[[0, 3]]
         return labels[0], labels[1]
 
-    def topology(self, pause_cost: float, blends: Iterable[tuple[int, int]] = ()) -> Topology:
-        """A context is the phone before; across a word's edge, the number of phones is added to it.
-
-        Each of `blends` is a word's last phone and the next word's first, which may sound like the former again.
-        """
+    def topology(self, pause_cost: float) -> Topology:
+        """A context is the phone before; across a word's edge, the number of phones is added to it."""
         silence = word_edge = self.silence
         phones, pause_column = range(silence), self.columns.item(silence, 0, 0, BODY)
         builder = TopologyBuilder(silence, word_edge + silence + 1)
         pause = builder.add_state(phones, word_edge + silence, final_cost=0.0)
         builder.add_stay(pause, pause, pause_column)
-        junctions = []
         for phone in phones:
             junction = builder.add_state(phones, word_edge + phone, final_cost=0.0)
             builder.add_stay(junction, pause, pause_column, pause_cost)
-            junctions.append(junction)
             bodies = {}
             for body in np.unique(self.columns[phone, ..., BODY]).tolist():
                 bodies[body] = builder.add_state(phones, phone, junction=junction)
@@ -76,9 +68,4 @@ class Biphones:
             inside, initial = self.columns[phone, :silence, 0], self.columns[phone, :, 1]
             for context, (onset, body) in enumerate(np.vstack([inside, initial]).tolist()):
                 builder.add_entry(context, phone, bodies[body], onset)
-        for last, first in blends:
-            onset, body = self.columns[last, last, 1].tolist()
-            blended = builder.add_state(phones, last, junction=junctions[first])
-            builder.add_stay(blended, blended, body)
-            builder.add_entry(word_edge + last, first, blended, onset, _BLEND_COST)
         return builder.build()

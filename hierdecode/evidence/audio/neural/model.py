@@ -17,7 +17,6 @@ from hierdecode.evidence.audio.sound import Audio, checked_rate
 from hierdecode.evidence.audio.spectra import BANDS, SECONDS_PER_STEP, SpectrumStream, band_powers
 from hierdecode.io import storage
 from hierdecode.io.shipped import shipped_model
-from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.search.topology import Topology
 
@@ -25,7 +24,6 @@ FORMAT = storage.StoredFormat("neural acoustic model", 1)
 _SEARCH_SETTINGS = ("lm_weight", "word_penalty", "pause_cost", "beam", "word_beam", "max_tokens")
 _OFFLINE_FRAMES = 1200  # at once, since larger matrix products are quicker
 _STREAM_SECONDS = 0.12
-_ASPIRATED = ("P", "T", "K")  # an H after one sounds like its breath at a word's start: "cat hair", "cat tear"
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +73,7 @@ class NeuralAcousticModel:
     @cached_property
     def topology(self) -> Topology:
         ids = self.phone_set.ids
-        blends = [(ids[stop], ids["HH"]) for stop in _ASPIRATED] if self.phone_set == CMUDICT else []
-        return self.biphones.topology(self.search_defaults["pause_cost"], blends)
+        return self.biphones.topology(self.search_defaults["pause_cost"])
 
     def segments(self, blocks: Iterable[Audio]) -> Iterator[tuple[int, np.ndarray]]:
         """A recording's features in pieces of at most 40 s, cut at pauses, each with the number of its first step."""
