@@ -1,6 +1,7 @@
 """What pyproject.toml cannot say: the compiled modules, and the data folders that ship inside the package."""
 
 import os
+import sysconfig
 
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
@@ -14,8 +15,10 @@ DIRECTIVES = {
     "initializedcheck": False,
     "cdivision": True,
 }
-WITHOUT_DEBUG_SYMBOLS = [] if os.name == "nt" else ["-g0"]  # they slow the build and swell the wheel
-MODULES = Extension("*", ["hierdecode/**/*.pyx"], language="c++", extra_compile_args=WITHOUT_DEBUG_SYMBOLS)
+FLAGS = [] if os.name == "nt" else ["-g0"]  # debug symbols slow the build and swell the wheel
+if sysconfig.get_platform().endswith("x86_64"):
+    FLAGS.append("-mpopcnt")  # every processor since 2008 has it, and NumPy needs it too
+MODULES = Extension("*", ["hierdecode/**/*.pyx"], language="c++", extra_compile_args=FLAGS)
 
 setup(
     packages=[*find_packages(include=["hierdecode*"]), *DATA_PACKAGES],

@@ -97,7 +97,7 @@ class Inputs:
         rows = []
         for word, in_model in zip(lexicon.words, lexicon.words.ids_in(model.vocabulary), strict=True):
             if in_model >= 0:
-                unigram_cost = model.automaton.arc_cost[in_model]
+                unigram_cost = model.unigram_costs[in_model]
                 rows += [(unigram_cost + way.cost, word, way.cost, str(way)) for way in lexicon.pronunciations(word)]
         path = self.folder / "lexicon.tsv"
         path.write_text("".join(f"{word}\t{cost:.4f}\t{phones}\n" for _, word, cost, phones in sorted(rows)), "utf-8")

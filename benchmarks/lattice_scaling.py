@@ -25,7 +25,7 @@ def random_lattice(arc_count: int, words: list[str]) -> Lattice:
 
 
 def measure(arc_count: int, model: LanguageModel, folder: Path) -> dict[str, float]:
-    common = np.argsort(model.automaton.arc_cost[: len(model.vocabulary)])[:5000]
+    common = np.argsort(model.unigram_costs)[:5000]
     lattice = random_lattice(arc_count, [word for index in common if (word := model.vocabulary[index]).isalpha()])
     operations = {
         "Best path and posteriors": lambda: (lattice.best(), lattice.posteriors()),

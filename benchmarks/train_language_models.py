@@ -15,6 +15,7 @@ from modern_text import reserved_sentences
 from training_text import read_source
 
 from hierdecode.io.files import read_lines
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.corpus import Corpus
 from hierdecode.language.ngram.counting import NgramCounts, count_ngrams
 from hierdecode.language.ngram.estimation import kneser_ney
@@ -22,6 +23,7 @@ from hierdecode.language.ngram.interpolation import Component, interpolate
 from hierdecode.language.ngram.linking import build_automaton
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.language.ngram.ngrams import Ngrams
+from hierdecode.language.ngram.pruning import prune
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
@@ -52,8 +54,8 @@ GROUPS = {
     "books": Group(("books",), 0.47, (2, 2), READ),
 }
 HISTORY_WEIGHT = 0.85
-MODELS = {"trigram": (3, 92_000_000), "bigram": (2, 14_000_000)}  # order, bytes
-MANTISSA_BITS = 7  # the low half of each cost is then zero, which the wheel's compression removes
+MODELS = {"trigram": (3, 89_120_000), "bigram": (2, 11_120_000)}  # order, bytes of n-grams before packing
+MANTISSA_BITS = 7  # the costs then have so few values that each is stored in 12 bits
 MIN_COUNT = 4
 MIN_TYPED_COUNT = 40  # in chat, where a rarer word is likely to be a slip
 CONTRACTIONS = (
@@ -126,7 +128,7 @@ def mixture(folder: Path, order: int) -> LanguageModel:
     vocabulary = models[0].vocabulary
     ids, markers = np.arange(len(vocabulary), dtype=np.int32), map(vocabulary.id_of, (SENTENCE_START, SENTENCE_END))
     parts = [
-        Component(model.automaton, group.weight, ids, model.unknown_word)
+        Component(ArcTable.of(model.automaton), group.weight, ids, model.unknown_word)
         for model, group in zip(models, GROUPS.values(), strict=True)
     ]
     return LanguageModel(vocabulary, interpolate(parts, len(vocabulary), *markers, HISTORY_WEIGHT), order, ENGLISH)
@@ -159,7 +161,7 @@ def build(name: str, folder: Path) -> None:
     order, size = MODELS[name]
     model = mixture(folder, order)
     report(f"{name}, unpruned", model)
-    automaton = model.pruned(size).automaton
+    automaton = prune(ArcTable.of(model.automaton), model.start_word, size)
     costs = {"arc_cost": rounded(automaton.arc_cost), "backoff_cost": rounded(automaton.backoff_cost)}
     model = replace(model, automaton=replace(automaton, **costs))
     model.save(REPOSITORY / "models" / f"{name}.hdm")

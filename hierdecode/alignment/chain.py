@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.language.automaton import WordAutomaton
-from hierdecode.language.ragged import offsets_of
+from hierdecode.language.arc_table import Arc, ArcTable
+from hierdecode.language.automaton import NO_STATE
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import EXTRA_SPEECH, Aligner
@@ -47,8 +47,8 @@ class Chain:
             for word in range(len(way.words))
         ]
         end, extra = len(self._places), len(self._places) + 1
-        openings: list[list[tuple[int, float, int]]] = [[] for _ in links] + [[(end, 0.0, len(links))]]
-        inner: list[list[tuple[int, float, int]]] = []
+        openings: list[list[Arc]] = [[] for _ in links] + [[(end, 0.0, len(links))]]
+        inner: list[list[Arc]] = []
         for word_id, (link, number, word) in enumerate(self._places):
             way = links[link][number]
             if word:
@@ -63,13 +63,13 @@ class Chain:
             ]
             for state, row in enumerate(skips)
         ] + inner
-        backoffs = [-1] * len(arcs) + list(range(len(extra_costs)))
+        backoffs = [NO_STATE] * len(arcs) + list(range(len(extra_costs)))
         for state, cost in enumerate(extra_costs):
             arcs[state].append((extra, cost, len(arcs)))
             arcs.append([(extra, 0.0, len(arcs))])
         words = [links[link][way].words[word] for link, way, word in self._places]
         loop = None if unit_costs is None else UnitLoop(extra, unit_costs)
-        self.aligner = Aligner(words, units, weights, loop, _automaton(arcs, backoffs, end))
+        self.aligner = Aligner(words, units, weights, loop, ArcTable.from_arcs(arcs, end, extra + 1, backoffs=backoffs))
 
     def places(self, positions: Iterable[int]) -> list[Place]:
         """Where each word of a path lies in the chain."""
@@ -78,18 +78,3 @@ class Chain:
             found.append(Place(following, EXTRA_SPEECH, 0) if position == EXTRA_SPEECH else self._places[position])
             following = found[-1].link + (position != EXTRA_SPEECH)
         return found
-
-
-def _automaton(arcs: Sequence[Sequence[tuple[int, float, int]]], backoffs: Sequence[int], end: int) -> WordAutomaton:
-    words, costs, targets = zip(*(arc for row in arcs for arc in row), strict=True)
-    return WordAutomaton(
-        first_arc=offsets_of([len(row) for row in arcs]),
-        arc_word=np.array(words, np.int32),
-        arc_cost=np.array(costs, np.float32),
-        arc_next=np.array(targets, np.int32),
-        backoff_state=np.array(backoffs, np.int32),
-        backoff_cost=np.zeros(len(backoffs), np.float32),
-        start=0,
-        end_word=end,
-        word_count=end + 2,
-    )

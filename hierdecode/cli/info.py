@@ -31,7 +31,7 @@ def _rows(decoder: "Decoder", choices: dict[str, Any]) -> Iterator[tuple[str, st
     models = decoder.models
     language, lexicon, speech = models.language, models.lexicon, decoder.scorers.speech
     if isinstance(language, LanguageModel):
-        sizes = f"{len(language.vocabulary):,} words, {len(language.automaton.arc_word):,} n-grams"
+        sizes = f"{len(language.vocabulary):,} words, {language.automaton.arc_count:,} n-grams"
         yield (
             "language model",
             f"{' + '.join(choices['lm']) or models.name or choices['acoustic']}: order {language.order}, {sizes}",

@@ -40,7 +40,7 @@ class Spotter:
             for word in words:
                 if word not in language.vocabulary:
                     return 1.0
-                more, state = language.automaton.advance(state, language.vocabulary.id_of(word))
+                more, state = language.automaton.step(state, language.vocabulary.id_of(word))
                 cost += more
             return float(np.interp(cost, (_COMMON_COST, _RARE_COST), (0, 1)))
 

@@ -63,7 +63,7 @@ class WordGraph:
                 if (at := table.words.id_of(word)) >= 0:
                     # The lift is a bonus, not a language score, so that it outlives a second pass.
                     unlisted[at] = min(unlisted[at], _RARE_WORD_COST)
-                    cost = language.automaton.arc_cost[ids[at]] if ids[at] >= 0 else unlisted[at]
+                    cost = language.unigram_costs[ids[at]] if ids[at] >= 0 else unlisted[at]
                     bonuses[at] = max(0, cost - ceiling)
         boosts = tuple(boost for boost in boosts if all(map(self.rows_of, boost[0])))
         self.strongest_boost = max((abs(weight) for _, weight in boosts), default=0.0)
@@ -126,10 +126,11 @@ class WordGraph:
         for word, cost in [*words, (automaton.end_word, 0.0)]:
             if word == UNLISTED:
                 while state > 0:
-                    cost, state = cost + float(automaton.backoff_cost[state]), automaton.backoff_state[state]
+                    more, state = automaton.back_off(state)
+                    cost += more
                 state = self._after_unlisted
             else:
-                cost, state = automaton.advance(state, word)
+                cost, state = automaton.step(state, word)
             total -= cost
             if state < 0:
                 break
@@ -139,14 +140,14 @@ class WordGraph:
         """For each row of the table."""
         words, is_common = self.plain_entries["word"], np.ones(len(self.plain_entries), bool)
         if isinstance(self.language, LanguageModel):
-            is_common = (words >= 0) & (self.language.automaton.arc_cost[words] < _FUNCTION_WORD_COST)
+            is_common = (words >= 0) & (self.language.unigram_costs[words] < _FUNCTION_WORD_COST)
         is_vowel = stress.vowels_of(lexicon.phone_set)[lexicon.units]
         return stress.patterns(is_vowel, lexicon.stress, lexicon.offsets, is_common)
 
     def _unknown_share(self, limit: float) -> float:
         """What a guess pays beside <unk>; less than nothing where <unk> is above the limit."""
         automaton, unknown = self.language.automaton, self.language.vocabulary.id_of(UNKNOWN_WORD)
-        return min(self.unknown_cost, limit - automaton.advance(0, unknown)[0])
+        return min(self.unknown_cost, limit - automaton.step(0, unknown)[0])
 
     def _price_unlisted(self, language: LanguageModel, ids: np.ndarray, costs: np.ndarray, english: bool) -> None:
         """Words that the model lacks share its <unk>: if they are many, as general English would have it."""
@@ -154,13 +155,13 @@ class WordGraph:
         if shared < _LEAST_SHARED * min(len(ids), len(language.vocabulary) - 3):
             problem = f"the lexicon and the language model have {shared} words in common"
             raise SetupError(f"{problem}; use a pair with the same language and spelling")
-        unknown_cost, self._after_unlisted = language.automaton.advance(0, language.unknown_word)
+        unknown_cost, self._after_unlisted = language.automaton.step(0, language.unknown_word)
         costs[:] = unknown_cost + _UNLISTED_SHARE_COST
         if english and shared < _MOSTLY_LISTED * len(ids):
             general = LanguageModel.load("bigram")
             general_ids = self.table.words.ids_in(general.vocabulary)
-            self.unknown_cost = float(general.automaton.arc_cost[general.unknown_word])
-            shares = general.automaton.arc_cost[general_ids]
+            self.unknown_cost = float(general.unigram_costs[general.unknown_word])
+            shares = general.unigram_costs[general_ids]
             costs[:] = np.where(general_ids >= 0, unknown_cost + shares, costs + self.unknown_cost)
 
     def _with_phrases(

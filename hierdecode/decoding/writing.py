@@ -50,9 +50,9 @@ class Writing:
 
     def _commonest_words(self) -> list[str]:
         model = self._models.language
-        costs = np.zeros(len(model.vocabulary)) if self._models.is_grammar else model.automaton.arc_cost
+        costs = model.unigram_costs if isinstance(model, LanguageModel) else np.zeros(len(model.vocabulary))
         count = min(COMMON_WORDS, len(model.vocabulary))
-        words = (model.vocabulary[word] for word in costs[: len(model.vocabulary)].argpartition(count - 1)[:count])
+        words = (model.vocabulary[word] for word in costs.argpartition(count - 1)[:count])
         return [word for word in words if not word.startswith("<")]
 
     def _write(self, spellings: Spellings, result: Result) -> Result:

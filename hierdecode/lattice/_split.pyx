@@ -7,7 +7,7 @@ from libc.math cimport INFINITY
 from libc.string cimport memcmp
 from libcpp.vector cimport vector
 
-from hierdecode.language._automaton cimport Automaton, advance, view_of
+from hierdecode.language._automaton cimport Automaton, step, view_of
 
 cdef enum:
     NO_WORD = -1
@@ -67,7 +67,7 @@ cdef class AutomatonStepper(Stepper):
         cdef double score = self.added[word]
         cdef int index
         for index in range(self.first[word], self.first[word + 1]):
-            score -= advance(&self.automaton, state[0], self.ids[index], state)
+            score -= step(&self.automaton, state[0], self.ids[index], state)
         return score
 
 

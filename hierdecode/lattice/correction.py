@@ -30,7 +30,7 @@ class _Difference:
         if word not in self._ids:
             (self._ids[word],) = self._model.word_ids([word])
         score, exact_state = self._exact.step(state[0], word)
-        cost, rough_state = self._model.automaton.advance(state[1], self._ids[word])
+        cost, rough_state = self._model.automaton.step(state[1], self._ids[word])
         return score + cost, (exact_state, rough_state)
 
     def finish(self, state: tuple[Any, int]) -> float:

@@ -49,7 +49,7 @@ def _unknown_word_correction(model: LanguageModel) -> float:
     In some models <unk> stands for all unknown words together, so any misspelling would beat a real word. In others it
     is all but forbidden, so every name would be replaced.
     """
-    costs = model.automaton.arc_cost[: len(model.vocabulary)]
+    costs = model.unigram_costs
     unknown = float(costs[model.unknown_word])
     sample = costs[:: 1 + len(costs) // _SAMPLED_WORDS]  # a large model has many words of the lowest count
     rarest = float(sample[(sample < _NEVER) & (sample != unknown)].max(initial=0))

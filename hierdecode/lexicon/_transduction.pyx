@@ -5,7 +5,10 @@ from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
-from hierdecode.language._automaton cimport Automaton, advance, find_arc, view_of
+from hierdecode.language._automaton cimport (
+    NO_ARC, NO_STATE, Arcs, Automaton, arc_cost, arc_target, arc_word, arcs_of, backoff_cost, backoff_state, find_arc, step,
+    view_of,
+)
 
 
 cdef struct Guess:
@@ -67,30 +70,32 @@ cdef class Search:
         """Walks down the back-off chain once for all graphones, each of which takes the first arc that it meets."""
         cdef int state = self.kept[index].state, arc, graphone
         cdef float cost = self.kept[index].cost
-        while state >= 0:
-            if self.model.first_arc[state + 1] - self.model.first_arc[state] <= 4 * <int>self.fitting.size():
-                for arc in range(self.model.first_arc[state], self.model.first_arc[state + 1]):
-                    if self.target[self.model.arc_word[arc]]:
-                        self.follow(index, arc, cost)
+        cdef Arcs arcs
+        while state != NO_STATE:
+            arcs = arcs_of(&self.model, state)
+            if arcs.end - arcs.first <= 4 * <int>self.fitting.size():
+                for arc in range(arcs.first, arcs.end):
+                    if self.target[arc_word(&self.model, arc)]:
+                        self.follow(index, state, arc, cost)
             else:
                 for graphone in self.fitting:
                     arc = find_arc(&self.model, state, graphone)
-                    if arc >= 0:
-                        self.follow(index, arc, cost)
-            cost += self.model.backoff_cost[state]
-            state = self.model.backoff_state[state]
+                    if arc != NO_ARC:
+                        self.follow(index, state, arc, cost)
+            cost += backoff_cost(&self.model, state)
+            state = backoff_state(&self.model, state)
 
-    cdef inline void follow(self, int index, int arc, float cost) noexcept nogil:
-        cdef int graphone = self.model.arc_word[arc], position = self.target[graphone], column, last_state
+    cdef inline void follow(self, int index, int state, int arc, float cost) noexcept nogil:
+        cdef int graphone = arc_word(&self.model, arc), position = self.target[graphone], column, last_state
         cdef Guess guess
         if self.tried_by[graphone] == index:
             return
         self.tried_by[graphone] = index
-        guess.cost, guess.state = cost + self.model.arc_cost[arc], self.model.arc_next[arc]
+        guess.cost, guess.state = cost + arc_cost(&self.model, arc), arc_target(&self.model, state, arc)
         if not guess.cost < self.best[position] + self.beam:
             return
         if position + 1 == <int>self.arrived.size():
-            guess.cost += advance(&self.model, guess.state, self.model.end_word, &last_state)
+            guess.cost += step(&self.model, guess.state, self.model.end_word, &last_state)
             guess.state = 0
         guess.graphone, guess.previous, guess.output = graphone, index, self.kept[index].output
         for column in range(self.written.shape[1]):

@@ -11,7 +11,7 @@ import numpy as np
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.shipped import shipped_model
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.lexicon._transduction import transduce
 from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation, headword
 from hierdecode.phones.inventory import CMUDICT
@@ -35,7 +35,7 @@ class Pronouncer:
 
     letters: np.ndarray  # int32[graphones, 4]: code points, last first
     phones: np.ndarray  # int32[graphones, 2]: phone ids, last first
-    automaton: WordAutomaton  # over the graphones, then a start and an end symbol
+    automaton: ArcTable  # over the graphones, then a start and an end symbol
     phone_set: PhoneSet = CMUDICT
 
     def __post_init__(self) -> None:
@@ -51,7 +51,7 @@ class Pronouncer:
     def load(cls, path: Path | str | None = None) -> "Pronouncer":
         """The shipped model, or one from `hierdecode train pronouncer`."""
         with storage.load(shipped_model("pronouncer") if path is None else Path(path), FORMAT) as stored:
-            automaton = WordAutomaton.from_stored(stored.arrays, stored.metadata)
+            automaton = ArcTable.from_stored(stored.arrays, stored.metadata)
             phone_set = CMUDICT if stored.version == 1 else PhoneSet(tuple(stored.metadata["phones"]))
             return cls(stored.arrays["letters"], stored.arrays["phones"], automaton, phone_set)
 

@@ -20,7 +20,7 @@ def common_words(lexicon: Lexicon) -> list[str]:
     model = LanguageModel.load()
     listed = np.flatnonzero(model.vocabulary.ids_in(lexicon.words) >= 0)
     words = list(model.vocabulary)
-    ranked = (words[word] for word in listed[np.argsort(model.automaton.arc_cost[listed], kind="stable")].tolist())
+    ranked = (words[word] for word in listed[np.argsort(model.unigram_costs[listed], kind="stable")].tolist())
     return [word for word in ranked if word.isalpha() and len(word) > 1][:_COMMON_WORDS]
 
 

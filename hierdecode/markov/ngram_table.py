@@ -9,7 +9,7 @@ import numpy as np
 
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.counting import count_ngrams
 from hierdecode.language.ngram.linking import build_automaton
 from hierdecode.language.ngram.ngrams import NO_CONTEXT, Ngrams
@@ -57,14 +57,19 @@ class NgramTable:
         return {symbol: number for number, symbol in enumerate(self.symbols)}
 
     @cached_property
-    def automaton(self) -> WordAutomaton:
+    def automaton(self) -> ArcTable:
         """Its states are the contexts, and arc `i` is n-gram `i`. Only its links are used, not its costs."""
         return build_automaton(self.ngrams, (costs := np.zeros(len(self.ngrams), np.float32)), START_ID, END_ID, costs)
+
+    @property
+    def first_arc(self) -> np.ndarray:
+        """Where each context's n-grams begin, and where the last one's end."""
+        return self.automaton.first_arc
 
     @cached_property
     def totals(self) -> np.ndarray:
         """The weight of each state's arcs."""
-        return np.add.reduceat(self.weights, self.automaton.first_arc[:-1])
+        return np.add.reduceat(self.weights, self.first_arc[:-1])
 
     @cached_property
     def arc_next(self) -> np.ndarray:
@@ -83,11 +88,11 @@ class NgramTable:
         """The longest seen ending of the context."""
         state = 0
         for symbol in context:
-            state = self.automaton.advance(state, self.ids[symbol])[1] if symbol in self.ids else 0
+            state = self.automaton.step(state, self.ids[symbol])[1] if symbol in self.ids else 0
         return int(self._weighted_states[state])
 
     def arcs(self, state: int) -> slice:
-        return slice(*self.automaton.first_arc[state : state + 2].tolist())
+        return slice(*self.first_arc[state : state + 2].tolist())
 
     def merged(self, other: "NgramTable") -> "NgramTable":
         if not (self.is_counted and other.is_counted):

@@ -1,13 +1,13 @@
 """The likeliest next words, and completions of a half-typed one."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.language.ngram.linking import Histories
+from hierdecode.language.automaton import MAX_ORDER, NO_STATE
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.markov.chain import MarkovChain
 from hierdecode.markov.samplers import state_after
@@ -43,7 +43,7 @@ class Predictor:
             return False
         if (word := self.model.vocabulary.id_of(typed)) < 0:
             return True
-        cost = self.model.automaton.advance(state_after(self.model, before), word)[0]
+        cost = self.model.automaton.step(state_after(self.model, before), word)[0]
         return best[0].probability > _HALF_TYPED_ODDS * math.exp(-cost)
 
     def _likeliest(self, state: int, prefix: str, count: int) -> list[Prediction]:
@@ -51,35 +51,42 @@ class Predictor:
         settled = np.zeros(automaton.word_count, bool)  # by a longer history
         settled[self._no_words] = True
         found: list[tuple[float, int, int]] = []
-        backoff = 0.0
-        while state >= 0 and count > 0:
-            first, stop = automaton.first_arc[state : state + 2]
-            arcs: slice | np.ndarray
+        backoff, unigram_costs = 0.0, self.model.unigram_costs
+        while state != NO_STATE and count > 0:
             if state == 0 and not prefix:
                 to_beat = sorted(found)[count - 1][0] - backoff if len(found) >= count else math.inf
-                arcs = self._by_cost[: bisect_right(self._by_cost.data, to_beat, key=automaton.arc_cost.item)]
-                arcs = arcs[: count + np.count_nonzero(settled)]
+                words = self._by_cost[: bisect_right(self._by_cost.data, to_beat, key=unigram_costs.item)]
+                words = words[: count + np.count_nonzero(settled)]
+                costs = unigram_costs[words]
             else:
-                arcs = slice(*(first + automaton.arc_word[first:stop].searchsorted(np.array([low, high], np.int32))))
-            words = automaton.arc_word[arcs].astype(np.intp)
-            costs = np.where(settled[words], np.inf, automaton.arc_cost[arcs])
+                words, costs = automaton.successors(state, low, high)
+            costs = np.where(settled[words], np.inf, costs)
             settled[words] = True
             limit = np.partition(costs, count)[count] if len(costs) > count else np.inf
             cheapest = np.flatnonzero(costs <= limit)
-            order = len(self._histories[state]) + 1
+            order = bisect_left(self._last_states, state) + 1
             pairs = zip(costs[cheapest].tolist(), words[cheapest].tolist(), strict=True)
             found += [(backoff + cost, word, order) for cost, word in pairs if cost < math.inf]
-            backoff, state = backoff + float(automaton.backoff_cost[state]), int(automaton.backoff_state[state])
+            cost, state = automaton.back_off(state)
+            backoff += cost
         best = sorted(found)[:count]
         return [Prediction(self.model.vocabulary[word], math.exp(-cost), order) for cost, word, order in best]
 
     @cached_property
-    def _histories(self) -> Histories:
-        return Histories(self.model.automaton)
+    def _last_states(self) -> list[int]:
+        """Of those that remember no word, one word and so on. States are in the order of the arcs that create them."""
+        automaton, lasts = self.model.automaton, [0]
+        while lasts[-1] < automaton.state_count - 1 and len(lasts) < MAX_ORDER:
+            for state in range(lasts[-1], -1, -1):
+                words = automaton.successors(state)[0]
+                if (last := automaton.step_all(np.full(len(words), state), words)[1].max(initial=0)) > lasts[-1]:
+                    break
+            lasts.append(int(last))
+        return lasts
 
     @cached_property
     def _by_cost(self) -> np.ndarray:
-        return np.argsort(self.model.automaton.arc_cost[: self.model.automaton.word_count], kind="stable")
+        return np.argsort(self.model.unigram_costs, kind="stable")
 
 
 class ChainPredictor:

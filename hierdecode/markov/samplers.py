@@ -16,6 +16,7 @@ from hierdecode.markov.ngram_table import NgramTable
 from hierdecode.markov.probabilities import listed
 from hierdecode.markov.sequences import BOUNDARIES, END_ID, START
 from hierdecode.markov.units import Characters, Unit
+from hierdecode.markov.word_drawer import WordDrawer
 from hierdecode.text.sentences import split_sentences
 
 # From a state, and whether the item may end there, to a symbol's id and the next state.
@@ -91,7 +92,7 @@ class ChainSampler:
 
     def stepper(self, temperature: float, random: Random) -> Step:
         table, uniform = self._table, random.random
-        first_arc, symbols, following = table.automaton.first_arc.data, table.ngrams.symbol.data, table.arc_next.data
+        first_arc, symbols, following = table.first_arc.data, table.ngrams.symbol.data, table.arc_next.data
 
         def first_choice(state: int, may_end: bool) -> int:
             first = first_arc[state] + (state == 0)  # skips START; END then sorts first
@@ -150,7 +151,7 @@ class ChainSampler:
     def _running_sums(self, temperature: float) -> np.ndarray:
         """Of the arcs' weights, from 0. The last is kept, for callers who generate one item at a time."""
         if (last := self._last_sums) is None or last[0] != temperature:
-            weights, first_arc = self._table.weights, self._table.automaton.first_arc
+            weights, first_arc = self._table.weights, self._table.first_arc
             if temperature != 1:
                 heaviest = np.repeat(np.maximum.reduceat(weights, first_arc[:-1]), np.diff(first_arc))
                 weights = _tempered(weights / np.where(heaviest > 0, heaviest, 1), temperature)
@@ -173,18 +174,11 @@ class LanguageSampler:
         return state_after(self._model, prompt or ""), len((prompt or "").split())
 
     def stepper(self, temperature: float, random: Random) -> Step:
-        automaton, no_words = self._model.automaton, [self._model.start_word, self._model.unknown_word]
+        draw, automaton = WordDrawer(self._model, temperature, random), self._model.automaton
 
         def step(state: int, may_end: bool) -> tuple[int, int]:
-            costs = self._costs(state)
-            costs[no_words if may_end else [*no_words, self.end]] = np.inf
-            word = int(costs.argmin())
-            if costs[word] == np.inf:
-                return self.end, state
-            if temperature != GREEDY:
-                sums = np.cumsum(_tempered(np.exp(costs[word] - costs), temperature), dtype=float)
-                word = int(np.searchsorted(sums, (1 - random.random()) * sums[-1]))
-            return word, automaton.advance(state, word)[1]
+            word = draw(state, may_end)
+            return word, automaton.step(state, word)[1]
 
         return step
 
@@ -204,17 +198,6 @@ class LanguageSampler:
             "a language model does not remember its corpus; ask for novel text from a corpus or chain"
         )
 
-    def _costs(self, state: int) -> np.ndarray:
-        """Of every word."""
-        automaton = self._model.automaton
-        arcs = slice(*automaton.first_arc[state : state + 2])
-        if state == 0:
-            return automaton.arc_cost[arcs].copy()
-        costs = self._costs(int(automaton.backoff_state[state]))
-        costs += automaton.backoff_cost[state]
-        costs[automaton.arc_word[arcs]] = automaton.arc_cost[arcs]
-        return costs
-
 
 def _tempered(shares: np.ndarray, temperature: float) -> np.ndarray:
     return shares > 0 if temperature == UNIFORM else shares ** (1 / temperature)
@@ -226,5 +209,5 @@ def state_after(model: LanguageModel, text: str) -> int:
     sentence = split_sentences(text[-_REMEMBERED_CHARACTERS:].rpartition("\n")[2] + " X")[-1][:-1]
     state = model.automaton.start
     for word in model.word_ids(model.words_of(sentence)[-model.order :]):
-        state = model.automaton.advance(state, word)[1]
+        state = model.automaton.step(state, word)[1]
     return state

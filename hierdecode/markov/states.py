@@ -25,15 +25,15 @@ class StateGraph:
     @cached_property
     def states(self) -> np.ndarray:
         """The start first, and FINISHED last if the chain can finish."""
-        automaton, table = self.table.automaton, self.table
+        table = self.table
         if table.is_counted:
             is_whole = table.ngrams.along_paths((table.ngrams.symbol == START_ID).astype(np.int8)) > 0
             is_whole[table.ngrams.span(table.order + 1)] = True
-            found = 1 + np.flatnonzero(is_whole[automaton.first_arc[1:-1]]) if table.order else [0]
+            found = 1 + np.flatnonzero(is_whole[table.first_arc[1:-1]]) if table.order else [0]
             return np.hstack([found, FINISHED])
         weighted = np.flatnonzero(table.totals)
-        longest = weighted[automaton.first_arc[weighted] >= table.ngrams.span(table.order + 1).start]
-        reached = {automaton.start, *longest.tolist()}
+        longest = weighted[table.first_arc[weighted] >= table.ngrams.span(table.order + 1).start]
+        reached = {table.automaton.start, *longest.tolist()}
         frontier = reached
         while frontier := set(self.arcs_from(np.array([*frontier - {FINISHED}], int))[2].tolist()) - reached:
             reached = reached | frontier
@@ -51,13 +51,13 @@ class StateGraph:
 
     def arcs_from(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Each possible step out of these states: its arc, its source, its target and its probability."""
-        table, automaton = self.table, self.table.automaton
-        first = automaton.first_arc[states]
-        lengths = automaton.first_arc[states + 1] - first
+        table = self.table
+        first = table.first_arc[states]
+        lengths = table.first_arc[states + 1] - first
         arcs, sources = spans(first, lengths), np.repeat(states, lengths)
         possible = table.weights[arcs] > 0
         arcs, sources = arcs[possible], sources[possible]
-        targets = np.where(automaton.arc_word[arcs] == END_ID, FINISHED, table.arc_next[arcs])
+        targets = np.where(table.ngrams.symbol[arcs] == END_ID, FINISHED, table.arc_next[arcs])
         return arcs, sources, targets, table.weights[arcs] / table.totals[sources]
 
     def matrix(self) -> tuple[np.ndarray, np.ndarray]:

@@ -2,13 +2,6 @@ from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBu
 from libc.stdint cimport uint64_t
 
 
-# By arithmetic: the instruction is not in every x86-64 processor, and compilers spell it differently.
-cdef inline int count_bits(uint64_t bits) noexcept nogil:
-    bits -= (bits >> 1) & 0x5555555555555555ULL
-    bits = (bits & 0x3333333333333333ULL) + ((bits >> 2) & 0x3333333333333333ULL)
-    return <int>((((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56)
-
-
 cdef extern from *:
     """
     #ifdef _MSC_VER

@@ -2,8 +2,8 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
-from hierdecode.language._automaton cimport Automaton
-from hierdecode.search._bits cimport bit, count_bits
+from hierdecode.language._automaton cimport Automaton, count_bits
+from hierdecode.search._bits cimport bit
 from hierdecode.search._graph cimport Entry, GraphNode
 
 cdef enum:

@@ -8,7 +8,9 @@ cimport cython
 from libc.math cimport INFINITY
 from libcpp.algorithm cimport lower_bound, sort
 
-from hierdecode.language._automaton cimport advance, view_of
+from hierdecode.language._automaton cimport (
+    Arcs, arc_cost, arc_word, arcs_of, backoff_cost, backoff_state, step, view_of,
+)
 from hierdecode.search._bits cimport address, bit, hash_pair, lowest_bit, prefetch
 
 import numpy as np
@@ -33,7 +35,7 @@ cdef class Network:
         self.graph, self.automaton = graph, automaton
         self.lm_weight, self.word_penalty, self.after_unlisted = lm_weight, word_penalty, after_unlisted
         self.words, self.end_limit = view_of(automaton), INFINITY
-        self.state_count = len(automaton.backoff_state)
+        self.state_count = automaton.state_count
         self.places = <const GraphNode*>address(graph.nodes)
         self.entries = <const Entry*>address(graph.entries)
         self.entry_count, self.roots, self.unit_count = len(graph.entries), graph.roots, graph.units
@@ -63,7 +65,7 @@ cdef class Network:
         self.sorting_marks.resize(self.entry_count // 64 + 1)
         self.first_successors.assign(self.state_count, NOT_YET)
         # Room that is never touched costs nothing, while growing would copy all.
-        self.successors.reserve(min(2 * len(automaton.arc_word), 1 << 23))
+        self.successors.reserve(min(2 * automaton.arc_count, 1 << 23))
         self.clear()
 
     cdef int clear(self) except -1 nogil:
@@ -97,10 +99,10 @@ cdef class Network:
         cdef Slot slot
         if node != NONE:
             return node
-        shorter = self.words.backoff_state[history]
+        shorter = backoff_state(&self.words, history)
         if shorter != NONE:
             fallback = self.node_at(place, shorter)
-        node = self.add_node(place, history, NOT_YET, fallback, self.lm_weight * self.words.backoff_cost[history])
+        node = self.add_node(place, history, NOT_YET, fallback, self.lm_weight * backoff_cost(&self.words, history))
         self.slots_used += 1
         if 2 * self.slots_used > self.slots.size():
             old.assign(4 * self.slots.size(), Slot(NONE, NONE, NONE))
@@ -270,17 +272,17 @@ cdef class Network:
 
     cdef float language_cost(self, int history, int entry, int* next_history) noexcept nogil:
         if self.entries[entry].word >= 0:
-            return advance(&self.words, history, self.entries[entry].word, next_history)
+            return step(&self.words, history, self.entries[entry].word, next_history)
         cdef float cost = self.entries[entry].unlisted_cost
         while history > 0:
-            cost += self.words.backoff_cost[history]
-            history = self.words.backoff_state[history]
+            cost += backoff_cost(&self.words, history)
+            history = backoff_state(&self.words, history)
         next_history[0] = self.after_unlisted
         return cost
 
     cdef float final_cost(self, int history) noexcept nogil:
         cdef int after
-        return min(advance(&self.words, history, self.words.end_word, &after), self.end_limit)
+        return min(step(&self.words, history, self.words.end_word, &after), self.end_limit)
 
     cdef Successor successor(self, int entry) noexcept nogil:
         cdef float cost = self.entries[entry].cost
@@ -294,15 +296,15 @@ cdef class Network:
         Before them stands their number, and after them an entry beyond all others.
         """
         cdef int first = self.successors.size(), arc, word, at
-        cdef int first_arc = self.words.first_arc[history], end_arc = self.words.first_arc[history + 1]
+        cdef int first_arc = arcs_of(&self.words, history).first, end_arc = arcs_of(&self.words, history).end
         cdef bint is_long = history == 0 or end_arc - first_arc >= SHORT_LIST
         cdef Successor successor
         self.successors.push_back(Successor(0, 0))
         for arc in range(first_arc, end_arc):
-            word = self.words.arc_word[arc]
+            word = arc_word(&self.words, arc)
             for at in range(self.word_starts[word], self.word_starts[word + 1]):
                 successor = self.word_entries[at]
-                successor.cost += self.lm_weight * self.words.arc_cost[arc]
+                successor.cost += self.lm_weight * arc_cost(&self.words, arc)
                 if is_long:
                     self.mark(successor)
                 else:

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.ragged import offsets_of
 from hierdecode.lattice.weights import Weights
@@ -64,7 +65,7 @@ class Aligner:
         if end_columns:
             columns = [end_columns[position][variant] * (position >= 0) for position, variant in self._labels]
             graph = replace(graph, end_columns=np.array(columns[: len(graph.entries)], np.uint8))
-        self.search = Search(graph, automaton or _automaton(np.arange(len(words) + 1)[:, None], len(words)), weights)
+        self.search = Search(graph, automaton or _in_a_row(len(words)), weights)
 
     def path(self, outcome: Outcome) -> Path:
         return Path.of(outcome, [self._labels[word.entry] for word in outcome.words])
@@ -100,7 +101,9 @@ def align(
 
 def unit_reader(unit_costs: np.ndarray, weights: Weights) -> Aligner:
     """An aligner with no transcript: all that it hears is extra speech."""
-    return Aligner([], len(unit_costs) - 1, weights, UnitLoop(1, unit_costs), _automaton(np.array([[0, 1]]), 0))
+    end, anything = range(2)
+    automaton = ArcTable.from_arcs([[(end, 0.0, 0), (anything, 0.0, 0)]], end, 2)
+    return Aligner([], len(unit_costs) - 1, weights, UnitLoop(anything, unit_costs), automaton)
 
 
 def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndarray, beam: float) -> Path:
@@ -109,17 +112,6 @@ def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndar
     return reader.path(reader.search.run(topology, Pruning(beam, max_tokens=2000), [costs], moves=True))
 
 
-def _automaton(words: np.ndarray, end_word: int) -> WordAutomaton:
-    """Each state has a row of `words`, which cost nothing and lead to the next state, or stay in the last."""
-    states, width = words.shape
-    return WordAutomaton(
-        first_arc=offsets_of([width] * states),
-        arc_word=words.ravel().astype(np.int32),
-        arc_cost=np.zeros(words.size, np.float32),
-        arc_next=np.minimum(np.arange(states, dtype=np.int32) + 1, states - 1).repeat(width),
-        backoff_state=np.full(states, -1, np.int32),
-        backoff_cost=np.zeros(states, np.float32),
-        start=0,
-        end_word=end_word,
-        word_count=end_word + 2,
-    )
+def _in_a_row(count: int) -> WordAutomaton:
+    """Its one sentence is the words 0, 1 and so on."""
+    return ArcTable.from_arcs([[(word, 0.0, min(word + 1, count))] for word in range(count + 1)], count, count + 2)

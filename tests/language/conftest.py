@@ -13,7 +13,7 @@ def distribution():
         if state is None:
             state = [automaton.start, *automaton.walk(model.word_ids(history))[1]][-1]
         words = np.arange(automaton.word_count)
-        return np.exp(-automaton.advance_all(np.full(len(words), state), words)[0].astype(float))
+        return np.exp(-automaton.step_all(np.full(len(words), state), words)[0].astype(float))
 
     return distribution
 

@@ -40,7 +40,7 @@ def test_given_probabilities_and_back_off():
     costs = np.array([np.inf, *-np.log([0.5, 0.25, 0.25, 1])])
     costs[listed] = -np.log(0.7)
     automaton = build_automaton(ngrams, costs, 0, 1)
-    state = automaton.advance(automaton.start, 2)[1]
+    state = automaton.step(automaton.start, 2)[1]
     assert automaton.state_count == 2
-    assert [np.exp(-automaton.advance(state, word)[0]) for word in (1, 2, 3)] == pytest.approx([0.2, 0.1, 0.7])
-    assert automaton.advance(state, 4) == automaton.advance(state, -1) == (np.inf, -1)
+    assert [np.exp(-automaton.step(state, word)[0]) for word in (1, 2, 3)] == pytest.approx([0.2, 0.1, 0.7])
+    assert automaton.step(state, 4) == automaton.step(state, -1) == (np.inf, -1)

@@ -1,5 +1,6 @@
 import math
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -134,13 +135,17 @@ def test_held_out_text_finds_the_order_of_the_source(invented_sentences):
     assert best_order(trials) == 3
 
 
-def test_version_1_files_open():
-    assert LanguageModel.load(STORED).score(PETS[0]) == pytest.approx(LanguageModel.train(PETS).score(PETS[0]))
+@pytest.mark.parametrize("version", [1, 3])
+def test_stored_files_open(version):
+    stored = LanguageModel.load(STORED.with_name(f"language-model-v{version}.hdm"))
+    assert stored.score(PETS[0]) == pytest.approx(LanguageModel.train(PETS).score(PETS[0]))
 
 
-def stored_parts():
-    with storage.load(STORED, FORMAT) as stored:
-        return {name: array.copy() for name, array in stored.arrays.items()}, dict(stored.metadata)
+def stored_parts(path=STORED):
+    """The format, arrays and metadata, as `storage.save` takes them."""
+    with storage.load(path, FORMAT) as stored:
+        arrays = {name: array.copy() for name, array in stored.arrays.items()}
+        return replace(FORMAT, version=stored.version), arrays, dict(stored.metadata)
 
 
 @pytest.mark.parametrize(
@@ -163,30 +168,31 @@ def stored_parts():
     ],
 )
 def test_inconsistent_files_are_refused(name, position, value, tmp_path):
-    arrays, metadata = stored_parts()
+    form, arrays, metadata = stored_parts()
     if position is None:
         metadata[name] = value
     else:
         arrays[name][position] = value
-    storage.save(tmp_path / "bad.hdm", FORMAT, arrays, metadata)
+    storage.save(tmp_path / "bad.hdm", form, arrays, metadata)
     with pytest.raises(HierdecodeError, match="damaged"):
         LanguageModel.load(tmp_path / "bad.hdm")
 
 
-def test_randomly_altered_files_are_refused_or_usable(tmp_path):
+@pytest.mark.parametrize("version", [1, 3])
+def test_randomly_altered_files_are_refused_or_usable(version, tmp_path):
     random, usable = np.random.default_rng(0), 0
     for _ in range(300):
-        arrays, metadata = stored_parts()
-        array = arrays[random.choice(sorted(arrays))]
+        form, arrays, metadata = stored_parts(STORED.with_name(f"language-model-v{version}.hdm"))
+        array = arrays[random.choice(sorted(name for name in arrays if arrays[name].size))].reshape(-1)
         array[random.integers(len(array))] = random.integers(20)
-        storage.save(tmp_path / "odd.hdm", FORMAT, arrays, metadata)
+        storage.save(tmp_path / "odd.hdm", form, arrays, metadata)
         with suppress(HierdecodeError):
             model = LanguageModel.load(tmp_path / "odd.hdm")
             usable += math.isfinite(LanguageModel.mix([(model, 1), (model, 1)]).score(PETS[0]))
     assert 0 < usable < 300
 
 
-@pytest.mark.parametrize(("name", "order", "megabytes"), [("trigram", 3, 92), ("bigram", 2, 14)])
+@pytest.mark.parametrize(("name", "order", "megabytes"), [("trigram", 3, 40), ("bigram", 2, 7)])
 def test_shipped_models(name, order, megabytes, assert_normalised):
     model = LanguageModel.load(name)
     assert model.order == len(model.ngram_counts) == order

@@ -32,12 +32,12 @@ def every_output(model, read, written, symbols):
 
     def extend(state, rest, output, cost):
         if not rest:
-            cost += model.automaton.advance(state, model.automaton.end_word)[0]
+            cost += model.automaton.step(state, model.automaton.end_word)[0]
             best[output[::-1]] = min(cost, best.get(output[::-1], np.inf))
             return
         for graphone, (side, other) in enumerate(zip(read, written, strict=True)):
             if rest[: len(side)] == side:
-                step, following = model.automaton.advance(state, graphone)
+                step, following = model.automaton.step(state, graphone)
                 extend(following, rest[len(side) :], output + tuple(other), cost + step)
 
     extend(model.automaton.start, list(symbols)[::-1], (), 0)

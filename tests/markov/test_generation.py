@@ -1,9 +1,12 @@
+import math
 from collections import Counter
+from random import Random
 
 import pytest
 
 from hierdecode import HierdecodeError, LanguageModel, MarkovChain
 from hierdecode.markov.generation import generate
+from hierdecode.markov.word_drawer import WordDrawer
 
 TURTLES = "I like turtles. I like rabbits. I don't like snails."
 DRAWS = 4000
@@ -99,6 +102,19 @@ def test_a_language_model_is_sampled_by_its_probabilities():
     ratio = 2.718281828 ** (model.score("i like turtles") - model.score("i like"))
     assert found["I like turtles."] / found["I like."] == pytest.approx(ratio, rel=0.4)
     assert not any("<" in sentence for sentence in found)
+
+
+@pytest.mark.parametrize(("temperature", "may_end"), [(1, True), (1, False), (0.5, True), (3, True)])
+def test_drawn_words_follow_the_backed_off_distribution(temperature, may_end):
+    model = LanguageModel.train([TURTLES])
+    automaton, words = model.automaton, range(len(model.vocabulary))
+    state = automaton.walk(model.word_ids(["i", "like"]))[1][-1]
+    barred = {model.start_word, model.unknown_word, None if may_end else automaton.end_word}
+    odds = {word: math.exp(-automaton.step(state, word)[0] / temperature) for word in words if word not in barred}
+    draw = WordDrawer(model, temperature, Random(0))
+    expected = {word: each / sum(odds.values()) for word, each in odds.items()}
+    found = shares([draw(state, may_end) for _ in range(DRAWS)])
+    assert dict.fromkeys(expected, 0) | found == pytest.approx(expected, abs=0.02)
 
 
 def test_a_reweighed_walk_that_would_not_end_is_cut():

@@ -18,7 +18,7 @@ def test_predictions_equal_scoring_every_word(shipped, before, typed):
     model = shipped.model
     state = model.automaton.walk(model.word_ids(before.split()))[1][-1] if before else model.automaton.start
     words = np.setdiff1d(np.arange(*model.vocabulary.prefix_range(typed)), model.word_ids(["<s>", "</s>", "<unk>"]))
-    costs = model.automaton.advance_all(np.full(len(words), state), words)[0]
+    costs = model.automaton.step_all(np.full(len(words), state), words)[0]
     found = shipped.complete(before + typed, 20)
     assert [-math.log(each.probability) for each in found] == pytest.approx(np.sort(costs)[:20], abs=1e-4)
     assert found[0].word == model.vocabulary[words[costs.argmin()]]

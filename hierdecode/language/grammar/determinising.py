@@ -4,12 +4,10 @@ import heapq
 import math
 from collections import defaultdict
 
-import numpy as np
-
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.grammar.expansions import Network
-from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.text.markers import SENTENCE_END
 
@@ -27,19 +25,8 @@ def determinise(network: Network) -> tuple[Vocabulary, WordAutomaton]:
     states, start = _merge_equal(_Subsets(network).states())
     vocabulary = Vocabulary.from_words(word for state in states for word, _, _ in state)
     ids = {word: id_ for id_, word in enumerate(vocabulary)}
-    arcs = [arc for state in states for arc in state]
-    automaton = WordAutomaton(
-        first_arc=offsets_of(list(map(len, states))),
-        arc_word=np.array([ids[word] for word, _, _ in arcs], np.int32),
-        arc_cost=np.array([cost for _, cost, _ in arcs], np.float32),
-        arc_next=np.array([following for _, _, following in arcs], np.int32),
-        backoff_state=np.full(len(states), -1, np.int32),
-        backoff_cost=np.zeros(len(states), np.float32),
-        start=start,
-        end_word=ids[SENTENCE_END],
-        word_count=len(vocabulary),
-    )
-    return vocabulary, automaton
+    arcs = [[(ids[word], cost, following) for word, cost, following in state] for state in states]
+    return vocabulary, ArcTable.from_arcs(arcs, ids[SENTENCE_END], len(vocabulary), start)
 
 
 class _Subsets:

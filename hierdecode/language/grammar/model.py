@@ -1,7 +1,6 @@
 """A grammar: the set of sentences that may be said, in place of an n-gram model."""
 
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -69,7 +68,7 @@ class Grammar:
         """The natural log of the probability; minus infinity for a sentence outside the grammar."""
         words = self.words_of(sentence) if isinstance(sentence, str) else sentence
         ids = [self.vocabulary.id_of(known_form(word, self.vocabulary)) for word in words]
-        return -math.fsum(self.automaton.walk([*ids, self.automaton.end_word])[0].tolist())
+        return -self.automaton.sentence_cost(ids)
 
     def tags(self, sentence: str | Iterable[str]) -> tuple[str, ...]:
         """JSGF's tags on the parts that make this sentence, in order."""

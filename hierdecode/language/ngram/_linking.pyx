@@ -3,9 +3,13 @@
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport expf, isnan, log
 
-from hierdecode.language._automaton cimport Automaton, find_arc, view_of
+from hierdecode.language._automaton cimport Automaton, Field, find_arc
 
 cdef double LEAST_REMAINDER = 1e-7  # less than this is lost in the rounding of float32 costs
+
+
+cdef Field field_of(const int[::1] values) noexcept:
+    return Field(data=<const unsigned char*>&values[0], record_bytes=4, shift=0, mask=0xFFFFFFFFU)
 
 
 def link(
@@ -24,9 +28,7 @@ def link(
     cdef int state, arc, lower, found
     cdef float cost
     cdef double left, left_below
-    view.first_arc = &first_arc[0]
-    view.arc_word = &arc_word[0]
-    view.word_count = first_arc[1]
+    view.first_arc, view.arc_word, view.word_count = field_of(first_arc), field_of(arc_word), first_arc[1]
     for arc in range(first_arc[1]):
         if arc_next[arc]:
             backoff_state[arc_next[arc]] = 0
@@ -59,14 +61,13 @@ def link(
             backoff_cost[state] = log(max(left_below, LEAST_REMAINDER) / max(left, LEAST_REMAINDER))
 
 
-def find_histories(automaton, int[::1] arcs):
+def find_histories(const int[::1] first_arc, const int[::1] arc_next, int[::1] arcs):
     """The first arc into a state spells its history, and those arcs come in the order of the states."""
-    cdef Automaton view = view_of(automaton)
     cdef int arc, reached = 0
-    for arc in range(view.first_arc[view.state_count]):
-        if view.arc_next[arc] > reached:
+    for arc in range(arc_next.shape[0]):
+        if arc_next[arc] > reached:
             reached += 1
-            if view.arc_next[arc] != reached or arc >= view.first_arc[reached]:
+            if arc_next[arc] != reached or arc >= first_arc[reached]:
                 return False
             arcs[reached] = arc
-    return reached == view.state_count - 1
+    return reached == arcs.shape[0] - 1

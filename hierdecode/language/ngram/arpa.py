@@ -12,6 +12,7 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_line_batches, source_name, write_text
 from hierdecode.io.progress import with_progress
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import MAX_ORDER, WordAutomaton
 from hierdecode.language.ngram import _arpa
 from hierdecode.language.ngram.folding import fold
@@ -155,7 +156,8 @@ def _within_sentences(rows: np.ndarray, logs: np.ndarray, start: int, end: int) 
     return _Section(rows[usable], logs[usable])
 
 
-def write_arpa(path: Path, vocabulary: Vocabulary, automaton: WordAutomaton, order: int) -> None:
+def write_arpa(path: Path, vocabulary: Vocabulary, model: WordAutomaton, order: int) -> None:
+    automaton = ArcTable.of(model)
     ngrams, words = ngrams_of(automaton), np.array(list(vocabulary), object)
     backoff_costs = np.zeros(len(ngrams), np.float32)
     backoff_costs[history_arcs(automaton)[1:]] = automaton.backoff_cost[1:]

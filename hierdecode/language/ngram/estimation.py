@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.counting import NgramCounts
 from hierdecode.language.ngram.linking import build_automaton, link
 
 _FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
 
 
-def kneser_ney(counted: NgramCounts) -> WordAutomaton:
+def kneser_ney(counted: NgramCounts) -> ArcTable:
     """A model in which every symbol but `start` can follow any history, even a symbol that was never seen."""
     ngrams = counted.ngrams
     suffix = link(ngrams, np.zeros(len(ngrams), np.float32), counted.start, counted.end).lower_arc

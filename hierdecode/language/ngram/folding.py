@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.linking import build_automaton, ngrams_of
 from hierdecode.language.ngram.ngrams import Ngrams
 from hierdecode.language.ragged import offsets_of, spans
 
 
-def fold(automaton: WordAutomaton, new_ids: np.ndarray, start: int) -> WordAutomaton:
+def fold(automaton: ArcTable, new_ids: np.ndarray, start: int) -> ArcTable:
     """Merged words add their probabilities, and merged histories are averaged by theirs. `start` is an old symbol."""
     old = ngrams_of(automaton)
     new, (new_index,) = Ngrams.union([(old, new_ids)], int(new_ids.max()) + 1)
@@ -21,7 +21,7 @@ def fold(automaton: WordAutomaton, new_ids: np.ndarray, start: int) -> WordAutom
         ngram, history = _members(new.context[span], new_index[shorter])
         pair, word = _members(new.symbol[span][ngram], new_ids)
         history = history[pair] + shorter.start
-        word_costs = automaton.advance_all(automaton.arc_next[history], word)[0]
+        word_costs = automaton.step_all(automaton.arc_next[history], word)[0]
         probabilities[span] = np.bincount(ngram[pair], weights[history] * np.exp(-word_costs.astype(np.float64)))
     with np.errstate(divide="ignore"):
         return build_automaton(new, -np.log(probabilities), new_ids[start], int(new_ids[automaton.end_word]))

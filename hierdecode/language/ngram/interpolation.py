@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.linking import build_automaton, ngrams_of
 from hierdecode.language.ngram.ngrams import Ngrams
 
 
 @dataclass(frozen=True, eq=False)
 class Component:
-    automaton: WordAutomaton
+    automaton: ArcTable
     weight: float
     new_ids: np.ndarray  # int32: each of its symbols' id in the mixture
     unknown: int  # its symbol that stands, in a history, for those it lacks
@@ -21,7 +21,7 @@ class Component:
 
 def interpolate(
     components: Sequence[Component], symbol_count: int, start: int, end: int, history_weight: float = 0
-) -> WordAutomaton:
+) -> ArcTable:
     """Each listed n-gram gets the weighted mean of the models' probabilities; back-off weights share out the rest.
 
     A model gives no probability to a symbol it lacks. With a `history_weight` above 0, a model's weight after a
@@ -52,9 +52,7 @@ def _costs_in(part: Component, ngrams: Ngrams) -> np.ndarray:
     own_ids[part.new_ids] = np.arange(len(part.new_ids))
     costs, states = np.empty(len(ngrams), np.float32), np.zeros(len(ngrams) + 1, np.int32)
     for span in ngrams.spans:  # the extra last state is that of the empty context
-        costs[span], states[span] = part.automaton.advance_all(
-            states[ngrams.context[span]], own_ids[ngrams.symbol[span]]
-        )
+        costs[span], states[span] = part.automaton.step_all(states[ngrams.context[span]], own_ids[ngrams.symbol[span]])
     if len(part.new_ids) < ngrams.symbol_count:
         lacking = np.ones(ngrams.symbol_count, bool)
         lacking[part.new_ids] = False

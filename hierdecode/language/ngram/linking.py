@@ -1,4 +1,4 @@
-"""From n-grams with costs to a WordAutomaton, and back. Arc number `i` is n-gram number `i`."""
+"""From n-grams with costs to an ArcTable, and back. Arc number `i` is n-gram number `i`."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram import _linking
 from hierdecode.language.ngram.ngrams import NO_CONTEXT, Ngrams, first_of_runs
 
@@ -17,14 +17,14 @@ NEVER = 99 * math.log(10)  # the cost of what cannot happen, as ARPA files write
 class Linked:
     """An automaton, and what each word would meet if its arc were not there."""
 
-    automaton: WordAutomaton
+    automaton: ArcTable
     lower_arc: np.ndarray  # int32[A]: the arc that the back-off state takes for the same word; -1 for unigrams
     lower_cost: np.ndarray  # float32[A]: the word's cost in the back-off state
 
 
 def build_automaton(
     ngrams: Ngrams, costs: np.ndarray, start: int, end: int, backoff_costs: np.ndarray | None = None
-) -> WordAutomaton:
+) -> ArcTable:
     """`costs` and `backoff_costs` have one entry an n-gram; `start` and `end` are symbols.
 
     An infinite cost becomes NEVER, and a NaN cost what backing off would give. Without `backoff_costs`, they are
@@ -50,7 +50,7 @@ def link(ngrams: Ngrams, costs: np.ndarray, start: int, end: int, backoff_costs:
     lower_arc, lower_cost = np.full(count, -1, np.int32), np.zeros(count, np.float32)
     arrays = (first_arc, ngrams.symbol, arc_cost, arc_next, backoff_state, backoff_cost)
     _linking.link(*arrays, lower_arc, lower_cost, backoff_costs is None)
-    return Linked(WordAutomaton(*arrays, int(arc_next[start]), end, unigrams), lower_arc, lower_cost)
+    return Linked(ArcTable(*arrays, int(arc_next[start]), end, unigrams), lower_arc, lower_cost)
 
 
 def _finite(costs: np.ndarray) -> np.ndarray:
@@ -59,19 +59,19 @@ def _finite(costs: np.ndarray) -> np.ndarray:
     return finite
 
 
-def history_arcs(automaton: WordAutomaton) -> np.ndarray:
+def history_arcs(automaton: ArcTable) -> np.ndarray:
     """For each state of an n-gram model, the index of the n-gram that is its history; NO_CONTEXT for state 0."""
     arcs = np.full(automaton.state_count, NO_CONTEXT, np.int32)
-    if not _linking.find_histories(automaton, arcs):
+    if not _linking.find_histories(automaton.first_arc, automaton.arc_next, arcs):
         raise HierdecodeError("the model's states are not the histories of an n-gram model; train or convert it again")
     return arcs
 
 
-def ngrams_of(automaton: WordAutomaton) -> Ngrams:
+def ngrams_of(automaton: ArcTable) -> Ngrams:
     return Ngrams(np.repeat(history_arcs(automaton), np.diff(automaton.first_arc)), automaton.arc_word)
 
 
-def state_spans(automaton: WordAutomaton, ngrams: Ngrams) -> list[slice]:
+def state_spans(automaton: ArcTable, ngrams: Ngrams) -> list[slice]:
     """Where the states with histories of 0, 1, 2... symbols lie."""
     stops = np.searchsorted(history_arcs(automaton), [0, *(span.stop for span in ngrams.spans)]).tolist()
     return [slice(first, stop) for first, stop in zip([0, *stops], stops, strict=False) if first < stop]
@@ -80,7 +80,7 @@ def state_spans(automaton: WordAutomaton, ngrams: Ngrams) -> list[slice]:
 class Histories:
     """`Histories(automaton)[state]` is the tuple of symbols that the state remembers."""
 
-    def __init__(self, automaton: WordAutomaton):
+    def __init__(self, automaton: ArcTable):
         self._automaton = automaton
         self._arcs = history_arcs(automaton)
 

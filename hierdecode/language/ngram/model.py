@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,7 +14,9 @@ from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix
 from hierdecode.io.shipped import shipped_model
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import MAX_ORDER, WordAutomaton
+from hierdecode.language.ngram.packing import PackedNgrams, most_record_bytes
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.language.written.sample import DEFAULT_WORDS, LineSample
 from hierdecode.text.folding import known_form
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from hierdecode.language.ngram.kenlm import KenlmModel
     from hierdecode.language.written.model import WrittenModel
 
-FORMAT = storage.StoredFormat("language model", 2)
+FORMAT = storage.StoredFormat("language model", 3)
 SHIPPED_NAMES = ("trigram", "bigram")
 ARPA_SUFFIXES = (".arpa", ".lm", ".arpabo")
 
@@ -58,8 +60,8 @@ class LanguageModel:
             type(self.order) is int
             and isinstance(self.language, str | None)
             and 1 <= self.order <= MAX_ORDER
-            and len(self.vocabulary) == automaton.word_count == automaton.first_arc[1]
-            and automaton.backoff_state[1:].min(initial=0) >= 0
+            and len(self.vocabulary) == automaton.word_count
+            and automaton.is_open
             and automaton.end_word == self.vocabulary.id_of(SENTENCE_END)
             and min(self.start_word, self.unknown_word) >= 0
         ):
@@ -72,7 +74,8 @@ class LanguageModel:
         path = shipped_model(str(name_or_path)) if is_shipped else Path(name_or_path)
         if path.suffix.lower() == ".hdm" or storage.is_stored(path):
             with storage.load(path, FORMAT) as stored:
-                automaton = WordAutomaton.from_stored(stored.arrays, stored.metadata)
+                kind = ArcTable if stored.version < 3 else PackedNgrams
+                automaton = kind.from_stored(stored.arrays, stored.metadata)
                 vocabulary = Vocabulary.from_arrays(stored.arrays, "words")
                 order, language = stored.metadata["order"], stored.metadata.get("language")
                 return cls(vocabulary, automaton, order, language, written=_written_from(stored))
@@ -127,7 +130,7 @@ class LanguageModel:
             model._require_ngrams("mixed")
         vocabulary = reduce(Vocabulary.union, (model.vocabulary for model, _ in pairs))
         components = [
-            Component(model.automaton, weight, model.vocabulary.ids_in(vocabulary), model.unknown_word)
+            Component(ArcTable.of(model.automaton), weight, model.vocabulary.ids_in(vocabulary), model.unknown_word)
             for model, weight in pairs
         ]
         mixed = interpolate(components, len(vocabulary), *map(vocabulary.id_of, (SENTENCE_START, SENTENCE_END)))
@@ -138,14 +141,23 @@ class LanguageModel:
 
     def pruned(self, max_bytes: int) -> "LanguageModel":
         """The closest model whose .hdm file fits the size. It keeps every word."""
-        from hierdecode.language.ngram.pruning import RECORD_BYTES, automaton_bytes, prune
+        from hierdecode.language.ngram.pruning import prune
 
         self._require_ngrams("pruned")
-        fixed_bytes = self.size_in_bytes - automaton_bytes(self.automaton)
-        least = fixed_bytes + RECORD_BYTES * (len(self.vocabulary) + 1)
+        if self.size_in_bytes <= max_bytes:
+            return self
+        fixed_bytes = self._bytes_beside_ngrams()
+        record_bytes = most_record_bytes(len(self.vocabulary), max_bytes - fixed_bytes)
+        least = fixed_bytes + record_bytes[0] * len(self.vocabulary) + record_bytes[1]
         if max_bytes < least:
             raise HierdecodeError(f"the words alone take {least / 1e6:.3g} MB; allow more, or leave out rare words")
-        return replace(self, automaton=prune(self.automaton, self.start_word, max_bytes - fixed_bytes))
+        prune_for = partial(prune, ArcTable.of(self.automaton), self.start_word, max_bytes - fixed_bytes)
+        fitting = PackedNgrams.of(prune_for(record_bytes))
+        if fitting.record_bytes != record_bytes:  # its records came out narrower, so more of them may fit
+            larger = replace(self, automaton=PackedNgrams.of(prune_for(fitting.record_bytes)))
+            if larger.size_in_bytes <= max_bytes:
+                return larger
+        return replace(self, automaton=fitting)
 
     def save(self, path: str | Path) -> None:
         """As ARPA if the name ends in .arpa or .lm (perhaps compressed) or is `-`; otherwise in our own format."""
@@ -156,7 +168,8 @@ class LanguageModel:
 
             write_arpa(path, self.vocabulary, self.automaton, self.order)
         else:
-            storage.save(path, FORMAT, *self._to_stored())
+            (arrays, metadata), ngrams = self._stored_beside_ngrams(), PackedNgrams.of(self.automaton).to_stored()
+            storage.save(path, FORMAT, arrays | ngrams[0], metadata | ngrams[1])
 
     @property
     def unknown_word(self) -> int:
@@ -171,18 +184,22 @@ class LanguageModel:
         """How many unigrams, bigrams and so on there are."""
         from hierdecode.language.ngram.linking import ngrams_of
 
-        spans = map(ngrams_of(self.automaton).span, range(1, self.order + 1))
+        spans = map(ngrams_of(ArcTable.of(self.automaton)).span, range(1, self.order + 1))
         return [span.stop - span.start for span in spans]
 
     @property
     def size_in_bytes(self) -> int:
         """Of the .hdm file, rounded up by less than a kilobyte."""
-        arrays, metadata = self._to_stored()
-        written = len(json.dumps(metadata.get("written", ""))) + 1000 * len(self.written)
-        return 1000 + written + sum(array.nbytes for array in arrays.values())
+        arrays, _ = PackedNgrams.of(self.automaton).to_stored()
+        return self._bytes_beside_ngrams() + sum(array.nbytes for array in arrays.values())
+
+    @cached_property
+    def unigram_costs(self) -> np.ndarray:
+        """Each word's negative natural log, with no history."""
+        return self.automaton.successors(0)[1]
 
     def __repr__(self) -> str:
-        sizes = f"{len(self.vocabulary):,} words, {len(self.automaton.arc_word):,} n-grams"
+        sizes = f"{len(self.vocabulary):,} words, {self.automaton.arc_count:,} n-grams"
         return f"<LanguageModel of order {self.order}: {sizes}>"
 
     def words_of(self, text: str) -> list[str]:
@@ -203,7 +220,9 @@ class LanguageModel:
     def score(self, sentence: str | Iterable[str]) -> float:
         """The natural log of the probability, with start and end. Text is normalised; a list of words is not."""
         ids = self.word_ids(self.words_of(sentence) if isinstance(sentence, str) else sentence)
-        return 0 - float(self.costs([*ids, self.automaton.end_word]).sum(dtype=np.float64))
+        if self.exact:
+            return 0 - float(self.costs([*ids, self.automaton.end_word]).sum())
+        return 0 - self.automaton.sentence_cost(ids)
 
     def perplexity(self, texts: "Corpus | Text | Iterable[Text]", *, verbatim: bool = False) -> Perplexity:
         """On text that is read as `train` reads it."""
@@ -219,14 +238,19 @@ class LanguageModel:
             of_all, of_known = np.exp([part.mean(dtype=np.float64) for part in (costs, costs[known])]).tolist()
         return Perplexity(of_all, of_known, sentences, len(ids) - sentences, int(np.count_nonzero(~known)))
 
-    def _to_stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        arrays, metadata = self.automaton.to_stored()
-        metadata |= {"order": self.order, "language": self.language}
+    def _bytes_beside_ngrams(self) -> int:
+        arrays, metadata = self._stored_beside_ngrams()
+        written = len(json.dumps(metadata.get("written", ""))) + 1000 * len(self.written)
+        return 1000 + written + sum(array.nbytes for array in arrays.values())
+
+    def _stored_beside_ngrams(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        arrays = self.vocabulary.to_arrays("words")
+        metadata: dict[str, Any] = {"order": self.order, "language": self.language}
         for number, model in enumerate(self.written):
             more_arrays, more_metadata = model.to_stored(f"written{number}_")
             arrays |= more_arrays
             metadata.setdefault("written", []).append(more_metadata)
-        return self.vocabulary.to_arrays("words") | arrays, metadata
+        return arrays, metadata
 
     def _require_ngrams(self, done: str) -> None:
         if self.exact:

@@ -9,30 +9,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.linking import link, ngrams_of, state_spans
 from hierdecode.language.ngram.ngrams import Ngrams
 
-RECORD_BYTES = 12  # of an arc, and of a state
+TABLE_BYTES = (12, 12)  # of an arc and of a state, in an ArcTable
 _STAGES = (4, 2, 1.4, 1.15, 1)  # sizes on the way, as multiples of the last
 _MIXING_STEPS = 8
 _FITTING_STEPS = 4
 _TINY = 1e-30
 
 
-def automaton_bytes(automaton: WordAutomaton) -> int:
-    return RECORD_BYTES * (len(automaton.arc_word) + automaton.state_count)
-
-
-def prune(automaton: WordAutomaton, start: int, max_bytes: int) -> WordAutomaton:
+def prune(automaton: ArcTable, start: int, max_bytes: int, record_bytes: tuple[float, float] = TABLE_BYTES) -> ArcTable:
     """The model closest to `automaton` that fits `max_bytes`, or its unigrams if none does. `start` is a symbol."""
-    if automaton_bytes(automaton) <= max_bytes:
+    max_arcs, state_size = max_bytes / record_bytes[0], record_bytes[1] / record_bytes[0]
+
+    def size_of(table: ArcTable) -> float:
+        return table.arc_count + state_size * table.state_count
+
+    if size_of(automaton) <= max_arcs:
         return automaton
     model = _Model(ngrams_of(automaton), automaton.arc_cost, start, automaton.end_word)
     shares = model.long_run_shares()
     for stage in _STAGES:
-        if automaton_bytes(model.automaton) > stage * max_bytes:
-            kept = _most_useful(model.ngrams, model.gains(shares), int(stage * max_bytes) // RECORD_BYTES)
+        if size_of(model.automaton) > stage * max_arcs:
+            kept = _most_useful(model.ngrams, model.gains(shares), stage * max_arcs, state_size)
             model, shares = model.without(~kept, shares)
             for _ in range(_FITTING_STEPS):
                 model = model.closer_to(shares)
@@ -126,25 +127,26 @@ class _Model:
         return np.add.reduceat(arc_values, self.automaton.first_arc[:-1], dtype=np.float64)
 
 
-def _most_useful(ngrams: Ngrams, gains: np.ndarray, max_records: int) -> np.ndarray:
-    """Which n-grams to keep: those worth the lowest price per record at which no more than `max_records` are."""
+def _most_useful(ngrams: Ngrams, gains: np.ndarray, max_size: float, state_size: float) -> np.ndarray:
+    """Which n-grams to keep: those worth the lowest price at which they fit. An arc's size is 1."""
     low, high = -16.0, 2.0  # in log10 of the price
     for _ in range(15):
         middle = (low + high) / 2
-        low, high = (low, middle) if _worth(ngrams, gains, 10**middle)[1] <= max_records else (middle, high)
-    return _worth(ngrams, gains, 10**high)[0]
+        fits = _worth(ngrams, gains, 10**middle, state_size)[1] <= max_size
+        low, high = (low, middle) if fits else (middle, high)
+    return _worth(ngrams, gains, 10**high, state_size)[0]
 
 
-def _worth(ngrams: Ngrams, gains: np.ndarray, price: float) -> tuple[np.ndarray, int]:
-    """The n-grams that repay their records, and how many records those are. A context's arcs pay for its state too."""
+def _worth(ngrams: Ngrams, gains: np.ndarray, price: float, state_size: float) -> tuple[np.ndarray, float]:
+    """The n-grams that repay their room, and their size. A context's arcs pay for its state too."""
     profit = gains - np.float32(price)
     is_state = np.zeros(len(ngrams), bool)
     for span in ngrams.spans[:0:-1]:
         useful = np.flatnonzero(profit[span] > 0) + span.start
-        state_profit = np.bincount(ngrams.context[useful], profit[useful], span.start) - price
+        state_profit = np.bincount(ngrams.context[useful], profit[useful], span.start) - state_size * price
         is_state[: span.start] |= state_profit > 0
         profit[: span.start] += np.maximum(state_profit, 0)
     kept = profit > 0
     for span in ngrams.spans[1:]:
         kept[span] &= (is_state & kept)[ngrams.context[span]]
-    return kept, 1 + int(np.count_nonzero(kept) + np.count_nonzero(is_state & kept))
+    return kept, float(np.count_nonzero(kept) + state_size * (1 + np.count_nonzero(is_state & kept)))

@@ -49,7 +49,7 @@ class Recipe:
         for order in TRIED_ORDERS:
             model = recipe.train(order)
             perplexities = (_perplexity(model, corpora, weights) for corpora in (train, held_out))
-            trials.append(Trial(order, len(model.automaton.arc_word), model.size_in_bytes, *perplexities))
+            trials.append(Trial(order, model.automaton.arc_count, model.size_in_bytes, *perplexities))
             yield trials[-1]
             if order - best_order(trials) >= 2:
                 return

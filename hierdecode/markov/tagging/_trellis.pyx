@@ -5,7 +5,7 @@ import numpy as np
 from libc.math cimport INFINITY, expf
 from libcpp.vector cimport vector
 
-from hierdecode.language._automaton cimport Automaton, advance, view_of
+from hierdecode.language._automaton cimport Automaton, step, view_of
 
 cdef extern from "Python.h":
     void PyObject_GC_UnTrack(void* item)
@@ -73,9 +73,9 @@ cdef class _Trellis:
                 target = end + old.choice * count + choice
                 new = &self.nodes[target]
                 cost = costs[choice] - costs[0]  # only the differences matter, and these keep `expf` in range
-                cost += (1 - self.tag_model_weight) * advance(
+                cost += (1 - self.tag_model_weight) * step(
                     &self.state_model, old.state_history, states[choice], &new.state_history)
-                cost += self.tag_model_weight * advance(
+                cost += self.tag_model_weight * step(
                     &self.tag_model, old.tag_history, tags[choice], &new.tag_history)
                 weight = expf(-self.posterior_scale * cost) / total  # or long sentences would underflow
                 new.choice = choice

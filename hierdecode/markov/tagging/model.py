@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hierdecode.io import storage
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.markov.tagging import _trellis
 from hierdecode.markov.tagging._emissions import Emissions
 from hierdecode.markov.tagging.guesser import Guesser
@@ -25,8 +25,8 @@ _AUTOMATA = ("state_model", "tag_model")
 @dataclass(frozen=True, eq=False, repr=False)
 class TagModel:
     tags: list[tuple[str, str]]  # state number t is tag number t; the words' own states follow
-    state_model: WordAutomaton  # trigrams of states
-    tag_model: WordAutomaton  # trigrams of tags, which are seen more often
+    state_model: ArcTable  # trigrams of states
+    tag_model: ArcTable  # trigrams of tags, which are seen more often
     state_counts: np.ndarray  # int64[states]
     own_states: WordTable  # lower case
     cased_counts: WordTable
@@ -41,9 +41,9 @@ class TagModel:
             and self.state_counts.min() > 0
             and self.own_states.values.max(initial=0) < states
             and 0 < tags == self.guesser.weights.shape[1] <= states
-            and self.state_model.first_arc[1] == self.state_model.word_count == states + 2
-            and self.tag_model.first_arc[1] == self.tag_model.word_count == tags + 2
-            and all((getattr(self, name).backoff_state[1:] >= 0).all() for name in _AUTOMATA)
+            and self.state_model.word_count == states + 2
+            and self.tag_model.word_count == tags + 2
+            and all(getattr(self, name).is_open for name in _AUTOMATA)
         ):
             raise ValueError("the tagger's parts do not fit together")
 
@@ -54,7 +54,7 @@ class TagModel:
             parts: dict[str, Any] = {}
             for name in _AUTOMATA:
                 own = {key.removeprefix(f"{name}_"): array for key, array in arrays.items() if key.startswith(name)}
-                parts[name] = WordAutomaton.from_stored(own, stored.metadata[name])
+                parts[name] = ArcTable.from_stored(own, stored.metadata[name])
             for name in _TABLES:
                 parts[name] = WordTable.from_arrays(arrays, name, len(tags))
             guesser = Guesser(arrays["features"], arrays["weights"])

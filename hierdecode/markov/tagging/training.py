@@ -8,7 +8,7 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import read_lines, source_name
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.counting import count_ngrams, framed
 from hierdecode.language.ngram.estimation import kneser_ney
 from hierdecode.markov.tagging.conllu import FORM, UPOS, XPOS, parse_conllu
@@ -71,7 +71,7 @@ def train_model(tagged: Iterable[list[TreebankWord]]) -> TagModel:
     )
 
 
-def _trigrams(sentences: list[np.ndarray], count: int) -> WordAutomaton:
+def _trigrams(sentences: list[np.ndarray], count: int) -> ArcTable:
     start, end = count, count + 1
     return kneser_ney(count_ngrams(framed(sentences, start, end), 3, count + 2, start, end))
 

@@ -72,7 +72,6 @@ class NeuralAcousticModel:
 
     @cached_property
     def topology(self) -> Topology:
-        ids = self.phone_set.ids
         return self.biphones.topology(self.search_defaults["pause_cost"])
 
     def segments(self, blocks: Iterable[Audio]) -> Iterator[tuple[int, np.ndarray]]:
