@@ -14,8 +14,10 @@ from hierdecode.decoding import choosing
 from hierdecode.decoding.boosts import SPELT_BOOST, BoostRequest, Boosts, read_boosts
 from hierdecode.decoding.choosing import AddedWords, File
 from hierdecode.decoding.models import Models
+from hierdecode.decoding.recent import Recent
 from hierdecode.decoding.recognition import THRESHOLD, Recogniser
 from hierdecode.decoding.results import DecodedLattice, Result, no_lattice
+from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.word_units import Dictionary
 from hierdecode.evidence import inputs
 from hierdecode.evidence.dispatch import Scorers, choose_acoustic, choose_labels
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     from hierdecode.lexicon.pronouncer import Pronouncer
 
 _WIDENING = 1.25  # of the beams, for a first pass that has only a KenLM binary's bigrams
+_RECOGNISERS_KEPT = 8
 _MOST_GUESSED_PHONES = 15  # in very noisy input, one long guess can swallow several words
 
 
@@ -96,6 +99,8 @@ class Decoder:
             Dictionary(words, choosing.choose_added(added), choosing.choose_pronouncer(pronouncer)),
             (lexicon is None or pronouncer is not None) if guess is None else guess,
         )
+        self.graphs = WordGraphs(self.models)
+        self._recognisers = Recent[tuple[Scorer, Boosts, bool], Recogniser](_RECOGNISERS_KEPT)
         self.scorers = Scorers(
             scorer,
             notation,
@@ -165,7 +170,7 @@ class Decoder:
         """The times of a transcript's words and phones. With `trust`, every word gets a time."""
         from hierdecode.alignment.aligner import TranscriptAligner
 
-        return TranscriptAligner.of(self.models, trust, language).align(self.prepare(evidence, True), transcript)
+        return TranscriptAligner.of(self.graphs, trust, language).align(self.prepare(evidence, True), transcript)
 
     def align_many(
         self,
@@ -188,7 +193,7 @@ class Decoder:
             raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
         pairs, _ = read_pairs(evidence, transcripts, self.read)
         prepare = partial(self.prepare, to_align=True)
-        outcomes = align_pairs(TranscriptAligner.of(self.models, trust, language), prepare, pairs, jobs)
+        outcomes = align_pairs(TranscriptAligner.of(self.graphs, trust, language), prepare, pairs, jobs)
         kept = good_items(outcomes) if errors == "raise" else outcomes
         return [outcome if isinstance(outcome, HierdecodeError) else outcome.alignment for outcome in kept]
 
@@ -259,9 +264,13 @@ class Decoder:
         return Passes(self.prepare, first_pass, self.finish, deliver, group_size, portable)
 
     def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
+        return self._recognisers.get((scorer, boosts, guess), lambda: self._new_recogniser(scorer, boosts, guess))
+
+    def _new_recogniser(self, scorer: Scorer, boosts: Boosts, guess: bool) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)
-        words = self.models.word_graph(scorer, (self.spotter.boosts if self.spotter else ()) + boosts, guess)
-        recogniser = replace(Recogniser.of(self.models, scorer, words, weights, self.beam), threshold=self.threshold)
+        boosts = (self.spotter.boosts if self.spotter else ()) + boosts
+        recogniser = Recogniser.of(self.graphs, scorer, boosts, guess, weights, self.beam)
+        recogniser = replace(recogniser, threshold=self.threshold)
         if self._rescores and self.beam is None:
             widening = max(self.second_pass.widening if self.second_pass else 1, _WIDENING if self._approximated else 1)
             return replace(recogniser, pruning=recogniser.pruning.widened(widening))

@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from hierdecode.search.topology import NO_COLUMN, NO_JUNCTION, looking_back
+from hierdecode.search.topology import NO_COLUMN, NO_JUNCTION, NOT_CHAINED
 
 
 def evidence_cost(topology, costs, spellings, guessed=(), end_columns=None):
@@ -28,16 +28,17 @@ def evidence_cost(topology, costs, spellings, guessed=(), end_columns=None):
             entered = {}
             for (step, state, began), cost in inside.items():
                 if _next_units(topology, state) >> unit & 1:
-                    context = states[state]["context"]
-                    first, end = topology.entries[context, unit] if context >= 0 else (~context, ~context + 1)
-                    for target, column, price in arcs[first:end]:
-                        paid = cost + price + float(states[state]["exit_cost"])
+                    context, cost = states[state]["context"], cost + float(states[state]["exit_cost"])
+                    if topology.chain_targets[state] != NOT_CHAINED:
+                        _keep(entered, (step, int(topology.chain_targets[state]), began), cost)
+                    for target, column, price in arcs[slice(*topology.entries[context, unit])]:
+                        if step < len(costs):
+                            _keep(entered, (step + 1, target, began), cost + price + costs[step][column])
+                    for target, column, price in arcs[slice(*topology.deletions[context, unit])]:
                         if column == NO_COLUMN:
-                            _keep(entered, (step, target, began), paid)
-                        elif column < 0 < step:
-                            _keep(entered, (step, target, began), paid + costs[step - 1][looking_back(column)])
-                        elif column >= 0 and step < len(costs):
-                            _keep(entered, (step + 1, target, began), paid + costs[step][column])
+                            _keep(entered, (step, target, began), cost + price)
+                        elif step > 0:
+                            _keep(entered, (step, target, began), cost + price + costs[step - 1][column])
             inside = with_stays(entered)
         best = {}
         for (step, state, began), cost in inside.items():

@@ -18,6 +18,7 @@ from hierdecode.alignment.script import Script
 from hierdecode.alignment.steps import CostBlocks, Steps, Transforms
 from hierdecode.alignment.transcript import Transcript, Turn
 from hierdecode.decoding.models import Models
+from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.evidence.scorer import Evidence, Scorer
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.search import forced
@@ -52,14 +53,18 @@ class Draft(NamedTuple):
 class TranscriptAligner:
     """`draft` each recording, `adapt` those that share a speaker, and `finish` each; or `align` one."""
 
-    models: Models
+    graphs: WordGraphs
     trust: bool
     language: str | None
 
     @classmethod
-    def of(cls, models: Models, trust: bool, language: str | None) -> "TranscriptAligner":
+    def of(cls, graphs: WordGraphs, trust: bool, language: str | None) -> "TranscriptAligner":
         """The language is the language model's, unless one is given."""
-        return cls(models, trust, language_code(language) if language else models.language.language)
+        return cls(graphs, trust, language_code(language) if language else graphs.models.language.language)
+
+    @property
+    def models(self) -> Models:
+        return self.graphs.models
 
     def align(self, evidence: Evidence, transcript: str | Path) -> Alignment:
         with ExitStack() as files:
@@ -138,18 +143,17 @@ class TranscriptAligner:
         """The rival of the transcript is what the recogniser hears; with no language model that suits, any sounds."""
         weights, pruning = scorer.defaults.weights, scorer.defaults.pruning.widened(_RIVAL_BEAM)
 
-        def recognise(search: Search, costs: CostBlocks) -> forced.Path:
-            outcome = search.run(scorer.topology, pruning, costs(), moves=True)
+        def recognise(search: Search, may_guess: bool, costs: CostBlocks) -> forced.Path:
+            outcome = search.run(scorer.topology, pruning, costs(), alignment=True, may_guess=may_guess)
             return forced.Path.of(outcome, [(0, 0)] * len(outcome.words))
 
         try:
             if not self.models.is_grammar:
-                graph = self.models.word_graph(scorer, may_guess=False)
-                return partial(recognise, lent.enter_context(graph.search(weights)))
+                return partial(recognise, lent.enter_context(self.graphs.of(scorer).search(weights)), False)
         except SetupError:
             pass
         reader = forced.unit_reader(self.models.unit_costs(scorer), weights.overridden(weights.lm_weight / 2))
-        return partial(recognise, reader.search)
+        return partial(recognise, reader.search, True)
 
 
 def _transform(scorer: Scorer, segments: Sequence[tuple[Steps, range, np.ndarray]]) -> np.ndarray | None:

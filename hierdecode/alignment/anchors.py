@@ -59,8 +59,8 @@ def rough_pass(script: Script, steps: Steps, span: range, unit_costs: np.ndarray
     search, pruning = Search(graph, automaton, scorer.defaults.weights), scorer.defaults.pruning.widened(_BEAM)
     heard, times, columns = [], [], []
     for segment in steps.segments(span):
-        outcome = search.run(scorer.topology, pruning, scorer.cost_blocks(steps.observations(segment)), moves=True)
-        heard += [labels[word.entry][0] for word in outcome.words]
+        outcome = search.run(scorer.topology, pruning, scorer.cost_blocks(steps.observations(segment)), alignment=True)
+        heard += [labels[word.pronunciation][0] for word in outcome.words]
         times += [(segment.start + word.start, segment.start + word.end) for word in outcome.words]
         columns.append((segment, outcome.columns))
     anchors = [

@@ -34,7 +34,7 @@ class Placed(NamedTuple):
 
 def find_path(aligner: Aligner, scorer: Scorer, pruning: Pruning, costs: Iterable[np.ndarray]) -> tuple[Path, bool]:
     """Also whether it is complete. If the evidence stops where its transcript cannot, it has the words up to there."""
-    outcome = aligner.search.run(scorer.topology, pruning, costs, moves=True)
+    outcome = aligner.search.run(scorer.topology, pruning, costs, alignment=True)
     return aligner.path(outcome), outcome.complete
 
 
@@ -102,9 +102,10 @@ def _regrets(path: Path, scorer: Scorer, costs: CostBlocks) -> np.ndarray:
 
 def _dropping_costs(path: Path, scorer: Scorer) -> np.ndarray:
     """Of each unit: 0 unless it was passed with no trace. That is free for the later units of one long label."""
-    deletions, prices = scorer.topology.cheapest_arcs.deletions, np.zeros(len(scorer.phone_set))
-    free = deletions[deletions["column"] == NO_COLUMN]
-    prices[free["target"]] = scorer.defaults.alignment.cost_scale * free["cost"]
+    deletions, prices = scorer.topology.deletion_arcs, np.full(len(scorer.phone_set), np.inf)
+    traceless = deletions.records["column"] == NO_COLUMN
+    np.minimum.at(prices, deletions.units[traceless], deletions.records["cost"][traceless])
+    prices = scorer.defaults.alignment.cost_scale * np.nan_to_num(prices, posinf=0)
     return np.where(path.units["column"] == NO_COLUMN, prices[path.units["unit"]], 0)
 
 

@@ -80,7 +80,7 @@ def command(
             check_seconds(output_format, prepared.scorer.time_unit)
         return prepared
 
-    outcomes = align_pairs(TranscriptAligner.of(decoder.models, trust, language), prepare, pairs, jobs or 1)
+    outcomes = align_pairs(TranscriptAligner.of(decoder.graphs, trust, language), prepare, pairs, jobs or 1)
     several |= evidence.is_dir() and output != STANDARD_STREAM and output.suffix.lower() != suffix
     doubts, guessed, described = 0, dict[str, None](), list["Described"]()
     outcomes = _describing(outcomes, described) if report else outcomes

@@ -24,14 +24,15 @@ def lattice_of(
             Lattice([], [0], [1], [NO_WORD], [0], [0], times=times, weights=weights, time_unit=unit), {}
         )
     arcs, steps = found
-    worded = arcs["entry"] >= 0
-    spans = np.column_stack([arcs["entry"], steps[arcs["source"]], steps[arcs["target"]]])[worded]
-    spans[spans[:, 0] != len(reader.words.rows), 1:] = 0  # only a guess is spelt by where it lies
+    worded = arcs["pronunciation"] >= 0
+    spans = np.column_stack([arcs["pronunciation"], steps[arcs["source"]], steps[arcs["target"]]])[worded]
+    spans[spans[:, 0] != reader.guess, 1:] = 0  # only a guess is spelt by where it lies
     size = len(segment.edges)
     _, firsts, which = np.unique(spans @ np.array([size * size, size, 1]), return_index=True, return_inverse=True)
     read = [reader.read(Span(*span), segment) for span in spans[firsts].tolist()]
-    word, pronunciation = np.full(len(arcs), NO_WORD), np.zeros(len(arcs))
-    word[worded], pronunciation[worded] = which, -np.array([cost for _, cost in read])[which]
+    word, pronunciation = np.full(len(arcs), NO_WORD), 0 - arcs["overlay"]
+    word[worded] = which
+    pronunciation[worded] -= np.array([cost for _, cost in read])[which]
     language = -arcs["language"]
     acoustic = weights.word_penalty * worded - arcs["cost"] - weights.lm_weight * (language + pronunciation)
     lattice = Lattice(

@@ -1,27 +1,19 @@
 """Tiers 2 and 3 of a Decoder. Each model is opened, and its code imported, when it is first needed."""
 
-import threading
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hierdecode.decoding.boosts import Boosts
-from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.decoding.word_units import Dictionary, Pronounced, Spelt, WordUnits
 from hierdecode.evidence.scorer import Scorer
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.entries import Pronunciation
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.phones.symbols import is_english
 from hierdecode.text.folding import known_form
 from hierdecode.text.letters import split_punctuation
-from hierdecode.text.markers import SENTENCE_END
 
 if TYPE_CHECKING:
     from hierdecode.language.grammar.model import Grammar
-
-_GRAPHS_KEPT = 4
-_FEW_WORDS = 0.001
 
 
 class Models:
@@ -32,9 +24,7 @@ class Models:
         self.name = language if isinstance(language, str) else None
         self.is_grammar = not isinstance(self.language, LanguageModel)
         self.dictionary, self.guesses = dictionary, guess and not self.is_grammar
-        self._lock = threading.RLock()
         self._units: dict[Any, WordUnits] = {}
-        self._graphs: dict[Any, WordGraph] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Models, self._given  # another process maps the shipped models for itself
@@ -68,29 +58,3 @@ class Models:
             words if split_punctuation(text)[1].lower() not in known and all(word in known for word in words) else []
             for text, words in zip(written, said, strict=True)
         ]
-
-    def word_graph(self, scorer: Scorer, boosts: Boosts = (), may_guess: bool = True) -> WordGraph:
-        units, guess_cost = self.units(scorer), scorer.defaults.guess_cost if may_guess and self.guesses else None
-        key = (units, boosts, guess_cost, scorer.defaults.guess_limits, scorer.hears_stress)
-        with self._lock:
-            self._graphs[key] = graph = self._graphs.pop(key, None) or self._new_graph(*key)
-            if len(self._graphs) > _GRAPHS_KEPT:
-                del self._graphs[next(iter(self._graphs))]
-        return graph
-
-    def _new_graph(
-        self, units: WordUnits, boosts: Boosts, guess_cost: float | None, limits: tuple[float, float], stressed: bool
-    ) -> WordGraph:
-        if self.is_grammar:
-            table = units.table_of([word for word in self.language.vocabulary if word != SENTENCE_END])
-        else:
-            table = units.table({word for words, _ in boosts for word in words})
-        if (
-            guess_cost is not None
-            and len(table.word_ids) <= _FEW_WORDS * len(table.words)
-            and (self.name or not len(table.word_ids))
-        ):
-            guess_cost, limits = 0.0, (0.0, 0.0)  # the model is of another script, so all is best left as heard
-        guess = None if guess_cost is None else (np.minimum(units.unit_costs, limits[1]), guess_cost, limits[0])
-        english = is_english(self.dictionary.phone_set)
-        return WordGraph(table, self.language, self.dictionary.added, boosts, guess, stressed, english)

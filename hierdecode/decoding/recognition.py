@@ -4,19 +4,25 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.heard import as_heard
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import DecodedLattice, DecodedWord, Known, Result, joined, no_lattice
 from hierdecode.decoding.word_graph import WordGraph
+from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.words import WordReader
 from hierdecode.evidence.scorer import Evidence, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.search import Outcome, Pruning, Search, Span, WordArcs
+
+if TYPE_CHECKING:
+    from hierdecode.decoding.boosting import BoostedWords
 
 THRESHOLD = 0.5
 MAX_LATTICE_STEPS = 100_000
@@ -33,24 +39,41 @@ Adapted = list[tuple[Segment, np.ndarray | None]]
 class Recogniser:
     """All that is settled before the search starts."""
 
-    models: Models
+    graphs: WordGraphs
     scorer: Scorer
-    words: WordGraph
+    boosted: "BoostedWords | None"
+    may_guess: bool
     weights: Weights
     pruning: Pruning
     threshold: float = THRESHOLD  # the least confidence of a grammar's sentence
 
     @classmethod
-    def of(cls, models: Models, scorer: Scorer, words: WordGraph, weights: Weights, beam: float | None) -> "Recogniser":
-        scorer = scorer.with_guesses if words.graph.loop and words.strongest_boost <= _MILD_BOOST else scorer
+    def of(
+        cls, graphs: WordGraphs, scorer: Scorer, boosts: Boosts, may_guess: bool, weights: Weights, beam: float | None
+    ) -> "Recogniser":
+        models, words, boosted = graphs.models, graphs.of(scorer), None
+        if boosts:
+            from hierdecode.decoding.boosting import BoostedWords
+
+            boosted = BoostedWords.of(boosts, words, models.units(scorer))
+        if may_guess and words.graph.loop and not (boosted and boosted.strongest > _MILD_BOOST):
+            scorer = scorer.with_guesses
         tuned = scorer.defaults
         if beam is not None:
-            return cls(models, scorer, words, weights, tuned.pruning.widened(beam / tuned.pruning.beam))
+            return cls(graphs, scorer, boosted, may_guess, weights, tuned.pruning.widened(beam / tuned.pruning.beam))
         scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)
         pruning = replace(tuned.pruning, beam=tuned.pruning.beam * scale, word_beam=tuned.pruning.word_beam * scale)
         if isinstance(models.language, LanguageModel) and models.language.order < 3:
             pruning = pruning.widened(_BIGRAM_BEAM)
-        return cls(models, scorer, words, weights, pruning)
+        return cls(graphs, scorer, boosted, may_guess, weights, pruning)
+
+    @property
+    def models(self) -> Models:
+        return self.graphs.models
+
+    @cached_property
+    def words(self) -> WordGraph:
+        return self.graphs.of(self.scorer)
 
     @property
     def posterior_scale(self) -> float:
@@ -65,7 +88,7 @@ class Recogniser:
 
     @cached_property
     def reader(self) -> WordReader:
-        return WordReader(self.models, self.scorer, self.words)
+        return WordReader(self.models, self.scorer, self.words, self.boosted)
 
     def decode(self, evidence: Evidence, lattice: bool) -> Result:
         with self.words.search(self.weights) as search:
@@ -76,13 +99,14 @@ class Recogniser:
             from hierdecode.decoding.lattices import end_to_end
 
             return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])), evidence.id)
-        return joined(parts, partial(self._decoded_lattice, evidence), evidence.id)
+        return joined(parts, partial(self._without_graph._decoded_lattice, evidence), evidence.id)
 
     def result(
         self, search: Search, outcome: Outcome, segment: Segment, transform: np.ndarray | None, lattice: bool
     ) -> Result:
         """Read a search that has just finished."""
         words, pronunciation = self.read_words(outcome.words, segment)
+        pronunciation -= outcome.overlay_cost  # like a lift, a boost outlives a second pass
         language = -outcome.language_cost - outcome.end_cost
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
@@ -108,18 +132,23 @@ class Recogniser:
         read = [self.reader.read(span, segment) for span in spans]
         return tuple(word for word, _ in read), -sum(cost for _, cost in read)
 
+    def begin(self, search: Search, pruning: Pruning, **options: Any) -> None:
+        overlay = self.boosted.overlay if self.boosted else None
+        search.begin(self.scorer.topology, pruning, overlay=overlay, may_guess=self.may_guess, **options)
+
     def run(
         self, search: Search, segment: Segment, transform: np.ndarray | None, pruning: Pruning, **records: bool
     ) -> Outcome:
-        return search.run(
-            self.scorer.topology, pruning, self.scorer.cost_blocks(segment.observations, transform), **records
-        )
+        self.begin(search, pruning, **records)
+        for costs in self.scorer.cost_blocks(segment.observations, transform):
+            search.feed(costs, look_ahead=True)
+        return search.finish()
 
     def adaptation(self, search: Search, segment: Segment) -> np.ndarray | None:
         """For evidence that adapts to its speaker: the transform that a quick first pass gives."""
         if not self.scorer.adapts or not len(segment.observations):
             return None
-        columns = self.run(search, segment, None, self.pruning.widened(_FIRST_PASS_BEAM), moves=True).columns
+        columns = self.run(search, segment, None, self.pruning.widened(_FIRST_PASS_BEAM), alignment=True).columns
         return self.scorer.adapt(segment.observations[: len(columns)], columns)
 
     def adapted(self, evidence: Evidence) -> Adapted:
@@ -140,8 +169,13 @@ class Recogniser:
             outcome = self.run(search, segment, transform, self.pruning.widened(_RETRY_BEAM), lattice=lattice)
         return self.result(search, outcome, segment, transform, lattice)
 
+    @cached_property
+    def _without_graph(self) -> "Recogniser":
+        """For a Result to keep."""
+        return replace(self, graphs=self.graphs.borrowed())
+
     def _decoded_lattice(self, evidence: Evidence) -> DecodedLattice:
-        return self.decode(evidence, lattice=True).decoded_lattice
+        return replace(self).decode(evidence, lattice=True).decoded_lattice  # only the copy holds the graph
 
     def _against_filler(
         self, acoustic: float, words: Sequence[DecodedWord], segment: Segment, transform: np.ndarray | None
@@ -151,7 +185,7 @@ class Recogniser:
 
         tuned, unit_costs = self.scorer.defaults, self.models.unit_costs(self.scorer)
         reader = unit_reader(unit_costs, Weights(tuned.weights.lm_weight / 2))
-        free = self.run(reader.search, segment, transform, tuned.pruning, moves=True)
+        free = reader.search.run(self.scorer.topology, tuned.pruning, self.cost_blocks([(segment, transform)]))
         fewest, unpaid = tuned.mismatch_units
         units = max(sum(len(word.phones) for word in words), fewest) - unpaid
         log_odds = units * tuned.mismatch_cost + (acoustic + free.cost) / tuned.weights.lm_weight

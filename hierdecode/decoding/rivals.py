@@ -9,6 +9,7 @@ import numpy as np
 
 from hierdecode.decoding.recognition import Adapted, Recogniser
 from hierdecode.evidence.scorer import Evidence
+from hierdecode.language.automaton import UNLISTED
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import Aligner
@@ -37,7 +38,7 @@ class _Sentence(NamedTuple):
     variants: list[list[Pronunciation]]  # of each word that can be said
     patterns: list[list[int]]  # of each variant's stress
     language: float
-    spelling_cost: float  # of its unknown words
+    spelling_cost: float  # of its unknown words, less its boosts
     unknown_words: tuple[str, ...]
     length: int
 
@@ -76,24 +77,25 @@ def rank(texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None
 def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
     graph, models, scorer = recogniser.words, recogniser.models, recogniser.scorer
     vocabulary, words = graph.language.vocabulary, graph.language.words_of(text)
-    loop = graph.graph.loop or UnitLoop(0, models.unit_costs(scorer), graph.unknown_cost)
-    variants, patterns, priced, unknown, spelling_cost = [], [], [], [], 0.0
+    loop = graph.graph.loop or UnitLoop(0, models.unit_costs(scorer), graph.guess_share)
+    variants, patterns, ids, unknown, unlisted_cost = [], [], [], [], 0.0
+    spelling_cost = recogniser.boosted.sentence_cost(words) if recogniser.boosted else 0.0
     for word in words:
-        if rows := graph.rows_of(word):
-            entries = graph.plain_entries[rows].tolist()
-            variants.append([Pronunciation(tuple(graph.units_of(r)), e[2]) for r, e in zip(rows, entries, strict=True)])
-            patterns.append([0] * len(rows) if graph.patterns is None else graph.patterns[rows].tolist())
-            priced.append((entries[0][0], entries[0][3]))
+        if known := recogniser.reader.variants_of(word):
+            variants.append([Pronunciation(variant.units, variant.cost) for variant in known])
+            patterns.append([variant.stress_pattern for variant in known])
+            ids.append(known[0].word)
+            unlisted_cost += known[0].unlisted_cost if known[0].word == UNLISTED else 0
             continue
         variants.append(models.pronunciations(word, scorer)[0])
-        priced.append((vocabulary.id_of(word if word in vocabulary else UNKNOWN_WORD), math.inf))
+        ids.append(vocabulary.id_of(word if word in vocabulary else UNKNOWN_WORD))
         patterns.append([0] * len(variants[-1]))
         unknown.append(word)
         if not variants[-1]:
             spelling_cost += _UNSAYABLE_COST
         elif word not in vocabulary:  # <unk> stands for all unknown words; this is only one of them
             spelling_cost += loop.cost + loop.cost_of(variants[-1][0].phones)
-    language = graph.language_score(priced)
+    language = 0 - graph.language.automaton.sentence_cost(ids, graph.unknown_word) - unlisted_cost
     if isinstance(model := graph.language, LanguageModel) and model.exact:
         language += model.score(words) - replace(model, exact=None).score(words)
     if language == -math.inf:
@@ -108,7 +110,7 @@ def _fit(sentence: _Sentence, recogniser: Recogniser, segments: Adapted) -> tupl
     aligner = Aligner(
         sentence.variants, scorer.topology.units, weights, end_columns=sentence.patterns if scorer.hears_stress else ()
     )
-    outcome = aligner.search.run(scorer.topology, EXACT, recogniser.cost_blocks(segments), moves=True)
+    outcome = aligner.search.run(scorer.topology, EXACT, recogniser.cost_blocks(segments), alignment=True)
     if not outcome.complete:
         return None
     cost = sum(sentence.variants[word["position"]][word["variant"]].cost for word in aligner.path(outcome).words)

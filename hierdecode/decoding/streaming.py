@@ -190,8 +190,9 @@ class _Listener:
         self._starts: list[float] = []
         self._heard: tuple[HeardWord, ...] = ()
         self._sounding_steps = 0  # up to the last that is no pause
-        scorer, pruning = self._recogniser.scorer, self._recogniser.pruning.widened(BLIND_BEAM)
-        self._search.begin(scorer.topology, pruning, self._lattice, scorer.adapts, history)
+        recogniser, pruning = self._recogniser, self._recogniser.pruning.widened(BLIND_BEAM)
+        options = {"lattice": self._lattice, "alignment": recogniser.scorer.adapts, "history": history}
+        recogniser.begin(self._search, pruning, **options)
 
     def _segment(self) -> Segment:
         if len(self._observations) > 1:

@@ -67,8 +67,8 @@ class WordUnits(ABC):
     vocabulary: Vocabulary  # of the language model
 
     @abstractmethod
-    def table(self, extra: Collection[str]) -> Lexicon | Spellings:
-        """All known words, and these."""
+    def table(self) -> Lexicon | Spellings:
+        """All known words."""
 
     @abstractmethod
     def table_of(self, words: Collection[str]) -> Lexicon | Spellings:
@@ -97,9 +97,9 @@ class Pronounced(WordUnits):
     def lexicon(self) -> Lexicon:
         return self._knowing(self.dictionary.lexicon.in_units(self.phone_set), self.dictionary.added)
 
-    def table(self, extra: Collection[str]) -> Lexicon:
+    def table(self) -> Lexicon:
         accented = (word for word in self.vocabulary.non_ascii() if folded(word) in self.lexicon)
-        return self._knowing(self.lexicon, {*extra, *accented})
+        return self._knowing(self.lexicon, accented)
 
     def table_of(self, words: Collection[str]) -> Lexicon:
         return Lexicon.from_entries(self._entries(words, self.lexicon), self.phone_set)
@@ -141,10 +141,10 @@ class Spelt(WordUnits):
         given = self.dictionary.given
         return Spellings.of(given.words if given else self.vocabulary, self.phone_set)
 
-    def table(self, extra: Collection[str]) -> Spellings:
-        if not (wanted := {*extra, *self.dictionary.added}):
+    def table(self) -> Spellings:
+        if not self.dictionary.added:
             return self.spellings
-        return Spellings.of(self.spellings.words.union(Vocabulary.from_words(wanted)), self.phone_set)
+        return Spellings.of(self.spellings.words.union(Vocabulary.from_words(self.dictionary.added)), self.phone_set)
 
     def table_of(self, words: Collection[str]) -> Spellings:
         return Spellings.of_any(words, self.phone_set)

@@ -119,8 +119,8 @@ class Scorer(ABC):
     @cached_property
     def column_units(self) -> np.ndarray:
         """The unit that each column stands for; `len(phone_set)` for a pause, a blank or an extra symbol."""
-        units, entries = np.full(self.topology.columns, len(self.phone_set)), self.topology.cheapest_arcs.entries
-        units[entries["column"]] = entries["target"]
+        units, entries = np.full(self.topology.columns, len(self.phone_set)), self.topology.entry_arcs
+        units[entries.records["column"]] = entries.units
         return units
 
     @cached_property

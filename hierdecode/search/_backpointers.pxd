@@ -1,40 +1,36 @@
 cimport cython
 from libcpp.vector cimport vector
 
-cdef struct Token:
-    float cost  # with look-ahead: what pruning compares
-    float paid  # without it
-    float toll  # the part of the look-ahead that comes from the evidence
-    float end_gap  # its branch's
-    int node, state
-    int trace, move  # its last records in the Backpointers
-    int departure  # between words: the trace that the next word will start from
-    int slot
+from hierdecode.search._tokens cimport Token
 
-cdef struct Trace:  # a hypothesis between words
+cdef struct WordBackpointer:  # a hypothesis between words
     double cost
     int previous
-    int entry  # the word that it ends; NONE after a pause
-    int time, state, root, history
+    int pronunciation  # that it ends; NONE at the start, and after a pause
+    int time, state, history, overlay_state
 
-cdef struct Link:  # a word that ended, whether or not it won
+cdef struct WordEnd:  # a word that ended, whether or not it won, between two word backpointers
     double cost
-    int source, target, entry
+    int source, target, pronunciation
 
-cdef struct Move:
+cdef struct FrameBackpointer:  # an arc of the topology that was taken
     int previous, time, state, column
     short unit  # that it enters; NONE for a stay
-    short begins_word
+    unsigned char begins_word, is_deletion
 
 
 @cython.final
 cdef class Backpointers:
-    cdef vector[Trace] traces
-    cdef vector[Link] links
-    cdef vector[Move] moves
+    cdef vector[WordBackpointer] words
+    cdef vector[WordEnd] word_ends
+    cdef vector[FrameBackpointer] frames
     cdef vector[int] renumbered
     cdef size_t kept
 
     cdef void clear(self) noexcept nogil
     cdef int collect(self, vector[Token]& live) except -1 nogil
-    cdef int common_trace(self, vector[Token]& live) except -1
+    cdef int common_ancestor(self, vector[Token]& live) except -1
+
+    cdef inline int before_pause(self, int word_backpointer) noexcept nogil:
+        cdef const WordBackpointer* last = &self.words[word_backpointer]
+        return last.previous if word_backpointer and last.pronunciation < 0 else word_backpointer

@@ -1,22 +1,23 @@
-"""What the search leaves behind it: word ends for the transcription and the lattice, and moves for alignments."""
+"""What the search leaves behind it: word backpointers for sentences and lattices, frame backpointers for alignments."""
 
 cimport cython
 from libc.string cimport memcpy
 from libcpp.set cimport set as ordered_set
 
-from hierdecode.search._network cimport NONE
+from hierdecode.search._bits cimport NONE, address
 
 import numpy as np
 
-MOVE = np.dtype(
-    [("previous", "i4"), ("time", "i4"), ("state", "i4"), ("column", "i4"), ("unit", "i2"), ("begins_word", "i2")]
+FRAME = np.dtype(
+    [(name, "i4") for name in ("previous", "time", "state", "column")]
+    + [("unit", "i2"), ("begins_word", "?"), ("is_deletion", "?")]
 )
 
 cdef size_t FEW_RECORDS = 100_000
 
 ctypedef fused Record:
-    Trace
-    Move
+    WordBackpointer
+    FrameBackpointer
 
 
 cdef int keep_marked(vector[Record]& records, vector[int]& numbers) except -1 nogil:
@@ -38,65 +39,63 @@ cdef int keep_marked(vector[Record]& records, vector[int]& numbers) except -1 no
 @cython.final
 cdef class Backpointers:
     cdef void clear(self) noexcept nogil:
-        self.traces.clear()
-        self.links.clear()
-        self.moves.clear()
+        self.words.clear()
+        self.word_ends.clear()
+        self.frames.clear()
         self.kept = 0
 
     cdef int collect(self, vector[Token]& live) except -1 nogil:
-        """Now and then, forget what no live token descends from. Links need all traces, so they pin them."""
+        """Now and then, forget what no live token descends from. A lattice needs all word backpointers."""
         cdef size_t at
-        if self.traces.size() + self.moves.size() < 2 * self.kept + FEW_RECORDS:
+        if self.words.size() + self.frames.size() < 2 * self.kept + FEW_RECORDS:
             return 0
-        if self.links.empty():
-            self.renumbered.assign(self.traces.size(), False)
+        if self.word_ends.empty():
+            self.renumbered.assign(self.words.size(), False)
             for at in range(live.size()):
-                self.renumbered[live[at].trace] = self.renumbered[live[at].departure] = True
-            keep_marked(self.traces, self.renumbered)
+                self.renumbered[live[at].word_backpointer] = True
+            keep_marked(self.words, self.renumbered)
             for at in range(live.size()):
-                live[at].trace = self.renumbered[live[at].trace]
-                live[at].departure = self.renumbered[live[at].departure]
-        self.renumbered.assign(self.moves.size(), False)
+                live[at].word_backpointer = self.renumbered[live[at].word_backpointer]
+        self.renumbered.assign(self.frames.size(), False)
         for at in range(live.size()):
-            self.renumbered[live[at].move] = True
-        keep_marked(self.moves, self.renumbered)
+            self.renumbered[live[at].frame_backpointer] = True
+        keep_marked(self.frames, self.renumbered)
         for at in range(live.size()):
-            live[at].move = self.renumbered[live[at].move]
-        self.kept = self.traces.size() + self.moves.size()
+            live[at].frame_backpointer = self.renumbered[live[at].frame_backpointer]
+        self.kept = self.words.size() + self.frames.size()
         return 0
 
-    cdef int common_trace(self, vector[Token]& live) except -1:
-        """The latest trace that all live tokens descend from."""
+    cdef int common_ancestor(self, vector[Token]& live) except -1:
+        """The latest word backpointer that all live tokens descend from."""
         cdef ordered_set[int] frontier  # negated, so that the latest comes first
         cdef size_t at
         cdef int latest = 0
         for at in range(live.size()):
-            frontier.insert(-live[at].trace)
+            frontier.insert(-live[at].word_backpointer)
         while not frontier.empty():
             latest = -cython.operator.dereference(frontier.begin())
             frontier.erase(frontier.begin())
             if not frontier.empty():
-                frontier.insert(-self.traces[latest].previous)
+                frontier.insert(-self.words[latest].previous)
         return latest
 
-    def words_to(self, int trace):
-        """(entry, first step, end step) of each word on the way to a trace."""
+    def words_to(self, int word_backpointer):
+        """(pronunciation, first step, end step) of each word on the way."""
         words = []
-        cdef const Trace* record
-        while trace > 0:
-            record = &self.traces[trace]
-            if record.entry != NONE:
-                words.append((record.entry, self.traces[record.previous].time, record.time))
-            trace = record.previous
+        cdef const WordBackpointer* record
+        while word_backpointer > 0:
+            record = &self.words[word_backpointer]
+            if record.pronunciation != NONE:
+                words.append((record.pronunciation, self.words[record.previous].time, record.time))
+            word_backpointer = record.previous
         return words[::-1]
 
-    def moves_to(self, int move):
-        cdef vector[Move] path
-        while move > 0:
-            path.push_back(self.moves[move])
-            move = self.moves[move].previous
-        records = np.empty(path.size(), MOVE)
-        cdef unsigned char[::1] room = records.view(np.uint8)
+    def frames_to(self, int frame_backpointer):
+        cdef vector[FrameBackpointer] path
+        while frame_backpointer > 0:
+            path.push_back(self.frames[frame_backpointer])
+            frame_backpointer = self.frames[frame_backpointer].previous
+        records = np.empty(path.size(), FRAME)
         if path.size():
-            memcpy(&room[0], path.data(), path.size() * sizeof(Move))
+            memcpy(<void*>address(records), path.data(), path.size() * sizeof(FrameBackpointer))
         return records[::-1]

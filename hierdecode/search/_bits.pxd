@@ -1,6 +1,8 @@
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport uint64_t
 
+cdef enum:
+    NONE = -1
 
 cdef extern from *:
     """
@@ -21,12 +23,10 @@ cdef inline uint64_t bit(int index) noexcept nogil:
     return (<uint64_t>1) << index
 
 
-cdef inline unsigned int hash_pair(int first, int second) noexcept nogil:
-    return <unsigned int>(((<uint64_t>first << 32 | <unsigned int>second) * 0x9E3779B97F4A7C15ULL) >> 36)
-
-
 cdef inline const void* address(array) except? NULL:
-    """Where a contiguous NumPy array's data lies. The caller keeps the array alive."""
+    """Where a contiguous NumPy array's data lies; NULL for None. The caller keeps the array alive."""
+    if array is None:
+        return NULL
     cdef Py_buffer view
     PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
     cdef const void* data = view.buf

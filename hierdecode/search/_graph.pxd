@@ -3,10 +3,14 @@ from libc.stdint cimport uint64_t
 cdef enum:
     WORD_END = 63  # the bit beside those of the groups of units
 
-cdef struct GraphNode:  # graph.NODE
-    uint64_t groups
-    int unit, first_child, children, first_entry, end_own, end_entry
+cdef struct TreeNode:  # graph.TREE_NODE
+    uint64_t successor_mask
+    int unit, first_child, children, first_pronunciation, end_own, end_pronunciation
 
-cdef struct Entry:  # graph.ENTRY
-    int word, next_root
+cdef struct Pronunciation:  # graph.PRONUNCIATION
+    int word
     float cost, unlisted_cost
+
+cdef struct Variant:  # graph.VARIANT
+    int pronunciation
+    float cost

@@ -1,104 +1,148 @@
 cimport cython
 from libc.stdint cimport uint64_t
+from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
-from hierdecode.language._automaton cimport Automaton, count_bits
-from hierdecode.search._bits cimport bit
-from hierdecode.search._graph cimport Entry, GraphNode
+from hierdecode.language._automaton cimport count_bits
+from hierdecode.search._bits cimport NONE, bit, prefetch
+from hierdecode.search._cache cimport Cache
+from hierdecode.search._graph cimport Pronunciation
+from hierdecode.search._successors cimport Layer, Successor
 
 cdef enum:
-    NONE = -1
-    NOT_YET = -2
-    BLOCK = 16
+    ROOT = 0  # the node of every token between words
+    FIRST_LOOP_NODE = 1  # the loop for unknown words has one for each context of units
+    NOT_YET = 0
 
-cdef struct Node:  # a place in the graph, reached with a language-model history
-    uint64_t reach  # the groups of all units that go on from here, and WORD_END
-    uint64_t groups  # of the units that lead to a word which this history lists: one Branch for each unit
-    int place, history
-    int first_successor, first_branch, end_branch
-    int fallback  # the same place with a shorter history, for the other units
+cdef struct Node:  # a tree node, reached with a history that lists some word at or below it
+    uint64_t successor_mask  # the tree node's
+    float lookahead  # at most the cost of any word that can still be reached
+    float end_gap  # how much more the cheapest word costs that ends here
+    int tree_node, first_successor
+    int expansion  # or NOT_YET
+    unsigned short unit
+    unsigned short rank  # among its parent's children
+
+cdef struct Expansion:  # what lies beyond a node; the cells after it are the node's children, by rising unit
+    uint64_t child_mask  # the groups of their units
+    float cheapest_child
+    int state  # of its layer's automaton
+    int fallback  # the Expansion of the same tree node with a shorter history, for the other units
     float fallback_cost
-    float cheapest_branch
-    int first_ending, end_ending
-    int loop  # from the main root: the loop's root, and the back-offs on the way there
-    float loop_cost
+    int endings  # the cell where they start, or NOT_YET
+    unsigned short children
+    unsigned char is_overlay, is_lasting
 
-cdef struct Branch:
-    uint64_t reach  # its target's
-    float look_ahead  # at most the cost of any word that can still be reached
-    float end_gap  # how much more the cheapest word costs that ends at the target
-    int target, first_successor
-    unsigned short unit, child  # which of the place's children
+cdef struct Ending:  # for each of a node's own pronunciations
+    float cost  # weighted
+    int history
 
-cdef struct Ending:
-    float cost
-    int entry, history, target
+cdef struct WordCosts:  # of a pronunciation after some history, before any weight
+    float language, overlay, pronunciation
+    int history, overlay_state  # after it
 
-cdef struct Successor:
-    int entry
-    float cost
-
-cdef struct Slot:
-    int place, history, node
+cdef struct Position:  # where a node is, in terms that outlive the cache
+    int tree_node, state
+    bint is_overlay
 
 
 @cython.final
 cdef class Network:
-    cdef readonly object graph, automaton
+    cdef readonly object graph, automaton, overlay
     cdef readonly float lm_weight, word_penalty
     cdef public float end_limit  # the most that ending a sentence costs
-    cdef object unit_cost_array
-    cdef Automaton words
-    cdef const GraphNode* places
-    cdef const Entry* entries
-    cdef const float* unit_costs
-    cdef int entry_count, roots, unit_count, shift, first_loop_place, loop_contexts, loop_root, state_count, after_unlisted
-    cdef vector[int] word_starts
-    cdef vector[Successor] word_entries  # with all but the language cost
+    cdef object shared_arrays, overlay_arrays
+    cdef Layer shared, overlaid
+    cdef int unit_count, shift
 
-    cdef vector[Node] nodes
-    cdef vector[Branch] branches
-    cdef vector[Ending] endings
-    cdef vector[Slot] slots
-    cdef size_t slots_used, cache_bytes
-    cdef vector[Successor] successors
-    cdef vector[int] first_successors
-    cdef vector[Successor] blocks  # the highest entry and the least cost of each BLOCK successors
-    cdef vector[float] sorting_costs
-    cdef vector[uint64_t] sorting_marks
+    cdef const float* unit_costs  # of the loop
+    cdef int loop_contexts, end_loop_nodes, loop_pronunciation
+    cdef Pronunciation loop
 
-    cdef int clear(self) except -1 nogil
-    cdef bint is_full(self) noexcept nogil
-    cdef int node_at(self, int place, int history) except -1 nogil
-    cdef int open_root(self, int node) except -1 nogil
-    cdef int follow(self, int node, int branch) except -1 nogil
-    cdef int find_again(self, int place, int history) except -1 nogil
-    cdef int add_node(self, int place, int history, int first_successor, int fallback, float cost) except -1 nogil
-    cdef Slot* slot_of(self, int place, int history) noexcept nogil
-    cdef int expand(self, int node) except -1 nogil
-    cdef int list_endings(self, int node) except -1 nogil
-    cdef float language_cost(self, int history, int entry, int* next_history) noexcept nogil
-    cdef float final_cost(self, int history) noexcept nogil
-    cdef int branch_for(self, int* node, int unit, float* paid) noexcept nogil
-    cdef float least_cost(self, size_t* at, int end_entry) noexcept nogil
-    cdef Successor successor(self, int entry) noexcept nogil
-    cdef int list_successors(self, int history) except -1 nogil
-    cdef void mark(self, Successor successor) noexcept nogil
-    cdef int list_marked(self) except -1 nogil
+    cdef bint has_overlay
+    cdef int other_word, first_overlay_pronunciation
+    cdef const Pronunciation* overlay_pronunciations
+    cdef unordered_map[int, int] replacements  # of shared pronunciations by the overlay's
 
-    cdef inline float unit_cost(self, int place, int unit) noexcept nogil:
-        if place < self.first_loop_place:
-            return 0
-        return self.lm_weight * self.unit_costs[(place - self.first_loop_place) * (self.unit_count + 1) + unit]
+    cdef Cache cache
+    cdef long long cache_bytes
+    cdef vector[int] lasting_roots, temporary_roots, overlay_roots  # the states that have one
+    cdef vector[Successor] unsorted
+    cdef vector[int] counts
 
-    cdef inline int first_branch_from(self, const Node* node, int unit) noexcept nogil:
-        """The node's first branch whose unit is not below this one."""
-        cdef int low = node.first_branch + count_bits(node.groups & (bit(unit >> self.shift) - 1))
-        cdef int high = node.end_branch if self.shift else low, middle
+    cdef void forget(self) noexcept nogil
+    cdef Position position_of(self, int node) noexcept nogil
+    cdef int node_at(self, Position position) except -1 nogil
+    cdef int add_root(self, bint is_overlay, int state) except -1 nogil
+    cdef int expand(self, int cell) except -1 nogil
+    cdef int add_expansion(self, Expansion expansion, int tree_node, int first_successor) except -1 nogil
+    cdef int add_endings(self, int expansion, int first_pronunciation, int end_pronunciation) except -1 nogil
+    cdef WordCosts word_costs(self, int pronunciation, int history, int overlay_state) noexcept nogil
+    cdef WordCosts final_costs(self, int history, int overlay_state) noexcept nogil
+
+    cdef inline Node* node(self, int cell) noexcept nogil:
+        return <Node*>self.cache.cells + cell
+
+    cdef inline Expansion* expansion(self, int cell) noexcept nogil:
+        return <Expansion*>self.cache.cells + cell
+
+    cdef inline Expansion* parent_of(self, int node) noexcept nogil:
+        return self.expansion(node - self.node(node).rank - 1)
+
+    cdef inline Layer* layer(self, bint is_overlay) noexcept nogil:
+        return &self.overlaid if is_overlay else &self.shared
+
+    cdef inline bint is_full(self) noexcept nogil:
+        return self.cache.has_overflowed or self.cache.end_lasting > self.cache.limit
+
+    cdef inline void prefetch(self, int cell) noexcept nogil:
+        """The search mostly waits for memory, so start fetching what a token at this node will need."""
+        cdef const Node* node = self.node(cell)
+        prefetch(self.node(node.expansion))
+
+    cdef inline int root(self, bint is_overlay, int state) except -1 nogil:
+        cdef int expansion = self.layer(is_overlay).roots[state]
+        return expansion if expansion != NOT_YET else self.add_root(is_overlay, state)
+
+    cdef inline int expansion_of(self, int node) except -1 nogil:
+        cdef int expansion = self.node(node).expansion
+        return expansion if expansion != NOT_YET else self.expand(node)
+
+    cdef inline const Ending* endings(self, int expansion, int first, int end) except NULL nogil:
+        """Those of the pronunciations from `first` to before `end`, which are all that the node has."""
+        if self.expansion(expansion).endings == NOT_YET:
+            self.add_endings(expansion, first, end)
+        return <const Ending*>self.node(self.expansion(expansion).endings)
+
+    cdef inline int first_child_from(self, int expansion, int unit) noexcept nogil:
+        """The first child whose unit is not below this one."""
+        cdef const Expansion* level = self.expansion(expansion)
+        cdef int low = expansion + 1 + count_bits(level.child_mask & (bit(unit >> self.shift) - 1))
+        cdef int high = expansion + 1 + level.children if self.shift else low, middle
         while low < high:
             middle = (low + high) >> 1
-            if self.branches[middle].unit < unit:
+            if self.node(middle).unit < unit:
                 low = middle + 1
             else:
                 high = middle
         return low
+
+    cdef inline int find_child(self, int expansion, int unit, float* cost) noexcept nogil:
+        """The unit's node at the longest history that has one, or NONE. The back-offs are added to `cost`."""
+        cdef const Expansion* level
+        cdef int child
+        while expansion != NONE:
+            level = self.expansion(expansion)
+            if level.child_mask & bit(unit >> self.shift):
+                child = self.first_child_from(expansion, unit)
+                if not self.shift or (child <= expansion + level.children and self.node(child).unit == unit):
+                    return child
+            cost[0] += level.fallback_cost
+            expansion = level.fallback
+        return NONE
+
+    cdef inline float anticipation(self, int overlay_state) noexcept nogil:
+        return self.lm_weight * self.overlaid.anticipation[overlay_state] if self.has_overlay else 0
+
+    cdef inline float weighted(self, const WordCosts& costs) noexcept nogil:
+        return self.lm_weight * (costs.language + costs.overlay + costs.pronunciation)

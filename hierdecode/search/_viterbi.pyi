@@ -2,6 +2,7 @@ import numpy as np
 
 from hierdecode.search._backpointers import Backpointers
 from hierdecode.search._network import Network
+from hierdecode.search.overlay import Overlay
 from hierdecode.search.topology import Topology
 
 class Viterbi:
@@ -15,16 +16,16 @@ class Viterbi:
     def begin(
         self,
         topology: Topology,
-        beam: float,
-        word_beam: float,
-        max_tokens: int,
-        keeps_links: bool,
-        keeps_moves: bool,
+        overlay: Overlay | None,
+        pruning: object,
         history: int,
+        may_guess: bool,
+        keeps_word_ends: bool,
+        keeps_frames: bool,
     ) -> None: ...
     def feed(self, costs: np.ndarray, look_ahead: bool) -> None: ...
     def finish(self) -> list[tuple[float, int, int]]: ...
     def leader(self) -> tuple[float, int, int, int] | None: ...
     def live(self) -> list[tuple[float, int, int]]: ...
-    def language_of(self, trace: int) -> tuple[int, float, float]: ...
-    def settled_trace(self) -> int: ...
+    def costs_to(self, word_backpointer: int) -> tuple[int, tuple[float, float], tuple[float, float]]: ...
+    def settled_backpointer(self) -> int: ...

@@ -7,19 +7,25 @@ from libc.stdint cimport uint64_t
 from libcpp.algorithm cimport nth_element
 from libcpp.vector cimport vector
 
-from hierdecode.search._backpointers cimport Backpointers, Link, Move, Token, Trace
-from hierdecode.search._bits cimport address, bit, hash_pair, lowest_bit, prefetch
-from hierdecode.search._graph cimport WORD_END
-from hierdecode.search._network cimport NONE, NOT_YET, Branch, Ending, Network, Node
-from hierdecode.search._outlook cimport Arc, Outlook, Prices, Tolls, affordable, arc_cost, least_toll
+from hierdecode.language._automaton cimport count_bits, step
+from hierdecode.search._backpointers cimport Backpointers, FrameBackpointer, WordBackpointer, WordEnd
+from hierdecode.search._bits cimport NONE, address, bit, lowest_bit, prefetch
+from hierdecode.search._graph cimport WORD_END, TreeNode
+from hierdecode.search._lookahead cimport (
+    NO_COLUMN, AcousticLookahead, EntryCosts, LookaheadCosts, affordable, deletion_cost, lookahead_cost,
+)
+from hierdecode.search._network cimport (
+    FIRST_LOOP_NODE, NOT_YET, ROOT, Ending, Expansion, Network, Node, Position, WordCosts,
+)
+from hierdecode.search._tokens cimport Token, Tokens
 
 cdef enum:
-    BEATEN = -2
     TOKENS_AHEAD = 4
     TOKENS_BETWEEN_SIGNAL_CHECKS = 500_000
 
 cdef float UNLIMITED = 1e30  # unlike infinity, it keeps out what is impossible
-cdef float NEXT_WORD_COST = 1.8  # tuned for the fewest search errors with a given number of tokens
+import os
+cdef float NEXT_WORD_COST = float(os.environ.get("NW", 1.8))  # tuned for the fewest search errors with a given number of tokens
 
 cdef struct State:  # topology.STATE
     uint64_t next_groups
@@ -30,12 +36,16 @@ cdef struct State:  # topology.STATE
     int first_stay, end_stay
     int guess_offset
 
+cdef struct Arc:  # topology.ARC
+    int target, column
+    float cost
+
 cdef struct Span:  # of arcs
     int first, end
 
 cdef struct Final:
     double cost
-    int trace, move
+    int word_backpointer, frame_backpointer
 
 
 @cython.final
@@ -45,439 +55,545 @@ cdef class Viterbi:
     cdef readonly int time
     cdef readonly long long token_count, word_count
     cdef readonly int most_tokens
-    cdef object topology, prospect_array
-    cdef Outlook outlook
+    cdef Tokens tokens
+    cdef AcousticLookahead lookahead
+
+    cdef object topology, mask_array
     cdef const State* states
     cdef const Arc* arcs
     cdef const Span* entries
+    cdef const Span* deletions
+    cdef const int* chain_targets
     cdef const unsigned char* next_units
-    cdef const uint64_t* prospects
+    cdef const uint64_t* successor_masks
     cdef const unsigned char* end_columns
+    cdef const unsigned char* overlay_end_columns
     cdef int unit_count, shift, set_bytes, columns
-    cdef bint has_deletions, keeps_links, keeps_moves
+    cdef bint has_deletions, may_guess, keeps_word_ends, keeps_frames
     cdef float beam, word_beam
     cdef size_t max_tokens
 
-    cdef vector[Token] tokens, earlier
-    cdef vector[int] slots, waiting
+    cdef vector[int] waiting
     cdef vector[float] ranking, last_row
-    cdef const Prices* prices
-    cdef const Tolls* tolls  # for the tokens that have read the latest row
-    cdef float best, limit, margin  # no token may cost more than `limit`, which follows `best` at `margin`
+    cdef const LookaheadCosts* foreseen  # by class of state, for the tokens that have read the latest row
+    cdef const LookaheadCosts* least_foreseen
+    cdef float best, limit, margin  # no pruning cost may exceed `limit`, which follows `best` at `margin`
     cdef double offset  # taken off all live costs, so that they stay small and precise
 
     def __init__(self, Network network):
-        self.network, self.backpointers, self.outlook = network, Backpointers(), Outlook()
-        self.slots.assign(1024, NONE)
+        self.network, self.backpointers = network, Backpointers()
+        self.tokens, self.lookahead = Tokens(), AcousticLookahead()
         self.unit_count, self.shift = network.unit_count, network.shift
-        self.prices = &self.outlook.prices
-        columns = network.graph.end_columns
-        if columns is not None:
-            if (columns.dtype, columns.shape) != ("uint8", (network.entry_count,)):
-                raise ValueError("the end columns do not fit the entries")
-            self.end_columns, self.columns = <const unsigned char*>address(columns), int(columns.max(initial=0)) + 1
+        self.end_columns = <const unsigned char*>address(network.graph.end_columns)
 
-    def begin(self, topology, float beam, float word_beam, size_t max_tokens, bint keeps_links, bint keeps_moves,
-              int history):
-        if topology.units != self.network.unit_count or max_tokens < 1 or not (beam > 0 and word_beam > 0):
+    def begin(self, topology, overlay, pruning, int history, bint may_guess, bint keeps_word_ends, bint keeps_frames):
+        cdef float beam = pruning.beam, word_beam = pruning.word_beam
+        if topology.units != self.unit_count or pruning.max_tokens < 1 or not (beam > 0 and word_beam > 0):
             raise ValueError("the topology or the pruning does not fit the network")
-        if not 0 <= history < self.network.state_count:
+        if not 0 <= history < self.network.shared.automaton.state_count:
             raise ValueError("the history is no state of the automaton")
-        self.topology, self.set_bytes = topology, topology.next_units.shape[1]
-        self.next_units = <const unsigned char*>address(topology.next_units)
-        self.states, self.arcs = <const State*>address(topology.states), <const Arc*>address(topology.arcs)
-        self.entries = <const Span*>address(topology.entries)
-        self.prospect_array = topology.prospects  # two threads may both work it out, and the topology keeps only one's
-        self.prospects = <const uint64_t*>address(self.prospect_array)
-        self.beam, self.word_beam, self.max_tokens = min(beam, 1e9), min(word_beam, beam, 1e9), max_tokens
-        self.outlook.begin(topology, self.beam, NEXT_WORD_COST * self.network.lm_weight)
-        self.tolls, self.has_deletions = &self.outlook.tolls[0], self.outlook.deletion_count
-        self.keeps_links, self.keeps_moves = keeps_links, keeps_moves
+        self.tokens.retire()
+        self.network.begin(overlay, pruning.cache_bytes)
+        self.use_topology(topology)
+        self.columns = max(topology.columns, self.network.graph.columns, overlay.graph.columns if overlay else 0)
+        self.overlay_end_columns = <const unsigned char*>address(overlay and overlay.graph.end_columns)
+        self.beam, self.word_beam, self.max_tokens = min(beam, 1e9), min(word_beam, beam, 1e9), pruning.max_tokens
+        self.lookahead.begin(topology, self.beam, NEXT_WORD_COST * self.network.lm_weight)
+        self.use_lookahead(0)
+        self.may_guess = may_guess and self.network.loop_contexts
+        self.keeps_word_ends, self.keeps_frames = keeps_word_ends, keeps_frames
         self.time = self.token_count = self.word_count = self.most_tokens = 0
         self.offset, self.best, self.limit, self.margin = 0, 0, self.beam, self.beam
         self.last_row.clear()
-        self.retire_tokens()
         self.backpointers.clear()
-        self.backpointers.traces.push_back(Trace(0, NONE, NONE, 0, 0, 0, history))
-        self.backpointers.moves.push_back(Move(NONE, 0, 0, NONE, NONE, False))
-        self.offer(Token(0, 0, 0, 0, self.network.node_at(0, history), 0, 0, 0, 0, 0))
+        cdef Token first = Token(
+            node=ROOT, state=0, history=history, overlay_state=overlay.automaton.start if overlay else 0,
+            forward_cost=0, pruning_cost=0, word_backpointer=0, frame_backpointer=0,
+        )
+        self.backpointers.words.push_back(self.word_backpointer(first, NONE, NONE))
+        self.backpointers.frames.push_back(FrameBackpointer(
+            previous=NONE, time=0, state=0, column=NO_COLUMN, unit=NONE, begins_word=False, is_deletion=False,
+        ))
+        cdef int at = self.tokens.index_of(first)
+        self.tokens.live[at] = first
+
+    cdef use_topology(self, topology):
+        self.topology, self.set_bytes = topology, topology.next_units.shape[1]
+        self.next_units = <const unsigned char*>address(topology.next_units)
+        self.states, self.arcs = <const State*>address(topology.states), <const Arc*>address(topology.arcs)
+        self.entries, self.deletions = <const Span*>address(topology.entries), <const Span*>address(topology.deletions)
+        self.chain_targets = <const int*>address(topology.chain_targets)
+        self.mask_array = topology.successor_masks  # two threads may both work it out, and the topology keeps one's
+        self.successor_masks = <const uint64_t*>address(self.mask_array)
+        self.has_deletions = any([len(arcs.deletions) for arcs in topology.cheapest_arcs.classes])
 
     def feed(self, const float[:, ::1] costs, bint look_ahead):
-        if self.topology is None or costs.shape[1] < max(self.topology.columns, self.columns):
+        if self.topology is None or costs.shape[1] < self.columns:
             raise ValueError("the costs have too few columns for the topology")
-        cdef Py_ssize_t step
+        cdef Py_ssize_t at, steps = costs.shape[0], columns = costs.shape[1]
         cdef long long checked = self.token_count
+        cdef const float* row = &costs[0, 0]
+        cdef bint are_valid = True
+        for at in range(steps * columns):
+            are_valid &= row[at] > -1e20
+        if not are_valid:
+            raise ValueError("a cost is NaN or minus infinity")
         with nogil:
-            self.outlook.foresee(&costs[0, 0], costs.shape[0] * look_ahead, costs.shape[1])
-            self.tolls = &self.outlook.tolls.back()  # all free, as the last rows fed left it
-            for step in range(costs.shape[0]):
-                self.step(&costs[step, 0], &self.outlook.tolls[step * look_ahead])
-                if self.has_deletions or self.end_columns:
-                    self.last_row.assign(&costs[step, 0], &costs[step, 0] + costs.shape[1])
+            self.lookahead.foresee(row, steps * look_ahead, columns)
+            self.use_lookahead(max(steps * look_ahead - 1, 0))  # all free, as the last rows fed left it
+            for at in range(steps):
+                row = &costs[at, 0]
+                self.step(row, at * look_ahead)
+                if self.has_deletions or self.end_columns or self.overlay_end_columns:
+                    self.last_row.assign(row, row + columns)
                 if self.token_count > checked + TOKENS_BETWEEN_SIGNAL_CHECKS:
                     checked = self.token_count
                     with gil:
                         PyErr_CheckSignals()
 
-    cdef int step(self, const float* row, const Tolls* tolls) except -1 nogil:
+    cdef int step(self, const float* row, int foreseen_step) except -1 nogil:
         self.delete_units(between_words=False)
         self.end_words(self.best + self.word_beam)
-        self.mark_departures()
+        self.end_pauses()
         self.delete_units(between_words=True)
-        self.backpointers.collect(self.tokens)
+        self.backpointers.collect(self.tokens.live)
         if self.network.is_full():
             self.empty_cache()
-        self.tolls = tolls
+        self.use_lookahead(foreseen_step)
         self.read(row)
         return 0
 
     def finish(self):
-        """(cost, trace, move) of every hypothesis that may end here. Nothing can be fed afterwards."""
+        """(cost, word backpointer, frame backpointer) of each hypothesis that may end here. No more can be fed."""
         cdef vector[Final] finals
         cdef Token token
+        cdef WordCosts costs
         cdef double cost
         if self.topology is None:
             raise ValueError("the search has not begun")
         with nogil:
             self.delete_units(between_words=False)
             self.end_words(UNLIMITED)  # a sentence must end, even if it looks poor now
-            self.mark_departures()
-            for token in self.tokens:
-                if self.network.nodes[token.node].place == 0:
-                    cost = self.offset + token.paid + self.states[token.state].final_cost
-                    cost += self.network.lm_weight * self.network.final_cost(self.network.nodes[token.node].history)
+            self.end_pauses()
+            for token in self.tokens.live:
+                if token.node == ROOT:
+                    costs = self.network.final_costs(token.history, token.overlay_state)
+                    cost = self.offset + token.forward_cost + self.states[token.state].final_cost
+                    cost += self.network.weighted(costs)
                     if cost < INFINITY:
-                        finals.push_back(Final(cost, token.departure, token.move))
+                        finals.push_back(Final(cost=cost, word_backpointer=token.word_backpointer,
+                                               frame_backpointer=token.frame_backpointer))
         self.topology = None
-        return [(final.cost, final.trace, final.move) for final in finals]
+        return [(final.cost, final.word_backpointer, final.frame_backpointer) for final in finals]
 
     def leader(self):
-        """(cost, trace, move, steps of pause that it is in) of the best live hypothesis, or None."""
-        if self.tokens.empty():
+        """The same of the best live hypothesis, and for how many steps it has paused; or None."""
+        if self.tokens.live.empty():
             return None
-        cdef Token token = self.tokens[self.best_token(self.tokens)]
-        pause = self.time - self.backpointers.traces[token.trace].time if self.is_between_words(token) else 0
-        return self.offset + token.paid, token.trace, token.move, pause
+        cdef Token token = self.tokens.live[best_of(self.tokens.live)]
+        cdef int word_end = self.backpointers.words[self.backpointers.before_pause(token.word_backpointer)].time
+        pause = self.time - word_end if token.node == ROOT else 0
+        return self.offset + token.forward_cost, token.word_backpointer, token.frame_backpointer, pause
 
     def live(self):
-        """(cost, trace, move) of every live hypothesis."""
-        return [(self.offset + token.cost, token.trace, token.move) for token in self.tokens]
+        """(cost, word backpointer, frame backpointer) of every live hypothesis."""
+        return [(self.offset + token.pruning_cost, token.word_backpointer, token.frame_backpointer)
+                for token in self.tokens.live]
 
-    def language_of(self, int trace):
-        """The history after a trace's word, the cost of the words up to it, and that of ending the sentence there."""
-        cdef const Trace* traces = self.backpointers.traces.data()
-        cdef int history = traces[trace].history, after
-        cdef double cost = 0
-        while trace > 0:
-            if traces[trace].entry != NONE:
-                cost += self.network.language_cost(traces[traces[trace].previous].history, traces[trace].entry, &after)
-            trace = traces[trace].previous
-        return history, cost, self.network.final_cost(history)
+    def costs_to(self, int word_backpointer):
+        """The history there, the language and overlay costs of the words up to it, and those of ending the sentence."""
+        cdef const WordBackpointer* words = self.backpointers.words.data()
+        cdef const WordBackpointer* last = &words[word_backpointer]
+        cdef const WordBackpointer* word = last
+        cdef WordCosts costs
+        cdef double language = 0, overlay = 0
+        while word.previous != NONE:
+            if word.pronunciation != NONE:
+                costs = self.network.word_costs(word.pronunciation, words[word.previous].history,
+                                                words[word.previous].overlay_state)
+                language, overlay = language + costs.language, overlay + costs.overlay
+            word = &words[word.previous]
+        costs = self.network.final_costs(last.history, last.overlay_state)
+        return last.history, (language, overlay), (costs.language, costs.overlay)
 
-    def settled_trace(self):
-        return self.backpointers.common_trace(self.tokens)
+    def settled_backpointer(self):
+        return self.backpointers.common_ancestor(self.tokens.live)
+
+    cdef inline void use_lookahead(self, int step) noexcept nogil:
+        self.foreseen = self.lookahead.after(step)
+        self.least_foreseen = self.foreseen + self.lookahead.class_count
 
     cdef int read(self, const float* row) except -1 nogil:
         """Move every token within the beam across one step of evidence."""
         cdef float cutoff = self.cutoff(), shift = self.best
         cdef Token token
         cdef int at, leader
-        self.retire_tokens()
+        self.tokens.retire()
         self.time += 1
-        if self.earlier.empty():
+        cdef int count = self.tokens.earlier.size()
+        if count == 0:
             return 0
-        self.outlook.price_units(row, reading=True)
+        cdef Token* earlier = self.tokens.earlier.data()
+        self.lookahead.use_row(row, is_deleting=False)
         self.offset += shift
         self.best, self.limit = UNLIMITED, UNLIMITED
-        leader = self.best_token(self.earlier)  # it goes first, to set a tight limit for the rest
-        self.earlier[0], self.earlier[leader] = self.earlier[leader], self.earlier[0]
-        for at in range(<int>self.earlier.size()):
-            self.look_out_for(at + TOKENS_AHEAD)
-            token = self.earlier[at]
-            if token.cost <= cutoff:
-                token.cost -= shift + token.toll
-                token.paid -= shift
+        leader = best_of(self.tokens.earlier)  # it goes first, to set a tight limit for the rest
+        earlier[0], earlier[leader] = earlier[leader], earlier[0]
+        for at in range(count):
+            if at + TOKENS_AHEAD < count:
+                self.network.prefetch(earlier[at + TOKENS_AHEAD].node)
+            if earlier[at].pruning_cost <= cutoff:
+                token = earlier[at]
+                token.forward_cost -= shift
                 self.stay(token, row)
-                self.enter(token, row, reading=True)
-        self.token_count += self.tokens.size()
-        self.most_tokens = max(self.most_tokens, <int>self.tokens.size())
+                self.enter(token)
+        self.token_count += self.tokens.live.size()
+        self.most_tokens = max(self.most_tokens, <int>self.tokens.live.size())
         return 0
-
-    cdef inline void look_out_for(self, size_t token) noexcept nogil:
-        """The search mostly waits for memory, so start fetching what a later token will need."""
-        if token >= self.earlier.size():
-            return
-        cdef const Node* node = &self.network.nodes[self.earlier[token].node]
-        prefetch(self.network.nodes.data() + max(node.fallback, 0))
-        prefetch(self.network.branches.data() + max(node.first_branch, 0))
 
     cdef float cutoff(self) except? -1 nogil:
         """The beam's edge, drawn in if too many tokens are inside it; the next step's margin follows."""
-        cdef size_t at
+        cdef size_t at, count = self.tokens.live.size()
         cdef float cutoff = self.best + self.beam
         self.margin = self.beam
-        if self.tokens.size() > self.max_tokens:
-            self.ranking.resize(self.tokens.size())
-            for at in range(self.tokens.size()):
-                self.ranking[at] = self.tokens[at].cost
+        if count > self.max_tokens:
+            self.ranking.resize(count)
+            for at in range(count):
+                self.ranking[at] = self.tokens.live[at].pruning_cost
             nth_element(self.ranking.begin(), self.ranking.begin() + self.max_tokens, self.ranking.end())
             cutoff = min(cutoff, self.ranking[self.max_tokens])
             self.margin = min(self.beam, max(cutoff - self.best, 0) + self.beam / 16)
         return cutoff
 
     cdef inline int stay(self, const Token& token, const float* row) except -1 nogil:
-        cdef const Arc* arc
+        cdef const Node* node = self.network.node(token.node)
+        cdef const Arc* arc = self.arcs + self.states[token.state].first_stay
+        cdef const Arc* end = self.arcs + self.states[token.state].end_stay
         cdef Token moved = token
-        cdef uint64_t reach = self.network.nodes[token.node].reach
-        cdef float cost
-        cdef int at
-        moved.toll = self.tolls.next_word
-        if not self.is_between_words(token):
-            moved.toll = least_toll(self.tolls, reach, token.end_gap)
-        for at in range(self.states[token.state].first_stay, self.states[token.state].end_stay):
-            arc = &self.arcs[at]
-            cost = arc.cost + row[arc.column]
-            moved.cost = token.cost + cost + moved.toll
-            if moved.cost <= self.limit and self.prospects[arc.target] & reach:
-                moved.paid, moved.state = token.paid + cost, arc.target
-                self.move(token, moved, arc.column, NONE)
+        while arc < end:
+            moved.forward_cost, moved.state = token.forward_cost + arc.cost + row[arc.column], arc.target
+            if token.node == ROOT:
+                moved.pruning_cost = moved.forward_cost + self.root_lookahead(token.overlay_state)
+            else:
+                moved.pruning_cost = moved.forward_cost + node.lookahead
+                if moved.pruning_cost <= self.limit:
+                    moved.pruning_cost += self.acoustic_lookahead(node, arc.target)
+            if moved.pruning_cost <= self.limit and self.successor_masks[arc.target] & node.successor_mask:
+                self.offer(moved, arc.column, NONE, False)
+            arc += 1
         return 0
 
-    cdef inline int enter(self, const Token& token, const float* row, bint reading) except -1 nogil:
+    cdef inline float root_lookahead(self, int overlay_state) noexcept nogil:
+        return self.least_foreseen.next_word + self.network.anticipation(overlay_state)
+
+    cdef inline float acoustic_lookahead(self, const Node* node, int state) noexcept nogil:
+        return lookahead_cost(&self.foreseen[self.lookahead.class_of_state[state]], node.successor_mask, node.end_gap)
+
+    cdef inline int enter(self, Token token) except -1 nogil:
         """Enter each unit that both the topology and the network allow next."""
+        if token.node == ROOT:
+            return self.begin_words(token)
         cdef const State* state = &self.states[token.state]
-        cdef uint64_t groups = state.next_groups & self.network.nodes[token.node].reach
-        cdef float paid = token.paid + state.exit_cost
-        if groups and not self.is_between_words(token):  # inside a word, look-ahead can only rise
-            groups &= affordable(self.prices, self.limit - token.cost - state.exit_cost)
+        cdef const Node* node = self.network.node(token.node)
+        cdef uint64_t groups = state.next_groups & node.successor_mask
         if not groups:
             return 0
-        self.branch_out(token, token.node, paid, groups, row, reading)
-        cdef const Node* node = &self.network.nodes[token.node]
-        cdef Token guess = token
-        if node.loop != NONE:
-            guess.state += state.guess_offset  # which can only narrow the groups
-            paid = token.paid + self.states[guess.state].exit_cost + node.loop_cost
-            self.branch_out(guess, node.loop, paid, groups & self.states[guess.state].next_groups, row, reading)
+        cdef const EntryCosts* costs = self.lookahead.entry_costs(token.state)
+        token.forward_cost += state.exit_cost
+        groups &= affordable(costs, self.limit - token.forward_cost - node.lookahead)  # which can only rise in a word
+        if not groups:
+            return 0
+        if token.node < self.network.end_loop_nodes:
+            return self.guess(token, token.node - FIRST_LOOP_NODE, groups)
+        return self.branch_out(token, self.network.expansion_of(token.node), groups, costs)
+
+    cdef int begin_words(self, const Token& token) except -1 nogil:
+        """In the overlay's tree, in the shared one, and in the loop for unknown words."""
+        cdef const State* state = &self.states[token.state]
+        if not state.next_groups:
+            return 0
+        cdef const EntryCosts* costs = self.lookahead.entry_costs(token.state)
+        cdef Token leaving = token
+        cdef int root, after
+        leaving.forward_cost += state.exit_cost
+        if self.network.has_overlay:
+            self.branch_out(leaving, self.network.root(True, token.overlay_state), state.next_groups, costs)
+            if step(&self.network.overlaid.automaton, token.overlay_state, self.network.other_word, &after) == INFINITY:
+                return 0
+        root = self.network.root(False, token.history)
+        self.branch_out(leaving, root, state.next_groups, costs)
+        if not self.may_guess:
+            return 0
+        cdef int loop = self.network.loop_pronunciation
+        cdef Ending unknown = self.network.endings(root, loop, loop + 1)[0]  # paid now, so that all guesses can merge
+        leaving.state, leaving.history = token.state + state.guess_offset, unknown.history
+        leaving.forward_cost = token.forward_cost + self.states[leaving.state].exit_cost + unknown.cost
+        cdef uint64_t groups = state.next_groups & self.states[leaving.state].next_groups
+        groups &= affordable(self.lookahead.entry_costs(leaving.state), self.limit - leaving.forward_cost)
+        return self.guess(leaving, self.network.loop_contexts - 1, groups) if groups else 0
+
+    cdef int guess(self, Token token, int context, uint64_t groups) except -1 nogil:
+        """Go on in the loop for unknown words, from a context of units."""
+        cdef const float* unit_costs = self.network.unit_costs + context * (self.unit_count + 1)
+        cdef const float* entry_costs = self.lookahead.entry_costs(token.state).of_unit
+        cdef int contexts = self.network.loop_contexts, shifted = context * (self.unit_count + 1) % contexts, first, unit
+        cdef float before = token.forward_cost
+        while groups:
+            first = lowest_bit(groups) << self.shift
+            groups &= groups - 1
+            for unit in range(first, min(first + (1 << self.shift), self.unit_count)):
+                token.forward_cost = before + self.network.lm_weight * unit_costs[unit]
+                if token.forward_cost + entry_costs[unit] <= self.limit and self.allows(token.state, unit):
+                    self.take(token, FIRST_LOOP_NODE + (shifted + unit if contexts > 1 else 0), unit)
         return 0
 
-    cdef int branch_out(self, const Token& token, int first, float paid, uint64_t groups, const float* row,
-                        bint reading) except -1 nogil:
+    cdef int branch_out(self, Token token, int first, uint64_t groups, const EntryCosts* costs) except -1 nogil:
         """Take each unit from the longest history that lists a word beyond it, paying the back-offs on the way."""
-        cdef Node level
-        cdef uint64_t chosen
-        cdef int node = first, group, at
-        if self.network.nodes[node].first_branch == NOT_YET:
-            self.network.expand(node)
-        while groups and node != NONE:
-            level = self.network.nodes[node]
-            chosen = groups & level.groups & affordable(self.prices, self.limit - paid - level.cheapest_branch)
-            while chosen:
-                group = lowest_bit(chosen)
-                chosen &= chosen - 1
-                at = self.network.first_branch_from(&level, group << self.shift)
-                if not self.shift:
-                    self.take(token, node, at, paid, row, reading)
-                    continue
-                while at < level.end_branch and self.network.branches[at].unit >> self.shift == group:
-                    if self.may_take(token.state, first, at, self.limit - paid):
-                        self.take(token, node, at, paid, row, reading)
-                    at += 1
-            if not self.shift:
-                groups &= ~level.groups
-            paid += level.fallback_cost
-            node = level.fallback
+        cdef int[64] passed
+        cdef const Expansion* level
+        cdef const Node* nodes = self.network.node(0)
+        cdef const Node* child
+        cdef const LookaheadCosts* foreseen = self.least_foreseen
+        cdef const float* of_unit = costs.of_unit
+        cdef uint64_t chosen, child_mask
+        cdef int expansion = first, count, unit, at
+        cdef float budget
+        while True:
+            level, budget = <const Expansion*>nodes + expansion, self.limit - token.forward_cost
+            child_mask = level.child_mask
+            chosen = groups & child_mask & affordable(costs, budget - level.cheapest_child)
+            if level.is_overlay:
+                token.overlay_state = level.state
+            else:
+                token.history = level.state
+            if self.shift:
+                self.take_from_groups(token, first, expansion, chosen, costs)
+            else:
+                count = 0
+                while chosen:  # most fail the test, unpredictably, so it is made without a branch
+                    unit = lowest_bit(chosen)
+                    passed[count] = expansion + 1 + count_bits(child_mask & (chosen ^ chosen - 1) >> 1)
+                    child = nodes + passed[count]
+                    count += (child.lookahead + of_unit[unit]
+                              + lookahead_cost(foreseen, child.successor_mask, child.end_gap) <= budget)
+                    chosen &= chosen - 1
+                for at in range(count):
+                    self.take(token, passed[at], nodes[passed[at]].unit)
+                groups &= ~child_mask
+            if not groups or level.fallback == NONE:
+                return 0
+            token.forward_cost += level.fallback_cost
+            expansion = level.fallback
+
+    cdef int take_from_groups(self, const Token& token, int first, int expansion, uint64_t groups,
+                              const EntryCosts* costs) except -1 nogil:
+        """A mask of groups leaves open whether the state allows a unit, and whether a longer history has it."""
+        cdef int last = expansion + self.network.expansion(expansion).children, group, child, unit
+        cdef float backoffs = 0
+        while groups:
+            group = lowest_bit(groups)
+            groups &= groups - 1
+            for child in range(self.network.first_child_from(expansion, group << self.shift), last + 1):
+                unit = self.network.node(child).unit
+                if unit >> self.shift != group:
+                    break
+                if (token.forward_cost + self.network.node(child).lookahead + costs.of_unit[unit] <= self.limit
+                        and self.allows(token.state, unit) and self.network.find_child(first, unit, &backoffs) == child):
+                    self.take(token, child, unit)
         return 0
 
-    cdef bint may_take(self, int state, int node, int branch, float budget) noexcept nogil:
-        """What a mask of groups leaves open: that the state allows the unit, and that no longer history has it."""
-        cdef int unit = self.network.branches[branch].unit
-        cdef float paid = 0
-        return (self.network.branches[branch].look_ahead + self.prices.of_unit[unit] <= budget
-                and self.next_units[<size_t>state * self.set_bytes + (unit >> 3)] >> (unit & 7) & 1
-                and self.network.branch_for(&node, unit, &paid) == branch)
+    cdef inline bint allows(self, int state, int unit) noexcept nogil:
+        """Given that it allows the unit's group."""
+        return not self.shift or self.next_units[<size_t>state * self.set_bytes + (unit >> 3)] >> (unit & 7) & 1
 
-    cdef inline int take(self, const Token& token, int node, int at, float paid, const float* row,
-                         bint reading) except -1 nogil:
-        """Go down one branch, along each arc that enters its unit."""
-        cdef Branch branch = self.network.branches[at]
-        paid += self.network.unit_cost(self.network.nodes[node].place, branch.unit)
-        cdef float room = self.limit - paid - branch.look_ahead - self.prices.of_unit[branch.unit], toll
-        if room < 0:
-            return 0
-        toll = least_toll(self.tolls, branch.reach, branch.end_gap)
-        if room < toll:
-            return 0
-        cdef int context = self.states[token.state].context
-        cdef Span entries = Span(~context, ~context + 1)
-        if context >= 0:
-            entries = self.entries[<size_t>context * self.unit_count + branch.unit]
+    cdef inline int take(self, const Token& token, int target, int unit) except -1 nogil:
+        """Go to a node, along each arc that enters its unit."""
+        cdef const Node* node = self.network.node(target)
+        cdef const float* row = self.lookahead.row
+        cdef bint is_deleting = self.lookahead.is_deleting
+        cdef size_t slot = <size_t>self.states[token.state].context * self.unit_count + unit
+        cdef Span span = self.deletions[slot] if is_deleting else self.entries[slot]
+        cdef const Arc* arc = self.arcs + span.first
+        cdef const Arc* end = self.arcs + span.end
+        cdef Arc link
+        if is_deleting and self.chain_targets[token.state] != NONE:
+            link = Arc(target=self.chain_targets[token.state], column=NO_COLUMN, cost=0)
+            arc, end = &link, &link + 1
         cdef Token moved = token
-        cdef int arc
-        moved.trace, moved.node, moved.toll, moved.end_gap = token.departure, branch.target, toll, branch.end_gap
-        for arc in range(entries.first, entries.end):
-            moved.paid = paid + arc_cost(&self.arcs[arc], row, reading)
-            moved.cost, moved.state = moved.paid + branch.look_ahead + toll, self.arcs[arc].target
-            if moved.cost <= self.limit and self.prospects[moved.state] & branch.reach:
-                if moved.node == NOT_YET:
-                    moved.node = self.network.follow(node, at)
-                self.move(token, moved, self.arcs[arc].column, branch.unit)
+        moved.node = target
+        while arc < end:
+            moved.forward_cost = token.forward_cost + arc.cost + (
+                deletion_cost(arc.column, row) if is_deleting else row[arc.column]
+            )
+            moved.pruning_cost, moved.state = moved.forward_cost + node.lookahead, arc.target
+            if moved.pruning_cost <= self.limit:
+                moved.pruning_cost += self.acoustic_lookahead(node, arc.target)
+                if moved.pruning_cost <= self.limit and self.successor_masks[arc.target] & node.successor_mask:
+                    self.offer(moved, arc.column, unit, token.node == ROOT)
+            arc += 1
+        return 0
+
+    cdef inline int offer(self, const Token& token, int column, int unit, bint begins_word) except -1 nogil:
+        """Viterbi's rule: of the tokens with one node and the same states, the cheapest stays."""
+        cdef bint is_deletion = self.lookahead.is_deleting
+        cdef int at = self.tokens.index_of(token)
+        cdef Token* holder = &self.tokens.live[at]
+        if not token.forward_cost < holder.forward_cost:
+            return 0
+        holder[0] = token
+        if self.keeps_frames:
+            holder.frame_backpointer = self.backpointers.frames.size()
+            self.backpointers.frames.push_back(FrameBackpointer(
+                previous=token.frame_backpointer, time=self.time - (not is_deletion), state=token.state, column=column,
+                unit=unit, begins_word=begins_word, is_deletion=is_deletion,
+            ))
+        if is_deletion:
+            self.waiting.push_back(at)
+        elif token.pruning_cost < self.best:
+            self.best, self.limit = token.pruning_cost, token.pruning_cost + self.margin
         return 0
 
     cdef int delete_units(self, bint between_words) except -1 nogil:
         """Follow the arcs that read nothing. Those that start a word come after word ends, so no word is empty."""
         if not self.has_deletions:
             return 0
-        cdef const float* row = self.last_row.data() if self.time else <float*>NULL
-        cdef Token token
         cdef size_t at
-        if not between_words or self.time == 0:
-            self.outlook.price_units(row, reading=False)
+        if not between_words:
+            self.lookahead.use_row(self.last_row.data() if self.time else <float*>NULL, is_deleting=True)
         self.waiting.clear()
-        for at in range(self.tokens.size()):
-            if self.is_between_words(self.tokens[at]) == between_words:
-                self.waiting.push_back(at)
+        for at in range(self.tokens.live.size()):
+            if (self.tokens.live[at].node == ROOT) == between_words:
+                self.enter(self.tokens.live[at])
         at = 0
-        while at < self.waiting.size():  # `move` adds to it
-            token = self.tokens[self.waiting[at]]
-            token.cost -= token.toll
-            self.enter(token, row, reading=False)
+        while at < self.waiting.size():  # `offer` adds to it
+            self.enter(self.tokens.live[self.waiting[at]])
             at += 1
         return 0
 
     cdef int end_words(self, float limit) except -1 nogil:
-        cdef const State* state
-        cdef Token token
-        cdef int at, ending
-        limit -= self.tolls.next_word
-        for at in range(<int>self.tokens.size()):
-            token = self.tokens[at]
-            state = &self.states[token.state]
-            if token.cost - token.toll + token.end_gap > limit or state.junction == NONE or self.is_between_words(token):
-                continue
-            if self.network.nodes[token.node].reach & bit(WORD_END):
-                if self.network.nodes[token.node].first_ending == NOT_YET:
-                    self.network.list_endings(token.node)
-                token.paid += state.junction_cost
-                token.state = state.junction
-                for ending in range(self.network.nodes[token.node].first_ending,
-                                    self.network.nodes[token.node].end_ending):
-                    if token.paid + self.network.endings[ending].cost <= limit:
-                        self.end_word(token, &self.network.endings[ending])
-        return 0
-
-    cdef int end_word(self, Token token, Ending* ending) except -1 nogil:
-        cdef int root = self.network.entries[ending.entry].next_root, source = token.trace
-        if ending.target == NOT_YET:
-            ending.target = self.network.node_at(root, ending.history)
-        if self.end_columns:
-            token.paid += self.last_row[self.end_columns[ending.entry]]
-        token.paid += ending.cost
-        token.cost = token.paid + self.tolls.next_word
-        token.node, token.toll, token.end_gap = ending.target, self.tolls.next_word, 0
-        self.word_count += 1
-        cdef Trace trace = Trace(self.offset + token.paid, source, ending.entry, self.time, token.state, root,
-                                 ending.history)
-        cdef Token* holder = &self.tokens[self.holder_of(token)]
-        cdef bint has_trace = self.backpointers.traces[holder.trace].time == self.time
-        if token.cost < holder.cost:
-            holder.cost, holder.paid, holder.move = token.cost, token.paid, token.move
-            if has_trace:
-                self.backpointers.traces[holder.trace] = trace
-            else:
-                holder.trace, has_trace = self.backpointers.traces.size(), True
-                self.backpointers.traces.push_back(trace)
-        if self.keeps_links and has_trace:
-            self.backpointers.links.push_back(Link(trace.cost, source, holder.trace, ending.entry))
-        return 0
-
-    cdef int mark_departures(self) except -1 nogil:
-        """Give each token that may now start a word, or end the input, a trace at this very time."""
-        cdef Token* token
+        cdef const Token* token
         cdef const Node* node
-        cdef size_t at
-        for at in range(self.tokens.size()):
-            token = &self.tokens[at]
-            token.departure = token.trace
-            if self.is_between_words(token[0]) and self.backpointers.traces[token.trace].time < self.time:
-                if self.states[token.state].next_groups or self.states[token.state].final_cost < INFINITY:
-                    node, token.departure = &self.network.nodes[token.node], self.backpointers.traces.size()
-                    self.backpointers.traces.push_back(Trace(self.offset + token.paid, token.trace, NONE, self.time,
-                                                      token.state, node.place, node.history))
+        cdef int at
+        limit -= self.least_foreseen.next_word
+        for at in range(<int>self.tokens.live.size()):
+            token = &self.tokens.live[at]
+            node = self.network.node(token.node)
+            if ((token.forward_cost + node.lookahead + node.end_gap <= limit) & (token.node != ROOT)
+                    and self.states[token.state].junction != NONE):
+                self.end_words_of(token[0], limit)
         return 0
 
-    cdef inline int move(self, const Token& origin, const Token& token, int column, int unit) except -1 nogil:
-        cdef bint reading = column >= 0, begins_word
-        cdef int at = self.offer(token)
-        if at == BEATEN:
+    cdef int end_words_of(self, Token token, float limit) except -1 nogil:
+        """End each word that is pronounced as the token's node."""
+        cdef Token ended
+        token.forward_cost += self.states[token.state].junction_cost
+        token.state = self.states[token.state].junction
+        if token.node < self.network.end_loop_nodes:
+            token.forward_cost += self.network.node(token.node).end_gap
+            return self.end_other_word(token, self.network.loop_pronunciation, limit)
+        cdef bint is_overlay = self.network.parent_of(token.node).is_overlay
+        cdef const TreeNode* node = self.network.layer(is_overlay).tree + self.network.node(token.node).tree_node
+        cdef int first = node.first_pronunciation, at
+        cdef const Ending* endings = NULL
+        if first == node.end_own:
             return 0
-        if self.keeps_moves:
-            self.tokens[at].move, begins_word = self.backpointers.moves.size(), unit != NONE and self.is_between_words(origin)
-            self.backpointers.moves.push_back(Move(token.move, self.time - reading, token.state, column, unit, begins_word))
-        if not reading:
-            self.waiting.push_back(at)
-        elif token.cost < self.best:
-            self.best, self.limit = token.cost, token.cost + self.margin
+        if is_overlay:
+            for at in range(first, node.end_own):
+                self.end_overlay_word(token, at, limit)
+            return 0
+        endings = self.network.endings(self.network.expansion_of(token.node), first, node.end_own)
+        for at in range(first, node.end_own):
+            if self.network.has_overlay and self.network.replacements.count(at):
+                self.end_overlay_word(token, self.network.replacements[at], limit)
+                continue
+            ended = token
+            ended.forward_cost, ended.history = token.forward_cost + endings[at - first].cost, endings[at - first].history
+            if self.end_columns:
+                ended.forward_cost += self.last_row[self.end_columns[at]]
+            self.end_other_word(ended, at, limit)
         return 0
 
-    cdef inline int offer(self, const Token& token) except -1 nogil:
-        """Viterbi's rule: of the tokens at one node and state, the cheapest stays. Returns its index, or BEATEN."""
-        cdef int at = self.holder_of(token)
-        cdef Token* holder = &self.tokens[at]
-        if not token.cost < holder.cost:
-            return BEATEN
-        holder.cost, holder.paid, holder.move = token.cost, token.paid, token.move
-        holder.trace = holder.departure = token.trace
-        return at
+    cdef inline int end_other_word(self, Token token, int pronunciation, float limit) except -1 nogil:
+        """One that the overlay lacks. The token has paid for it in the language model."""
+        if self.network.has_overlay:
+            token.forward_cost += self.network.lm_weight * step(
+                &self.network.overlaid.automaton, token.overlay_state, self.network.other_word, &token.overlay_state
+            )
+        return self.end_word(token, pronunciation) if token.forward_cost <= limit else 0
 
-    cdef inline int holder_of(self, const Token& token) except -1 nogil:
-        """The index of the token at this node and state; a new one is infinitely costly."""
-        if 4 * self.tokens.size() > self.slots.size():
-            self.rehash(4 * self.slots.size())
-        cdef unsigned int mask = self.slots.size() - 1, slot = hash_pair(token.node, token.state) & mask
-        while self.slots[slot] != NONE:
-            if self.tokens[self.slots[slot]].node == token.node and self.tokens[self.slots[slot]].state == token.state:
-                return self.slots[slot]
-            slot = (slot + 1) & mask
-        self.slots[slot] = self.tokens.size()
-        self.tokens.push_back(Token(INFINITY, INFINITY, token.toll, token.end_gap, token.node, token.state, token.trace, 0, 0, slot))
-        return self.slots[slot]
-
-    cdef int rehash(self, size_t size) except -1 nogil:
-        cdef unsigned int slot
-        cdef size_t at
-        self.slots.assign(size, NONE)
-        for at in range(self.tokens.size()):
-            slot = hash_pair(self.tokens[at].node, self.tokens[at].state) & (size - 1)
-            while self.slots[slot] != NONE:
-                slot = (slot + 1) & (size - 1)
-            self.slots[slot], self.tokens[at].slot = at, slot
+    cdef int end_overlay_word(self, Token token, int own, float limit) except -1 nogil:
+        cdef int pronunciation = self.network.first_overlay_pronunciation + own
+        cdef WordCosts costs = self.network.word_costs(pronunciation, token.history, token.overlay_state)
+        token.forward_cost += self.network.weighted(costs) + self.network.word_penalty
+        token.history, token.overlay_state = costs.history, costs.overlay_state
+        if self.overlay_end_columns:
+            token.forward_cost += self.last_row[self.overlay_end_columns[own]]
+        if token.forward_cost < INFINITY and token.forward_cost + self.network.anticipation(token.overlay_state) <= limit:
+            self.end_word(token, pronunciation)
         return 0
 
-    cdef void retire_tokens(self) noexcept nogil:
+    cdef int end_word(self, Token token, int pronunciation) except -1 nogil:
+        """The token has paid all of the word's costs, and has the states that follow it."""
+        token.node, token.pruning_cost = ROOT, token.forward_cost + self.root_lookahead(token.overlay_state)
+        self.word_count += 1
+        cdef WordBackpointer record = self.word_backpointer(token, token.word_backpointer, pronunciation)
+        cdef int at = self.tokens.index_of(token)
+        cdef Token* holder = &self.tokens.live[at]
+        cdef int target = holder.word_backpointer
+        cdef bint has_record = self.backpointers.words[target].time == self.time
+        if token.forward_cost < holder.forward_cost:
+            if has_record:
+                self.backpointers.words[target] = record
+            else:
+                target, has_record = self.backpointers.words.size(), True
+                self.backpointers.words.push_back(record)
+            holder[0] = token
+            holder.word_backpointer = target
+        if self.keeps_word_ends and has_record:
+            self.backpointers.word_ends.push_back(
+                WordEnd(cost=record.cost, source=record.previous, target=target, pronunciation=pronunciation)
+            )
+        return 0
+
+    cdef int end_pauses(self) except -1 nogil:
+        """Give each token that may now start a word, or end the input, a word backpointer at this very time."""
+        cdef Token* token
         cdef size_t at
-        for at in range(self.tokens.size()):
-            self.slots[self.tokens[at].slot] = NONE
-        self.earlier.swap(self.tokens)
-        self.tokens.clear()
+        cdef int before
+        for at in range(self.tokens.live.size()):
+            token = &self.tokens.live[at]
+            if token.node == ROOT and self.backpointers.words[token.word_backpointer].time < self.time:
+                if self.states[token.state].next_groups or self.states[token.state].final_cost < INFINITY:
+                    before = self.backpointers.before_pause(token.word_backpointer)
+                    token.word_backpointer = self.backpointers.words.size()
+                    self.backpointers.words.push_back(self.word_backpointer(token[0], before, NONE))
+        return 0
+
+    cdef inline WordBackpointer word_backpointer(self, const Token& token, int previous, int pronunciation) noexcept nogil:
+        return WordBackpointer(
+            cost=self.offset + token.forward_cost, previous=previous, pronunciation=pronunciation, time=self.time,
+            state=token.state, history=token.history, overlay_state=token.overlay_state,
+        )
 
     cdef int empty_cache(self) except -1 nogil:
-        """Start the network afresh, so that memory does not grow with the input."""
-        cdef vector[Node] held
-        cdef size_t at
-        for at in range(self.tokens.size()):
-            held.push_back(self.network.nodes[self.tokens[at].node])
-        self.network.clear()
-        for at in range(self.tokens.size()):
-            self.tokens[at].node = self.network.find_again(held[at].place, held[at].history)
-        return self.rehash(self.slots.size())
+        """Make room in the network, so that memory does not grow with the input."""
+        cdef vector[Position] positions
+        cdef Token* tokens = self.tokens.live.data()
+        cdef size_t at, count = self.tokens.live.size()
+        positions.resize(count)
+        for at in range(count):
+            if tokens[at].node >= self.network.end_loop_nodes:
+                positions[at] = self.network.position_of(tokens[at].node)
+        self.network.forget()
+        for at in range(count):
+            if tokens[at].node >= self.network.end_loop_nodes:
+                tokens[at].node = self.network.node_at(positions[at])
+        return 0  # the next thing is to retire these tokens, so their hash table need not follow
 
-    cdef inline bint is_between_words(self, const Token& token) noexcept nogil:
-        return self.network.nodes[token.node].place < self.network.roots
 
-    cdef int best_token(self, const vector[Token]& tokens) noexcept nogil:
-        cdef int at, best = 0
-        for at in range(<int>tokens.size()):
-            if tokens[at].cost < tokens[best].cost:
-                best = at
-        return best
+cdef int best_of(const vector[Token]& tokens) noexcept nogil:
+    cdef int at, best = 0
+    for at in range(<int>tokens.size()):
+        if tokens[at].pruning_cost < tokens[best].pruning_cost:
+            best = at
+    return best

@@ -1,7 +1,7 @@
 """Forced alignment and free reading of units: the same search, with a chain or a loop for a language model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -11,7 +11,7 @@ from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.ragged import offsets_of
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.search.graph import ENTRY, Graph, UnitLoop
+from hierdecode.search.graph import PRONUNCIATION, Graph, UnitLoop
 from hierdecode.search.search import Outcome, Pruning, Search
 from hierdecode.search.topology import Topology
 
@@ -25,22 +25,22 @@ class Path:
     cost: float
     states: np.ndarray  # of the topology, at each step
     columns: np.ndarray
-    units: np.ndarray  # UNIT_SPAN; `word` indexes `words`, `column` is that of its entry; a deleted unit has no length
+    units: np.ndarray  # UNIT_SPAN; `word` indexes `words`, `column` is that of its arc; a deleted unit has no length
     words: np.ndarray  # WORD_SPAN; `position` is in the transcript, or EXTRA_SPEECH; pauses lie in the gaps
 
     @classmethod
     def of(cls, outcome: Outcome, labels: Sequence[tuple[int, int]]) -> "Path":
         """`labels` has the position and variant of each of the outcome's words."""
         spans = [(*label, word.start, word.end) for label, word in zip(labels, outcome.words, strict=True)]
-        words, moves = np.array(spans, WORD_SPAN), outcome.moves
-        entering = moves[moves["unit"] >= 0]
+        words, frames = np.array(spans, WORD_SPAN), outcome.alignment
+        entering = frames[frames["unit"] >= 0]
         units = np.zeros(len(entering), UNIT_SPAN)
         units["unit"], units["start"], units["column"] = entering["unit"], entering["time"], entering["column"]
         units["word"] = np.cumsum(entering["begins_word"]) - 1
         units = units[units["word"] < len(words)]
         ends = words["end"][units["word"]]
         units["end"] = np.minimum(np.hstack([units["start"][1:], ends[-1:]]), ends)
-        reading = moves[moves["column"] >= 0]
+        reading = frames[~frames["is_deletion"]]
         return cls(outcome.cost, reading["state"], reading["column"], units, words)
 
 
@@ -61,20 +61,17 @@ class Aligner:
     ):
         """`end_columns` has the Graph's for each of the pronunciations."""
         self.words = words
-        graph, self._labels = graph_of(words, units, loop)
-        if end_columns:
-            columns = [end_columns[position][variant] * (position >= 0) for position, variant in self._labels]
-            graph = replace(graph, end_columns=np.array(columns[: len(graph.entries)], np.uint8))
+        graph, self._labels = graph_of(words, units, loop, end_columns)
         self.search = Search(graph, automaton or _in_a_row(len(words)), weights)
 
     def path(self, outcome: Outcome) -> Path:
-        return Path.of(outcome, [self._labels[word.entry] for word in outcome.words])
+        return Path.of(outcome, [self._labels[word.pronunciation] for word in outcome.words])
 
 
 def graph_of(
-    words: Sequence[Sequence[Pronunciation]], units: int, loop: UnitLoop | None
+    words: Sequence[Sequence[Pronunciation]], units: int, loop: UnitLoop | None, end_columns: Sequence[Sequence[int]] = ()
 ) -> tuple[Graph, list[tuple[int, int]]]:
-    """A graph in which a word's id is its position, and the position and variant of each of its entries."""
+    """A graph in which a word's id is its position, and the position and variant of each of its pronunciations."""
     rows = sorted(
         (tuple(pronunciation.phones), position, variant, pronunciation.cost)
         for position, variants in enumerate(words)
@@ -83,9 +80,10 @@ def graph_of(
     graph = Graph.build(
         np.fromiter(chain.from_iterable(row[0] for row in rows), np.uint16),
         offsets_of([len(row[0]) for row in rows]),
-        np.array([(position, 0, cost, 0) for _, position, _, cost in rows], ENTRY),
+        np.array([(position, cost, 0) for _, position, _, cost in rows], PRONUNCIATION),
         units,
-        loop=loop,
+        loop,
+        np.array([end_columns[position][variant] for _, position, variant, _ in rows], np.uint8) if end_columns else None,
     )
     return graph, [(position, variant) for _, position, variant, _ in rows] + [(EXTRA_SPEECH, 0)]
 
@@ -95,7 +93,7 @@ def align(
 ) -> Path | None:
     """The best path through exactly these words, or None if none stays within the beam."""
     aligner = Aligner(words, topology.units, Weights(lm_weight))
-    outcome = aligner.search.run(topology, Pruning(beam), [costs], moves=True)
+    outcome = aligner.search.run(topology, Pruning(beam), [costs], alignment=True)
     return aligner.path(outcome) if outcome.complete else None
 
 
@@ -109,7 +107,7 @@ def unit_reader(unit_costs: np.ndarray, weights: Weights) -> Aligner:
 def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndarray, beam: float) -> Path:
     """The best string of units with no lexicon. The bigram's last row and column are the edges of words."""
     reader = unit_reader(unit_bigram_costs, Weights())
-    return reader.path(reader.search.run(topology, Pruning(beam, max_tokens=2000), [costs], moves=True))
+    return reader.path(reader.search.run(topology, Pruning(beam, max_tokens=2000), [costs], alignment=True))
 
 
 def _in_a_row(count: int) -> WordAutomaton:

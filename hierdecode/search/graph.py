@@ -2,26 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from hierdecode.search._graph import count_ngrams, grow_trees
-from hierdecode.search.topology import WORD_END_BIT, group_shift
+from hierdecode.language.automaton import UNLISTED
+from hierdecode.search._graph import count_ngrams, grow_tree, index_by_word
+from hierdecode.search.topology import group_shift
 
-UNLISTED = -1
-ENTRY = np.dtype(
+PRONUNCIATION = np.dtype(
     [
         ("word", "<i4"),  # its id in the word automaton, or UNLISTED
-        ("next_root", "<i4"),  # 0, unless the word commits the search to the rest of a phrase
-        ("cost", "<f4"),  # of this pronunciation, less any boost
-        ("unlisted_cost", "<f4"),  # the unigram cost of an UNLISTED word
+        ("cost", "<f4"),  # of saying the word this way
+        ("unlisted_cost", "<f4"),  # what an UNLISTED word adds to the language cost of the unknown word
     ]
 )
-# Children stand side by side in the order of their units. The entries below a node are a range, its own first.
-NODE = np.dtype(
-    [("groups", "<u8")]
-    + [(name, "<i4") for name in ("unit", "first_child", "children", "first_entry", "end_own", "end_entry")]
+# Children stand side by side in the order of their units. The pronunciations below a node are a range, its own first.
+TREE_NODE = np.dtype(
+    [("successor_mask", "<u8")]  # the groups of its children's units, and WORD_END_BIT if it has pronunciations
+    + [
+        (name, "<i4")
+        for name in ("unit", "first_child", "children", "first_pronunciation", "end_own", "end_pronunciation")
+    ]
 )
+VARIANT = np.dtype([("pronunciation", "<i4"), ("cost", "<f4")])
 _LOOP_ORDER = 3
 _LOOP_NGRAMS = 1 << 20  # more units get a lower order
 
@@ -46,43 +50,49 @@ class UnitLoop:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    nodes: np.ndarray  # NODE; the trees' roots come first and the loop's nodes last
-    entries: np.ndarray  # ENTRY; the loop's is the last
-    roots: int
+    tree: np.ndarray  # TREE_NODE; the first is the root
+    pronunciations: np.ndarray  # PRONUNCIATION; the loop counts as one more after these
     units: int
     loop: UnitLoop | None
-    end_columns: np.ndarray | None = None  # uint8, for each entry: a column of its last step that it pays on ending
+    end_columns: np.ndarray | None  # uint8, for each pronunciation: a column of its last step that it pays on ending
 
     @classmethod
     def build(
         cls,
         spellings: np.ndarray,
         offsets: np.ndarray,
-        entries: np.ndarray,
+        pronunciations: np.ndarray,
         units: int,
-        root_starts: Sequence[int] = (0,),
         loop: UnitLoop | None = None,
+        end_columns: np.ndarray | None = None,
     ) -> "Graph":
-        """Entry i is spelt `spellings[offsets[i]:offsets[i + 1]]`; each root's entries are sorted by spelling."""
-        if len(offsets) != len(entries) + 1 or offsets[0] < 0 or offsets[-1] > len(spellings):
-            raise ValueError("the offsets do not fit the entries")
-        if (np.diff(offsets) <= 0).any() or spellings.max(initial=0) >= units:
-            raise ValueError("an entry is empty or has an unknown unit")
-        if len(entries) and not 0 <= entries["next_root"].min() <= entries["next_root"].max() < len(root_starts):
-            raise ValueError("an entry leads to no root")
-        loop_size = loop.contexts if loop else 0
-        nodes = np.empty(len(root_starts) + len(spellings) + loop_size, NODE)  # pages never touched cost nothing
-        starts, spellings = np.array([*root_starts, len(entries)], np.int32), spellings.astype(np.uint16, copy=False)
-        count = grow_trees(spellings, offsets, starts, group_shift(units), nodes.view(np.uint8))
-        if loop:
-            if set(loop.unit_costs.shape) != {units + 1} or not loop.unit_costs.min() >= 0:
-                raise ValueError("the loop's unit_costs do not fit the units")
-            # A node for each context. The one that is all edges comes last, and is the loop's root.
-            groups = (2 << (units - 1 >> group_shift(units))) - 1 | WORD_END_BIT
-            nodes[count : count + loop_size] = (groups, -1, count, units, len(entries), *[len(entries) + 1] * 2)
-            last = np.array([(loop.word, 0, loop.cost, 0)], ENTRY)
-            entries = np.concatenate([entries.view(np.uint8), last.view(np.uint8)]).view(ENTRY)
-        return cls(nodes[: count + loop_size], entries, len(root_starts), units, loop)
+        """Pronunciation i is spelt `spellings[offsets[i]:offsets[i + 1]]`. They are sorted by spelling."""
+        if len(offsets) != len(pronunciations) + 1 or offsets[0] < 0 or offsets[-1] > len(spellings):
+            raise ValueError("the offsets do not fit the pronunciations")
+        if (offsets[1:] <= offsets[:-1]).any() or spellings.max(initial=0) >= units:
+            raise ValueError("a pronunciation is empty or has an unknown unit")
+        if pronunciations.dtype != PRONUNCIATION or pronunciations["word"].min(initial=0) < UNLISTED:
+            raise ValueError("a pronunciation has no word")
+        if loop and (set(loop.unit_costs.shape) != {units + 1} or not loop.unit_costs.min() >= 0):
+            raise ValueError("the loop's unit_costs do not fit the units")
+        if end_columns is not None and (end_columns.dtype, end_columns.shape) != (np.uint8, pronunciations.shape):
+            raise ValueError("the end columns do not fit the pronunciations")
+        tree = np.empty(1 + len(spellings), TREE_NODE)  # pages never touched cost nothing
+        count = grow_tree(spellings.astype(np.uint16, copy=False), offsets, group_shift(units), tree)
+        return cls(tree[:count], pronunciations, units, loop, end_columns)
+
+    @cached_property
+    def variants_by_word(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where each word's VARIANT records start, and the records. Those of UNLISTED words come before word 0's."""
+        starts = np.zeros(self.pronunciations["word"].max(initial=UNLISTED) + 3, np.int32)
+        variants = np.empty(len(self.pronunciations), VARIANT)
+        index_by_word(self.pronunciations, starts, variants)
+        return starts, variants
+
+    @cached_property
+    def columns(self) -> int:
+        """How many a row of costs needs for the `end_columns`."""
+        return 0 if self.end_columns is None else int(self.end_columns.max(initial=0)) + 1
 
 
 def unit_ngram_costs(spellings: np.ndarray, offsets: np.ndarray, units: int) -> np.ndarray:

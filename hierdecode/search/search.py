@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.automaton import UNLISTED, WordAutomaton
 from hierdecode.lattice.weights import Weights
 from hierdecode.search._network import Network
 from hierdecode.search._viterbi import Viterbi
 from hierdecode.search.graph import Graph
+from hierdecode.search.overlay import Overlay
 from hierdecode.search.topology import Topology
 
 BLIND_BEAM = 1.12  # widens the pruning enough to make up for feeding without look-ahead
@@ -38,9 +39,9 @@ EXACT = Pruning(max_tokens=5000)  # for one given sentence, which has fewer stat
 
 
 class Span(NamedTuple):
-    """An entry of the graph, and the steps that it read."""
+    """A word, and the steps that it read."""
 
-    entry: int
+    pronunciation: int  # numbered through those of the graph, its loop, and those of the overlay
     start: int
     end: int
 
@@ -61,31 +62,31 @@ class Statistics:
 class Outcome:
     cost: float
     words: list[Span]
-    moves: np.ndarray  # records of time, state, column and unit; empty unless asked for
+    alignment: np.ndarray  # the FRAME records of the arcs taken; empty unless asked for
     complete: bool  # if not, the input stopped where no sentence can, and this is the best beginning of one
     statistics: Statistics
     history: int  # the word automaton's state after the last word
     language_cost: float  # what the word automaton charged for the words
     end_cost: float  # and for ending there
+    overlay_cost: float  # all that the overlay charged
 
     @property
     def columns(self) -> np.ndarray:
         """The column that each step was read as."""
-        return self.moves["column"][self.moves["column"] >= 0]
+        return self.alignment["column"][~self.alignment["is_deletion"]]
 
 
 class Search:
     """Decodes one utterance at a time, and gets faster as it goes. Each thread needs its own."""
 
-    def __init__(self, graph: Graph, automaton: WordAutomaton, weights: Weights, after_unlisted: int = 0):
+    def __init__(self, graph: Graph, automaton: WordAutomaton, weights: Weights, unknown_word: int = UNLISTED):
+        """The graph's UNLISTED words are priced as `unknown_word`, and are impossible without one."""
         self.graph, self.weights, self._start = graph, weights, automaton.start
-        network = Network(graph, automaton, weights.lm_weight, weights.word_penalty, after_unlisted)
-        self._viterbi = Viterbi(network)
-        self.history = self._start  # the word automaton's state when the utterance began
+        self._viterbi = Viterbi(Network(graph, automaton, weights.lm_weight, weights.word_penalty, unknown_word))
         self._finals: list[tuple[float, int, int]] = []
 
-    def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **records: Any) -> Outcome:
-        self.begin(topology, pruning, **records)
+    def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **options: Any) -> Outcome:
+        self.begin(topology, pruning, **options)
         for costs in cost_blocks:
             self.feed(costs, look_ahead=True)
         return self.finish()
@@ -95,31 +96,28 @@ class Search:
         topology: Topology,
         pruning: Pruning,
         lattice: bool = False,
-        moves: bool = False,
+        alignment: bool = False,
         history: int | None = None,
+        overlay: Overlay | None = None,
+        may_guess: bool = True,
     ) -> None:
-        """`history` is the word automaton's state, if not that of a sentence's start."""
-        self.history = history = self._start if history is None else history
-        self._finals = []
-        self._viterbi.network.tidy(pruning.cache_bytes)
-        self._viterbi.begin(topology, pruning.beam, pruning.word_beam, pruning.max_tokens, lattice, moves, history)
+        """`history` is the word automaton's state, if not that of a sentence's start. `may_guess` opens the loop."""
+        history, self._finals = self._start if history is None else history, []
+        self._viterbi.begin(topology, overlay, pruning, history, may_guess, lattice, alignment)
 
     def feed(self, costs: np.ndarray, look_ahead: bool = False) -> None:
         """Read `costs[steps, columns]`: negative natural logs, infinite where a column is impossible.
 
         With `look_ahead`, pruning uses the later of these steps. That is quicker, but depends on where blocks are cut.
         """
-        costs = np.ascontiguousarray(costs, np.float32)
-        if not costs.min(initial=0) > -1e20:
-            raise ValueError("a cost is NaN or minus infinity")
-        self._viterbi.feed(costs, look_ahead)
+        self._viterbi.feed(np.ascontiguousarray(costs, np.float32), look_ahead)
 
     def partial(self) -> tuple[list[Span], int]:
         """The best words so far, and how many of them no later evidence can change."""
         leader = self._viterbi.leader()
         if leader is None:
             return [], 0
-        return self._words(leader[1]), len(self._words(self._viterbi.settled_trace()))
+        return self._words(leader[1]), len(self._words(self._viterbi.settled_backpointer()))
 
     @property
     def pause_steps(self) -> int:
@@ -135,20 +133,19 @@ class Search:
         complete = bool(self._finals)
         if not complete:
             self._finals = [(viterbi.leader() or (0.0, 0, 0))[:3]]
-        cost, trace, move = min(self._finals)
+        cost, last_word, last_frame = min(self._finals)
+        words, alignment = self._words(last_word), viterbi.backpointers.frames_to(last_frame)
         statistics = Statistics(viterbi.time, viterbi.token_count, viterbi.most_tokens, viterbi.word_count)
-        moves, (history, language, end) = viterbi.backpointers.moves_to(move), viterbi.language_of(trace)
-        return Outcome(cost, self._words(trace), moves, complete, statistics, history, language, end if complete else 0)
+        history, (language, overlay), ending = viterbi.costs_to(last_word)
+        end, overlay_end = ending if complete else (0, 0)
+        return Outcome(cost, words, alignment, complete, statistics, history, language, end, overlay + overlay_end)
 
     def word_arcs(self, beam: float) -> WordArcs:
         """If `begin` asked for a lattice. Before `finish`, it leads to the words that live hypotheses have ended."""
         from hierdecode.search._lattice_builder import build_lattice
 
-        finals = (
-            self._finals
-            or {trace: (cost, trace, move) for cost, trace, move in sorted(self._viterbi.live())[::-1]}.values()
-        )
+        finals = self._finals or {final[1]: final for final in sorted(self._viterbi.live())[::-1]}.values()
         return build_lattice(self._viterbi.backpointers, self._viterbi.network, list(finals) or [(0.0, 0, 0)], beam)
 
-    def _words(self, trace: int) -> list[Span]:
-        return [Span(*word) for word in self._viterbi.backpointers.words_to(trace)]
+    def _words(self, word_backpointer: int) -> list[Span]:
+        return [Span(*word) for word in self._viterbi.backpointers.words_to(word_backpointer)]

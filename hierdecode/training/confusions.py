@@ -84,16 +84,16 @@ def _events(example: _Example, model: EditModel) -> np.ndarray:
     """Each phone that was read, changed, dropped or added."""
     observations = model.observations(example.phonemes)
     search = Aligner(example.words, len(model.phone_set), Weights()).search
-    outcome = search.run(model.topology, _PRUNING, [model.costs(observations)], moves=True)
-    moves = outcome.moves if outcome.complete else outcome.moves[:0]
-    columns, events = moves["column"], np.zeros(len(moves), _EVENT)
-    likeliest = np.hstack([observations[:, :IS_BREAK].argmax(axis=1), -1])[np.where(columns >= 0, moves["time"], -1)]
-    is_right = (columns >= RIGHT) & (columns - RIGHT == moves["unit"])
-    events["said"], events["written"] = moves["unit"], np.where(is_right, moves["unit"], likeliest)
-    before = np.hstack([0, model.topology.states["context"][moves["state"]]])[:-1]
-    events["noise"] = np.where(moves["begins_word"], Noise.CALM, np.maximum(before, Noise.CALM))
-    counts = (columns >= RIGHT) | np.isin(columns, (NO_COLUMN, EXTRA_INSIDE, EXTRA_BETWEEN))
-    return events[counts & example.known[np.maximum(np.cumsum(moves["begins_word"]) - 1, 0)]]
+    outcome = search.run(model.topology, _PRUNING, [model.costs(observations)], alignment=True)
+    frames = outcome.alignment if outcome.complete else outcome.alignment[:0]
+    columns, reads, events = frames["column"], ~frames["is_deletion"], np.zeros(len(frames), _EVENT)
+    likeliest = np.hstack([observations[:, :IS_BREAK].argmax(axis=1), -1])[np.where(reads, frames["time"], -1)]
+    is_right = reads & (columns >= RIGHT) & (columns - RIGHT == frames["unit"])
+    events["said"], events["written"] = frames["unit"], np.where(is_right, frames["unit"], likeliest)
+    before = np.hstack([0, model.topology.states["context"][frames["state"]]])[:-1]
+    events["noise"] = np.where(frames["begins_word"], Noise.CALM, np.maximum(before, Noise.CALM))
+    counts = np.where(reads, (columns >= RIGHT) | np.isin(columns, (EXTRA_INSIDE, EXTRA_BETWEEN)), columns == NO_COLUMN)
+    return events[counts & example.known[np.maximum(np.cumsum(frames["begins_word"]) - 1, 0)]]
 
 
 def _error_rate(events: np.ndarray) -> float:

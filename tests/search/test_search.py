@@ -11,9 +11,9 @@ from hierdecode import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import align
-from hierdecode.search.graph import ENTRY, Graph, UnitLoop, unit_ngram_costs
+from hierdecode.search.graph import PRONUNCIATION, Graph, UnitLoop, unit_ngram_costs
 from hierdecode.search.search import Pruning, Search
-from hierdecode.search.topology import NO_COLUMN, TopologyBuilder, looking_back
+from hierdecode.search.topology import NO_COLUMN, TopologyBuilder
 
 UNITS, COLUMNS, STEPS = 3, 4, 4
 WORDS = ("a", "b", "c")
@@ -30,8 +30,12 @@ def random_topology(rng, used, size):
         builder.add_stay(state, 0 if state < 2 else int(rng.integers(2, 5)), int(rng.integers(COLUMNS)), rng.random())
     for context in range(2):
         for own, unit in enumerate(used):
-            for column in (own, rng.choice([NO_COLUMN, looking_back(own), COLUMNS - 1])):
-                builder.add_entry(context, unit, int(rng.integers(2, 5)), int(column), 2 * rng.random())
+            builder.add_entry(context, unit, int(rng.integers(2, 5)), own, 2 * rng.random())
+            column, target = int(rng.choice([NO_COLUMN, own, COLUMNS - 1])), int(rng.integers(2, 5))
+            if column == COLUMNS - 1:
+                builder.add_entry(context, unit, target, column, 2 * rng.random())
+            else:
+                builder.add_deletion(context, unit, target, 2 * rng.random(), last_column=column)
     for unit in used[1:]:  # a label of two units
         builder.add_entry(1, used[0], builder.add_chain_state(unit, 2), COLUMNS - 1)
     return builder.build()
@@ -51,7 +55,7 @@ def random_problem(seed, size=UNITS, guesses=False):
     rows = sorted((units, word, cost) for word in WORDS for units, cost in pronunciations[word])
     spellings = np.array([unit for units, _, _ in rows for unit in units])
     offsets = np.cumsum([0] + [len(units) for units, _, _ in rows], dtype=np.int32)
-    entries = np.array([(model.vocabulary.id_of(word), 0, cost, 0) for _, word, cost in rows], ENTRY)
+    entries = np.array([(model.vocabulary.id_of(word), cost, 0) for _, word, cost in rows], PRONUNCIATION)
     loop = UnitLoop(model.unknown_word, unit_ngram_costs(spellings, offsets, size) / 4, 0.1) if guesses else None
     weights = Weights(rng.uniform(0.3, 2), rng.uniform(-3, 1))
     search = Search(Graph.build(spellings, offsets, entries, size, loop=loop), model.automaton, weights)
@@ -73,10 +77,10 @@ def test_unpruned_search_equals_brute_force(seed, size):
     totals = sentence_totals(topology, costs, pronunciations, model.score, search.weights, STEPS)
     outcome = run(search, topology, [costs])
     assert -outcome.cost == pytest.approx(max(totals.values()), abs=1e-3)
-    assert totals[" ".join(names[word.entry] for word in outcome.words)] == pytest.approx(-outcome.cost, abs=1e-3)
+    assert totals[" ".join(names[word.pronunciation] for word in outcome.words)] == pytest.approx(-outcome.cost, abs=1e-3)
     foreseen = search.run(topology, Pruning(), [costs])
     assert foreseen.cost == pytest.approx(outcome.cost, abs=1e-3)
-    words = [names[word.entry] for word in foreseen.words]
+    words = [names[word.pronunciation] for word in foreseen.words]
     assert foreseen.language_cost + foreseen.end_cost == pytest.approx(-model.score(words), abs=1e-3)
 
 
@@ -97,7 +101,7 @@ def test_the_loop_for_unknown_words_equals_brute_force():
         pronunciations["<unk>"] = [(units, loop.cost + loop.cost_of(units)) for units in strings]
         totals = sentence_totals(topology, costs, pronunciations, model.score, search.weights, len(costs))
         outcome = run(search, topology, [costs])
-        sentence = " ".join(names[word.entry] for word in outcome.words)
+        sentence = " ".join(names[word.pronunciation] for word in outcome.words)
         assert [totals[sentence], max(totals.values())] == pytest.approx([-outcome.cost] * 2, abs=1e-3)
         guessed |= {loop.unit_costs.ndim} if "<unk>" in sentence else set()
     assert guessed == {1, 2, 3}
@@ -132,7 +136,7 @@ def test_chunking_cache_size_and_records_change_nothing(seed, size):
     whole = run(search, topology, [costs], pruning)
     forgetful = random_problem(seed, size, guesses=seed > 3)[1]
     chunks = np.split(costs, np.sort(rng.integers(300, size=20)))
-    other = run(forgetful, topology, chunks, replace(pruning, cache_bytes=0), lattice=True, moves=True)
+    other = run(forgetful, topology, chunks, replace(pruning, cache_bytes=0), lattice=True, alignment=True)
     assert (other.cost, other.words) == (whole.cost, whole.words)
     assert run(forgetful, topology, [costs], replace(pruning, cache_bytes=0)).words == whole.words
 
@@ -141,9 +145,9 @@ def test_collecting_dead_records_keeps_the_path():
     rng, search, topology, *_ = random_problem(2)
     costs = 6 * rng.random((40_000, COLUMNS), np.float32)
     pinned = run(search, topology, [costs], Pruning(8), lattice=True)
-    collected = run(search, topology, [costs], Pruning(8), moves=True)
+    collected = run(search, topology, [costs], Pruning(8), alignment=True)
     assert collected.words == pinned.words
-    assert collected.moves["time"][collected.moves["column"] >= 0].tolist() == list(range(len(costs)))
+    assert collected.alignment["time"][~collected.alignment["is_deletion"]].tolist() == list(range(len(costs)))
 
 
 def test_settled_words_never_change():

@@ -28,7 +28,7 @@ _GAUSSIAN_ALIGNMENT = AlignmentDefaults(
 _NEURAL_ALIGNMENT = AlignmentDefaults(least_pause=3, long_gap=130)
 _LONGEST_PHONE = 4  # times its mean; in read speech, one phone in a thousand is longer
 _STREAM_SECONDS = 0.1
-_CACHE_BYTES = 4 << 20  # more would gain little time, and a long recording would fill it
+_CACHE_BYTES = 12 << 20  # more would gain little time, and a long recording would fill it
 _SOUNDING_COST = 2.5  # of silence; the network was trained beside a phone model, which outweighs a smaller lead
 
 Model = TypeVar("Model", AcousticModel, NeuralAcousticModel)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from hierdecode.evidence.ctc.labels import Labels
-from hierdecode.search.topology import NO_COLUMN, Topology, TopologyBuilder
+from hierdecode.search.topology import Topology, TopologyBuilder
 
 _INSIDE, _AFTER_BREAK, _AFTER_WORD = range(3)  # contexts; the last is after a word that no break has followed yet
 
@@ -44,5 +44,5 @@ def ctc_topology(labels: Labels, misplaced: float, deletion: float | None = None
         for context, cost in enumerate((misplaced * spelling.starts_word, 0, joined)):
             builder.add_entry(context, first, state, column, cost)
             if deletion is not None and column < len(units):
-                builder.add_entry(context, first, state, NO_COLUMN, cost + deletion)
+                builder.add_deletion(context, first, state, cost + deletion)
     return builder.build()

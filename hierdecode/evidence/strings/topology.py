@@ -10,7 +10,7 @@ import numpy as np
 
 from hierdecode.evidence.strings.stress import PATTERNS
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.search.topology import NO_COLUMN, Topology, TopologyBuilder, looking_back
+from hierdecode.search.topology import NO_COLUMN, Topology, TopologyBuilder
 
 # A symbol's columns, after those of the stress patterns: its cost as an extra phone inside a word or between words, as
 # nothing at all, as a word break, and as a consonant. Then its cost as each phone, and as an error for each.
@@ -96,9 +96,9 @@ def edit_topology(
         for phone in phones:
             builder.add_entry(noise, phone, after_right, RIGHT + phone, right[phone])
             builder.add_entry(noise, phone, burst, RIGHT + len(phones) + phone, error)
-            builder.add_entry(noise, phone, burst, NO_COLUMN, dropped[phone])
+            builder.add_deletion(noise, phone, burst, dropped[phone])
             if costs.sound_change < math.inf:  # a phone said twice is heard once, as in "gas station"
-                builder.add_entry(noise, phone, after_right, looking_back(RIGHT + phone), costs.sound_change)
+                builder.add_deletion(noise, phone, after_right, costs.sound_change, last_column=RIGHT + phone)
         for said, written in variations if costs.variation < math.inf else ():
             builder.add_entry(noise, phone_set.ids[said], after_right, RIGHT + phone_set.ids[written], costs.variation)
         if noise in lines:
@@ -107,10 +107,11 @@ def edit_topology(
     for change in changes if costs.sound_change < math.inf else ():
         following = [phone_set.ids[phone] for phone in change.before]
         ends = [builder.add_state(junction=add_gap(noise, following, may_end=False)[1]) for noise in lines]
-        column = looking_back(CONSONANT) if change.after_consonant else NO_COLUMN
-        if change.written:
-            column = RIGHT + phone_set.ids[change.written]
+        phone, last_column = phone_set.ids[change.phone], CONSONANT if change.after_consonant else NO_COLUMN
         for noise in Noise:
             end = ends[min(noise, Noise.CALM)]
-            builder.add_entry(noise, phone_set.ids[change.phone], end, column, costs.sound_change)
+            if change.written:
+                builder.add_entry(noise, phone, end, RIGHT + phone_set.ids[change.written], costs.sound_change)
+            else:
+                builder.add_deletion(noise, phone, end, costs.sound_change, last_column)
     return builder.build()

@@ -26,7 +26,7 @@ def replay(
 ) -> tuple[list[Sequence[AlignedPhone]], list[Record]]:
     """Each decoded word's phones, and the readings that later words overturned."""
     scorer, starts = evidence.scorer, np.array([word.start for word in words])
-    unit_ids = {name: unit for unit, name in enumerate(recogniser.words.unit_names)}
+    unit_ids = scorer.phone_set.ids
     phones: list[Sequence[AlignedPhone]] = [()] * len(words)
     revisions = []
     with recogniser.words.search(recogniser.weights) as search:
@@ -63,7 +63,7 @@ def _leaders(
     """The best words so far, each time with when the next look is taken. The last of all never give way."""
     hop = max(1, int(_SECONDS_BETWEEN_LOOKS / (np.median(np.diff(segment.edges)) or 1) + 0.01))
     read = cache(lambda span: recogniser.reader.read(span, segment)[0])
-    search.begin(recogniser.scorer.topology, recogniser.pruning.widened(BLIND_BEAM))
+    recogniser.begin(search, recogniser.pruning.widened(BLIND_BEAM))
     for first in range(0, len(costs), hop):
         search.feed(costs[first : first + hop])
         yield segment.edges.item(min(first + 2 * hop, len(costs))), [read(span) for span in search.partial()[0]]

@@ -1,0 +1,95 @@
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport uint64_t
+from libcpp.vector cimport vector
+
+cdef enum:
+    NO_COLUMN = -1
+    MOST_CLASSES = 8  # cheapest_arcs.MOST_CLASSES
+    ENTRY_LEVELS = 32
+    LOOKAHEAD_LEVELS = 4
+
+cdef struct UnitArc:  # cheapest_arcs.UNIT_ARC
+    int unit, column
+    float cost
+
+cdef struct Stay:  # cheapest_arcs.STAY
+    int column
+    float cost
+    int is_repeat
+
+cdef struct ClassArcs:  # cheapest_arcs.ClassArcs
+    const UnitArc* entries
+    const UnitArc* deletions
+    const Stay* waits
+    int entry_count, deletion_count, wait_count
+    bint is_in_word
+
+cdef struct EntryCosts:  # the least that it costs to enter each unit now, from one class of states
+    float* of_unit
+    float lowest, levels_per_cost
+    uint64_t groups_up_to[ENTRY_LEVELS]
+
+cdef struct LookaheadCosts:  # what the coming steps will charge, beyond their best reading, for the next unit
+    uint64_t groups[LOOKAHEAD_LEVELS]  # those that cost no more than each level, cheapest first
+    float levels[LOOKAHEAD_LEVELS + 1]  # the last is for all other groups
+    float ending  # for ending the word instead
+    float next_word  # the part of that which is a guess at the next word's language cost
+
+
+@cython.final
+cdef class AcousticLookahead:
+    cdef object cheapest_arcs
+    cdef ClassArcs classes[MOST_CLASSES]
+    cdef const Stay* pauses
+    cdef const unsigned char* class_of_state
+    cdef int class_count, pause_count, unit_count, shift
+    cdef float joining_cost, next_word
+
+    cdef const float* row
+    cdef bint is_deleting
+    cdef unsigned int priced_classes
+    cdef EntryCosts priced[MOST_CLASSES]
+    cdef vector[float] unit_costs
+
+    cdef vector[LookaheadCosts] foreseen  # for each step: of each class, and then the least of all
+
+    cdef int begin(self, topology, float beam, float next_word) except -1
+    cdef void price(self, int state_class) noexcept nogil
+    cdef int foresee(self, const float* rows, int steps, int columns) except -1 nogil
+    cdef void step_back(self, const float* row, const float* following, float* after_wait,
+                        LookaheadCosts* costs) noexcept nogil
+    cdef void grade(self, const float* of_group, LookaheadCosts* costs) noexcept nogil
+
+    cdef inline void use_row(self, const float* row, bint is_deleting) noexcept nogil:
+        """The row that entries read, or that deletions look back at; NULL before the first."""
+        self.row, self.is_deleting, self.priced_classes = row, is_deleting, 0
+
+    cdef inline const EntryCosts* entry_costs(self, int state) noexcept nogil:
+        cdef int state_class = self.class_of_state[state]
+        if not self.priced_classes >> state_class & 1:
+            self.price(state_class)
+        return &self.priced[state_class]
+
+    cdef inline const LookaheadCosts* after(self, size_t step) noexcept nogil:
+        return &self.foreseen[step * (self.class_count + 1)]
+
+
+cdef inline float deletion_cost(int column, const float* row) noexcept nogil:
+    if column == NO_COLUMN:
+        return 0
+    return max(row[column], <float>0) if row else INFINITY
+
+
+cdef inline uint64_t affordable(const EntryCosts* costs, float budget) noexcept nogil:
+    """A mask that has at least the groups whose units can be entered for so much."""
+    cdef float level = (budget - costs.lowest) * costs.levels_per_cost
+    return costs.groups_up_to[<int>min(level, <float>(ENTRY_LEVELS - 1))] if level >= 0 else 0
+
+
+cdef inline float lookahead_cost(const LookaheadCosts* costs, uint64_t successor_mask, float end_gap) noexcept nogil:
+    """For a token that goes on with one of the mask's groups, or else ends its word."""
+    cdef int level, passed = 0
+    for level in range(LOOKAHEAD_LEVELS):
+        passed += not successor_mask & costs.groups[level]
+    return min(costs.levels[passed], end_gap + costs.ending)
