@@ -16,7 +16,7 @@ from hierdecode.alignment.steps import CostBlocks
 from hierdecode.evidence.scorer import Scorer
 from hierdecode.phones.phonemes import PRIMARY, SECONDARY, UNSTRESSED
 from hierdecode.search.forced import EXTRA_SPEECH, Aligner, Path
-from hierdecode.search.search import Pruning
+from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import NO_COLUMN
 
 _WORST_REGRET = 100.0

@@ -24,7 +24,7 @@ from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import EXTRA_SPEECH, Path
 from hierdecode.search.graph import UnitLoop
-from hierdecode.search.search import EXACT, Pruning
+from hierdecode.search.pruning import EXACT, Pruning
 
 # Costs are in the language model's units.
 _NEAR_SKIPS = 12  # a longer run of words is passed over only to an anchor, and gets no second chance

@@ -19,7 +19,8 @@ from hierdecode.evidence.scorer import Evidence, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
-from hierdecode.search.search import Outcome, Pruning, Search, Span, WordArcs
+from hierdecode.search.pruning import Pruning
+from hierdecode.search.search import Outcome, Search, Span, WordArcs
 
 if TYPE_CHECKING:
     from hierdecode.decoding.boosting import BoostedWords
@@ -140,9 +141,7 @@ class Recogniser:
         self, search: Search, segment: Segment, transform: np.ndarray | None, pruning: Pruning, **records: bool
     ) -> Outcome:
         self.begin(search, pruning, **records)
-        for costs in self.scorer.cost_blocks(segment.observations, transform):
-            search.feed(costs, look_ahead=True)
-        return search.finish()
+        return search.read_all(self.scorer.cost_blocks(segment.observations, transform))
 
     def adaptation(self, search: Search, segment: Segment) -> np.ndarray | None:
         """For evidence that adapts to its speaker: the transform that a quick first pass gives."""

@@ -14,7 +14,7 @@ from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import Aligner
 from hierdecode.search.graph import UnitLoop
-from hierdecode.search.search import EXACT
+from hierdecode.search.pruning import EXACT
 from hierdecode.text.markers import UNKNOWN_WORD
 
 _UNSAYABLE_COST = 30.0  # of a word that has no sound, of one outside the grammar, or of each word that cannot fit

@@ -18,7 +18,7 @@ from hierdecode.evidence.scorer import Feeder, HeardWord, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
 from hierdecode.lattice.lattice import Lattice
-from hierdecode.search.search import BLIND_BEAM
+from hierdecode.search.pruning import BLIND_BEAM
 
 _LONG_SECONDS = 30.0  # after which a much shorter pause will do, and after twice which none is needed
 _KEYWORD_SECONDS = 4.0  # the same first limit where keywords are awaited

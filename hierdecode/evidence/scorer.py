@@ -12,7 +12,7 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.search.search import Pruning
+from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import Topology
 
 _BLOCK_STEPS = 400

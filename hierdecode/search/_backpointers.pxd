@@ -18,6 +18,9 @@ cdef struct FrameBackpointer:  # an arc of the topology that was taken
     short unit  # that it enters; NONE for a stay
     unsigned char begins_word, is_deletion
 
+cdef struct Sizes:
+    size_t words, word_ends, frames
+
 
 @cython.final
 cdef class Backpointers:
@@ -30,6 +33,15 @@ cdef class Backpointers:
     cdef void clear(self) noexcept nogil
     cdef int collect(self, vector[Token]& live) except -1 nogil
     cdef int common_ancestor(self, vector[Token]& live) except -1
+
+    cdef inline Sizes sizes(self) noexcept nogil:
+        return Sizes(words=self.words.size(), word_ends=self.word_ends.size(), frames=self.frames.size())
+
+    cdef inline int truncate(self, Sizes sizes) except -1 nogil:
+        self.words.resize(sizes.words)
+        self.word_ends.resize(sizes.word_ends)
+        self.frames.resize(sizes.frames)
+        return 0
 
     cdef inline int before_pause(self, int word_backpointer) noexcept nogil:
         cdef const WordBackpointer* last = &self.words[word_backpointer]

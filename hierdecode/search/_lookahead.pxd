@@ -18,12 +18,10 @@ cdef struct Stay:  # cheapest_arcs.STAY
     float cost
     int is_repeat
 
-cdef struct ClassArcs:  # cheapest_arcs.ClassArcs
+cdef struct WaysOn:  # cheapest_arcs.WaysOn
     const UnitArc* entries
     const UnitArc* deletions
-    const Stay* waits
-    int entry_count, deletion_count, wait_count
-    bint is_in_word
+    int entry_count, deletion_count
 
 cdef struct EntryCosts:  # the least that it costs to enter each unit now, from one class of states
     float* of_unit
@@ -35,16 +33,23 @@ cdef struct LookaheadCosts:  # what the coming steps will charge, beyond their b
     float levels[LOOKAHEAD_LEVELS + 1]  # the last is for all other groups
     float ending  # for ending the word instead
     float next_word  # the part of that which is a guess at the next word's language cost
+    float weight
+
+cdef struct GreedyStep:  # a step as the evidence alone would read it
+    float cost
+    float margin  # by which beginning a unit there beats staying; 0 if it does not
 
 
 @cython.final
 cdef class AcousticLookahead:
     cdef object cheapest_arcs
-    cdef ClassArcs classes[MOST_CLASSES]
+    cdef WaysOn overall
+    cdef WaysOn classes[MOST_CLASSES]
+    cdef const Stay* waits
     cdef const Stay* pauses
     cdef const unsigned char* class_of_state
-    cdef int class_count, pause_count, unit_count, shift
-    cdef float joining_cost, next_word
+    cdef int class_count, wait_count, pause_count, unit_count, shift
+    cdef float joining_cost, next_word, weight
 
     cdef const float* row
     cdef bint is_deleting
@@ -52,13 +57,13 @@ cdef class AcousticLookahead:
     cdef EntryCosts priced[MOST_CLASSES]
     cdef vector[float] unit_costs
 
-    cdef vector[LookaheadCosts] foreseen  # for each step: of each class, and then the least of all
+    cdef vector[LookaheadCosts] foreseen  # for each step, for a token that has read it
+    cdef vector[GreedyStep] greedy  # for each step; the first's is unknown
 
-    cdef int begin(self, topology, float beam, float next_word) except -1
+    cdef int begin(self, topology, float beam, float weight, float next_word) except -1
     cdef void price(self, int state_class) noexcept nogil
     cdef int foresee(self, const float* rows, int steps, int columns) except -1 nogil
-    cdef void step_back(self, const float* row, const float* following, float* after_wait,
-                        LookaheadCosts* costs) noexcept nogil
+    cdef GreedyStep step_back(self, const float* row, const float* following, float* of_group) noexcept nogil
     cdef void grade(self, const float* of_group, LookaheadCosts* costs) noexcept nogil
 
     cdef inline void use_row(self, const float* row, bint is_deleting) noexcept nogil:
@@ -70,9 +75,6 @@ cdef class AcousticLookahead:
         if not self.priced_classes >> state_class & 1:
             self.price(state_class)
         return &self.priced[state_class]
-
-    cdef inline const LookaheadCosts* after(self, size_t step) noexcept nogil:
-        return &self.foreseen[step * (self.class_count + 1)]
 
 
 cdef inline float deletion_cost(int column, const float* row) noexcept nogil:
@@ -92,4 +94,4 @@ cdef inline float lookahead_cost(const LookaheadCosts* costs, uint64_t successor
     cdef int level, passed = 0
     for level in range(LOOKAHEAD_LEVELS):
         passed += not successor_mask & costs.groups[level]
-    return min(costs.levels[passed], end_gap + costs.ending)
+    return costs.weight * min(costs.levels[passed], end_gap + costs.ending)

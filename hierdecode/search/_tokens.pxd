@@ -20,6 +20,7 @@ cdef class Tokens:
 
     cdef int rehash(self, size_t size) except -1 nogil
     cdef int retire(self) except -1 nogil
+    cdef int replace_live(self, const vector[Token]& tokens) except -1 nogil
 
     cdef inline int index_of(self, const Token& token) except -1 nogil:
         """Of the live token with the same node and states. If there is none, one is added at an infinite cost."""

@@ -28,3 +28,12 @@ cdef class Tokens:
         self.earlier.swap(self.live)
         self.live.clear()
         return self.rehash(self.slots.size()) if self.first_serial > LAST_SERIAL else 0
+
+    cdef int replace_live(self, const vector[Token]& tokens) except -1 nogil:
+        cdef size_t number
+        cdef int at
+        self.retire()
+        for number in range(tokens.size()):
+            at = self.index_of(tokens[number])
+            self.live[at] = tokens[number]
+        return 0

@@ -8,7 +8,7 @@ from libcpp.algorithm cimport nth_element
 from libcpp.vector cimport vector
 
 from hierdecode.language._automaton cimport count_bits, step
-from hierdecode.search._backpointers cimport Backpointers, FrameBackpointer, WordBackpointer, WordEnd
+from hierdecode.search._backpointers cimport Backpointers, FrameBackpointer, Sizes, WordBackpointer, WordEnd
 from hierdecode.search._bits cimport NONE, address, bit, lowest_bit, prefetch
 from hierdecode.search._graph cimport WORD_END, TreeNode
 from hierdecode.search._lookahead cimport (
@@ -19,13 +19,23 @@ from hierdecode.search._network cimport (
 )
 from hierdecode.search._tokens cimport Token, Tokens
 
+import numpy as np
+
 cdef enum:
     TOKENS_AHEAD = 4
     TOKENS_BETWEEN_SIGNAL_CHECKS = 500_000
 
 cdef float UNLIMITED = 1e30  # unlike infinity, it keeps out what is impossible
-import os
-cdef float NEXT_WORD_COST = float(os.environ.get("NW", 1.8))  # tuned for the fewest search errors with a given number of tokens
+# Tuned for the fewest search errors with a given number of tokens.
+cdef float NEXT_WORD_COST = 1.5
+cdef float DELETION_MARGIN = 0.95  # of the beam
+cdef size_t PREVIEW_TOKENS = 45
+cdef long long WORK = 0
+def knobs(k):
+    global WORK, NEXT_WORD_COST, DELETION_MARGIN, PREVIEW_TOKENS
+    NEXT_WORD_COST, DELETION_MARGIN, PREVIEW_TOKENS = k
+    WORK = 0
+def work(): return WORK
 
 cdef struct State:  # topology.STATE
     uint64_t next_groups
@@ -43,6 +53,13 @@ cdef struct Arc:  # topology.ARC
 cdef struct Span:  # of arcs
     int first, end
 
+cdef struct Progress:  # all that a preview must put back, beside the tokens and the backpointers
+    int time
+    float beam  # of the live tokens
+    float best, limit, margin  # no pruning cost may exceed `limit`, which follows `best` at `margin`
+    double offset  # taken off all live costs, so that they stay small and precise
+    const float* last_row
+
 cdef struct Final:
     double cost
     int word_backpointer, frame_backpointer
@@ -52,7 +69,6 @@ cdef struct Final:
 cdef class Viterbi:
     cdef readonly Network network
     cdef readonly Backpointers backpointers
-    cdef readonly int time
     cdef readonly long long token_count, word_count
     cdef readonly int most_tokens
     cdef Tokens tokens
@@ -70,15 +86,16 @@ cdef class Viterbi:
     cdef const unsigned char* overlay_end_columns
     cdef int unit_count, shift, set_bytes, columns
     cdef bint has_deletions, may_guess, keeps_word_ends, keeps_frames
-    cdef float beam, word_beam
+    cdef float widest_beam, word_beam_share
     cdef size_t max_tokens
 
+    cdef const float[:, ::1] rows
+    cdef bint looks_ahead, is_previewing
+    cdef const LookaheadCosts* foreseen  # for the tokens that have read the latest row
+    cdef Progress now
     cdef vector[int] waiting
-    cdef vector[float] ranking, last_row
-    cdef const LookaheadCosts* foreseen  # by class of state, for the tokens that have read the latest row
-    cdef const LookaheadCosts* least_foreseen
-    cdef float best, limit, margin  # no pruning cost may exceed `limit`, which follows `best` at `margin`
-    cdef double offset  # taken off all live costs, so that they stay small and precise
+    cdef vector[float] ranking, kept_row
+    cdef vector[Token] set_aside  # during a preview
 
     def __init__(self, Network network):
         self.network, self.backpointers = network, Backpointers()
@@ -92,19 +109,23 @@ cdef class Viterbi:
             raise ValueError("the topology or the pruning does not fit the network")
         if not 0 <= history < self.network.shared.automaton.state_count:
             raise ValueError("the history is no state of the automaton")
+        self.topology = None  # until all is in place
         self.tokens.retire()
         self.network.begin(overlay, pruning.cache_bytes)
         self.use_topology(topology)
         self.columns = max(topology.columns, self.network.graph.columns, overlay.graph.columns if overlay else 0)
         self.overlay_end_columns = <const unsigned char*>address(overlay and overlay.graph.end_columns)
-        self.beam, self.word_beam, self.max_tokens = min(beam, 1e9), min(word_beam, beam, 1e9), pruning.max_tokens
-        self.lookahead.begin(topology, self.beam, NEXT_WORD_COST * self.network.lm_weight)
-        self.use_lookahead(0)
+        self.widest_beam, self.max_tokens = min(beam, 1e9), pruning.max_tokens
+        self.word_beam_share = min(word_beam, self.widest_beam) / self.widest_beam
+        self.lookahead.begin(topology, self.widest_beam, pruning.lookahead_weight, NEXT_WORD_COST * self.network.lm_weight)
+        self.foreseen, self.rows = &self.lookahead.foreseen.back(), None
         self.may_guess = may_guess and self.network.loop_contexts
         self.keeps_word_ends, self.keeps_frames = keeps_word_ends, keeps_frames
-        self.time = self.token_count = self.word_count = self.most_tokens = 0
-        self.offset, self.best, self.limit, self.margin = 0, 0, self.beam, self.beam
-        self.last_row.clear()
+        self.token_count = self.word_count = self.most_tokens = 0
+        self.now = Progress(time=0, beam=self.widest_beam, best=0, limit=self.widest_beam, margin=0, offset=0,
+                            last_row=NULL)
+        self.is_previewing = False
+        self.set_aside.clear()
         self.backpointers.clear()
         cdef Token first = Token(
             node=ROOT, state=0, history=history, overlay_state=overlay.automaton.start if overlay else 0,
@@ -114,8 +135,7 @@ cdef class Viterbi:
         self.backpointers.frames.push_back(FrameBackpointer(
             previous=NONE, time=0, state=0, column=NO_COLUMN, unit=NONE, begins_word=False, is_deletion=False,
         ))
-        cdef int at = self.tokens.index_of(first)
-        self.tokens.live[at] = first
+        self.tokens.replace_live(vector[Token](1, first))
 
     cdef use_topology(self, topology):
         self.topology, self.set_bytes = topology, topology.next_units.shape[1]
@@ -125,66 +145,101 @@ cdef class Viterbi:
         self.chain_targets = <const int*>address(topology.chain_targets)
         self.mask_array = topology.successor_masks  # two threads may both work it out, and the topology keeps one's
         self.successor_masks = <const uint64_t*>address(self.mask_array)
-        self.has_deletions = any([len(arcs.deletions) for arcs in topology.cheapest_arcs.classes])
+        self.has_deletions = len(topology.cheapest_arcs.overall.deletions) > 0
 
-    def feed(self, const float[:, ::1] costs, bint look_ahead):
-        if self.topology is None or costs.shape[1] < self.columns:
-            raise ValueError("the costs have too few columns for the topology")
-        cdef Py_ssize_t at, steps = costs.shape[0], columns = costs.shape[1]
-        cdef long long checked = self.token_count
-        cdef const float* row = &costs[0, 0]
-        cdef bint are_valid = True
-        for at in range(steps * columns):
-            are_valid &= row[at] > -1e20
-        if not are_valid:
-            raise ValueError("a cost is NaN or minus infinity")
+    def load(self, const float[:, ::1] costs, bint look_ahead):
+        """The next block of steps."""
+        if self.topology is None or self.rows is not None or costs.shape[1] < self.columns:
+            raise ValueError("the search is not ready, or the costs have too few columns for the topology")
+        cdef const float* values = &costs[0, 0]
+        cdef int faults = 0
+        cdef Py_ssize_t at
         with nogil:
-            self.lookahead.foresee(row, steps * look_ahead, columns)
-            self.use_lookahead(max(steps * look_ahead - 1, 0))  # all free, as the last rows fed left it
-            for at in range(steps):
-                row = &costs[at, 0]
-                self.step(row, at * look_ahead)
-                if self.has_deletions or self.end_columns or self.overlay_end_columns:
-                    self.last_row.assign(row, row + columns)
+            for at in range(costs.shape[0] * costs.shape[1]):
+                faults |= not values[at] > <float>-1e20
+            self.lookahead.foresee(values, costs.shape[0] * look_ahead * (not faults), costs.shape[1])
+        self.foreseen = &self.lookahead.foreseen.back()  # all free, as the last block left it
+        if faults:
+            self.rows = None
+            raise ValueError("a cost is NaN or minus infinity")
+        self.rows, self.looks_ahead = costs, look_ahead
+
+    def preview(self, float beam):
+        """Search the block with this beam, and go back. For each step: the leader's cost, and its GreedyStep."""
+        if self.rows is None or not self.looks_ahead or not beam > 0:
+            raise ValueError("no block is loaded to look ahead in")
+        cdef double[:, ::1] found = np.empty((3, self.rows.shape[0]))
+        cdef Progress before = self.now
+        cdef Sizes sizes = self.backpointers.sizes()
+        cdef int at
+        with nogil:
+            self.set_aside, self.is_previewing = self.tokens.live, True
+            for at in range(self.rows.shape[0]):
+                self.step(at, beam)
+                found[0, at] = self.now.offset + self.now.best
+                found[1, at], found[2, at] = self.lookahead.greedy[at].cost, self.lookahead.greedy[at].margin
+            self.tokens.replace_live(self.set_aside)
+            self.set_aside.clear()
+            self.backpointers.truncate(sizes)
+            self.now, self.foreseen, self.is_previewing = before, &self.lookahead.foreseen.back(), False
+        return found.base
+
+    def advance(self, const double[::1] beams):
+        """Search the block, perhaps with a narrower beam for each step."""
+        if self.rows is None or (beams is not None and beams.shape[0] != self.rows.shape[0]):
+            raise ValueError("no block of so many steps is loaded")
+        cdef long long checked = self.token_count
+        cdef bint is_narrowed = beams is not None
+        cdef int at
+        with nogil:
+            for at in range(self.rows.shape[0]):
+                self.step(at, beams[at] if is_narrowed and 0 < beams[at] < self.widest_beam else self.widest_beam)
                 if self.token_count > checked + TOKENS_BETWEEN_SIGNAL_CHECKS:
                     checked = self.token_count
                     with gil:
                         PyErr_CheckSignals()
+            if self.rows.shape[0]:
+                self.kept_row.assign(self.now.last_row, self.now.last_row + self.rows.shape[1])
+                self.now.last_row = self.kept_row.data()
+        self.rows = None
 
-    cdef int step(self, const float* row, int foreseen_step) except -1 nogil:
+    cdef int step(self, int row, float beam) except -1 nogil:
         self.delete_units(between_words=False)
-        self.end_words(self.best + self.word_beam)
+        self.end_words(self.now.best + self.word_beam_share * self.now.beam)
         self.end_pauses()
         self.delete_units(between_words=True)
-        self.backpointers.collect(self.tokens.live)
+        if not self.is_previewing:
+            self.backpointers.collect(self.tokens.live)
         if self.network.is_full():
             self.empty_cache()
-        self.use_lookahead(foreseen_step)
-        self.read(row)
+        self.foreseen = &self.lookahead.foreseen[row * self.looks_ahead]
+        self.read(&self.rows[row, 0], beam)
         return 0
 
     def finish(self):
         """(cost, word backpointer, frame backpointer) of each hypothesis that may end here. No more can be fed."""
         cdef vector[Final] finals
         cdef Token token
-        cdef WordCosts costs
         cdef double cost
-        if self.topology is None:
-            raise ValueError("the search has not begun")
+        if self.topology is None or self.rows is not None:
+            raise ValueError("the search has not begun, or was cut short")
         with nogil:
             self.delete_units(between_words=False)
             self.end_words(UNLIMITED)  # a sentence must end, even if it looks poor now
             self.end_pauses()
             for token in self.tokens.live:
                 if token.node == ROOT:
-                    costs = self.network.final_costs(token.history, token.overlay_state)
-                    cost = self.offset + token.forward_cost + self.states[token.state].final_cost
-                    cost += self.network.weighted(costs)
+                    cost = self.now.offset + token.forward_cost + self.states[token.state].final_cost
+                    cost += self.network.weighted(self.network.final_costs(token.history, token.overlay_state))
                     if cost < INFINITY:
                         finals.push_back(Final(cost=cost, word_backpointer=token.word_backpointer,
                                                frame_backpointer=token.frame_backpointer))
         self.topology = None
         return [(final.cost, final.word_backpointer, final.frame_backpointer) for final in finals]
+
+    @property
+    def time(self):
+        return self.now.time
 
     def leader(self):
         """The same of the best live hypothesis, and for how many steps it has paused; or None."""
@@ -192,12 +247,12 @@ cdef class Viterbi:
             return None
         cdef Token token = self.tokens.live[best_of(self.tokens.live)]
         cdef int word_end = self.backpointers.words[self.backpointers.before_pause(token.word_backpointer)].time
-        pause = self.time - word_end if token.node == ROOT else 0
-        return self.offset + token.forward_cost, token.word_backpointer, token.frame_backpointer, pause
+        pause = self.now.time - word_end if token.node == ROOT else 0
+        return self.now.offset + token.forward_cost, token.word_backpointer, token.frame_backpointer, pause
 
     def live(self):
         """(cost, word backpointer, frame backpointer) of every live hypothesis."""
-        return [(self.offset + token.pruning_cost, token.word_backpointer, token.frame_backpointer)
+        return [(self.now.offset + token.pruning_cost, token.word_backpointer, token.frame_backpointer)
                 for token in self.tokens.live]
 
     def costs_to(self, int word_backpointer):
@@ -219,24 +274,20 @@ cdef class Viterbi:
     def settled_backpointer(self):
         return self.backpointers.common_ancestor(self.tokens.live)
 
-    cdef inline void use_lookahead(self, int step) noexcept nogil:
-        self.foreseen = self.lookahead.after(step)
-        self.least_foreseen = self.foreseen + self.lookahead.class_count
-
-    cdef int read(self, const float* row) except -1 nogil:
+    cdef int read(self, const float* row, float beam) except -1 nogil:
         """Move every token within the beam across one step of evidence."""
-        cdef float cutoff = self.cutoff(), shift = self.best
+        cdef float cutoff = self.cutoff(beam), shift = self.now.best
         cdef Token token
         cdef int at, leader
         self.tokens.retire()
-        self.time += 1
+        self.now.time, self.now.last_row = self.now.time + 1, row
         cdef int count = self.tokens.earlier.size()
         if count == 0:
             return 0
         cdef Token* earlier = self.tokens.earlier.data()
         self.lookahead.use_row(row, is_deleting=False)
-        self.offset += shift
-        self.best, self.limit = UNLIMITED, UNLIMITED
+        self.now.offset += shift
+        self.now.best, self.now.limit = UNLIMITED, UNLIMITED
         leader = best_of(self.tokens.earlier)  # it goes first, to set a tight limit for the rest
         earlier[0], earlier[leader] = earlier[leader], earlier[0]
         for at in range(count):
@@ -251,18 +302,19 @@ cdef class Viterbi:
         self.most_tokens = max(self.most_tokens, <int>self.tokens.live.size())
         return 0
 
-    cdef float cutoff(self) except? -1 nogil:
+    cdef float cutoff(self, float next_beam) except? -1 nogil:
         """The beam's edge, drawn in if too many tokens are inside it; the next step's margin follows."""
         cdef size_t at, count = self.tokens.live.size()
-        cdef float cutoff = self.best + self.beam
-        self.margin = self.beam
-        if count > self.max_tokens:
+        cdef float cutoff = self.now.best + self.now.beam
+        self.now.margin = self.now.beam = next_beam
+        cdef size_t most = min(self.max_tokens, PREVIEW_TOKENS) if self.is_previewing else self.max_tokens
+        if count > most:
             self.ranking.resize(count)
             for at in range(count):
                 self.ranking[at] = self.tokens.live[at].pruning_cost
-            nth_element(self.ranking.begin(), self.ranking.begin() + self.max_tokens, self.ranking.end())
-            cutoff = min(cutoff, self.ranking[self.max_tokens])
-            self.margin = min(self.beam, max(cutoff - self.best, 0) + self.beam / 16)
+            nth_element(self.ranking.begin(), self.ranking.begin() + most, self.ranking.end())
+            cutoff = min(cutoff, self.ranking[most])
+            self.now.margin = min(self.now.beam, max(cutoff - self.now.best, 0) + self.now.beam / 16)
         return cutoff
 
     cdef inline int stay(self, const Token& token, const float* row) except -1 nogil:
@@ -276,18 +328,18 @@ cdef class Viterbi:
                 moved.pruning_cost = moved.forward_cost + self.root_lookahead(token.overlay_state)
             else:
                 moved.pruning_cost = moved.forward_cost + node.lookahead
-                if moved.pruning_cost <= self.limit:
-                    moved.pruning_cost += self.acoustic_lookahead(node, arc.target)
-            if moved.pruning_cost <= self.limit and self.successor_masks[arc.target] & node.successor_mask:
+                if moved.pruning_cost <= self.now.limit:
+                    moved.pruning_cost += self.acoustic_lookahead(node)
+            if moved.pruning_cost <= self.now.limit and self.successor_masks[arc.target] & node.successor_mask:
                 self.offer(moved, arc.column, NONE, False)
             arc += 1
         return 0
 
     cdef inline float root_lookahead(self, int overlay_state) noexcept nogil:
-        return self.least_foreseen.next_word + self.network.anticipation(overlay_state)
+        return self.foreseen.next_word + self.network.anticipation(overlay_state)
 
-    cdef inline float acoustic_lookahead(self, const Node* node, int state) noexcept nogil:
-        return lookahead_cost(&self.foreseen[self.lookahead.class_of_state[state]], node.successor_mask, node.end_gap)
+    cdef inline float acoustic_lookahead(self, const Node* node) noexcept nogil:
+        return lookahead_cost(self.foreseen, node.successor_mask, node.end_gap)
 
     cdef inline int enter(self, Token token) except -1 nogil:
         """Enter each unit that both the topology and the network allow next."""
@@ -300,7 +352,7 @@ cdef class Viterbi:
             return 0
         cdef const EntryCosts* costs = self.lookahead.entry_costs(token.state)
         token.forward_cost += state.exit_cost
-        groups &= affordable(costs, self.limit - token.forward_cost - node.lookahead)  # which can only rise in a word
+        groups &= affordable(costs, self.now.limit - token.forward_cost - node.lookahead)  # which can only rise in a word
         if not groups:
             return 0
         if token.node < self.network.end_loop_nodes:
@@ -329,7 +381,7 @@ cdef class Viterbi:
         leaving.state, leaving.history = token.state + state.guess_offset, unknown.history
         leaving.forward_cost = token.forward_cost + self.states[leaving.state].exit_cost + unknown.cost
         cdef uint64_t groups = state.next_groups & self.states[leaving.state].next_groups
-        groups &= affordable(self.lookahead.entry_costs(leaving.state), self.limit - leaving.forward_cost)
+        groups &= affordable(self.lookahead.entry_costs(leaving.state), self.now.limit - leaving.forward_cost)
         return self.guess(leaving, self.network.loop_contexts - 1, groups) if groups else 0
 
     cdef int guess(self, Token token, int context, uint64_t groups) except -1 nogil:
@@ -343,7 +395,7 @@ cdef class Viterbi:
             groups &= groups - 1
             for unit in range(first, min(first + (1 << self.shift), self.unit_count)):
                 token.forward_cost = before + self.network.lm_weight * unit_costs[unit]
-                if token.forward_cost + entry_costs[unit] <= self.limit and self.allows(token.state, unit):
+                if token.forward_cost + entry_costs[unit] <= self.now.limit and self.allows(token.state, unit):
                     self.take(token, FIRST_LOOP_NODE + (shifted + unit if contexts > 1 else 0), unit)
         return 0
 
@@ -353,13 +405,15 @@ cdef class Viterbi:
         cdef const Expansion* level
         cdef const Node* nodes = self.network.node(0)
         cdef const Node* child
-        cdef const LookaheadCosts* foreseen = self.least_foreseen
+        cdef const LookaheadCosts* foreseen = self.foreseen
         cdef const float* of_unit = costs.of_unit
         cdef uint64_t chosen, child_mask
         cdef int expansion = first, count, unit, at
         cdef float budget
+        global WORK
+        WORK += 1
         while True:
-            level, budget = <const Expansion*>nodes + expansion, self.limit - token.forward_cost
+            level, budget = <const Expansion*>nodes + expansion, self.now.limit - token.forward_cost
             child_mask = level.child_mask
             chosen = groups & child_mask & affordable(costs, budget - level.cheapest_child)
             if level.is_overlay:
@@ -397,7 +451,7 @@ cdef class Viterbi:
                 unit = self.network.node(child).unit
                 if unit >> self.shift != group:
                     break
-                if (token.forward_cost + self.network.node(child).lookahead + costs.of_unit[unit] <= self.limit
+                if (token.forward_cost + self.network.node(child).lookahead + costs.of_unit[unit] <= self.now.limit
                         and self.allows(token.state, unit) and self.network.find_child(first, unit, &backoffs) == child):
                     self.take(token, child, unit)
         return 0
@@ -426,9 +480,9 @@ cdef class Viterbi:
                 deletion_cost(arc.column, row) if is_deleting else row[arc.column]
             )
             moved.pruning_cost, moved.state = moved.forward_cost + node.lookahead, arc.target
-            if moved.pruning_cost <= self.limit:
-                moved.pruning_cost += self.acoustic_lookahead(node, arc.target)
-                if moved.pruning_cost <= self.limit and self.successor_masks[arc.target] & node.successor_mask:
+            if moved.pruning_cost <= self.now.limit:
+                moved.pruning_cost += self.acoustic_lookahead(node)
+                if moved.pruning_cost <= self.now.limit and self.successor_masks[arc.target] & node.successor_mask:
                     self.offer(moved, arc.column, unit, token.node == ROOT)
             arc += 1
         return 0
@@ -444,13 +498,13 @@ cdef class Viterbi:
         if self.keeps_frames:
             holder.frame_backpointer = self.backpointers.frames.size()
             self.backpointers.frames.push_back(FrameBackpointer(
-                previous=token.frame_backpointer, time=self.time - (not is_deletion), state=token.state, column=column,
+                previous=token.frame_backpointer, time=self.now.time - (not is_deletion), state=token.state, column=column,
                 unit=unit, begins_word=begins_word, is_deletion=is_deletion,
             ))
         if is_deletion:
             self.waiting.push_back(at)
-        elif token.pruning_cost < self.best:
-            self.best, self.limit = token.pruning_cost, token.pruning_cost + self.margin
+        elif token.pruning_cost < self.now.best:
+            self.now.best, self.now.limit = token.pruning_cost, token.pruning_cost + self.now.margin
         return 0
 
     cdef int delete_units(self, bint between_words) except -1 nogil:
@@ -459,7 +513,8 @@ cdef class Viterbi:
             return 0
         cdef size_t at
         if not between_words:
-            self.lookahead.use_row(self.last_row.data() if self.time else <float*>NULL, is_deleting=True)
+            self.now.limit -= (1 - DELETION_MARGIN) * self.now.margin
+            self.lookahead.use_row(self.now.last_row, is_deleting=True)
         self.waiting.clear()
         for at in range(self.tokens.live.size()):
             if (self.tokens.live[at].node == ROOT) == between_words:
@@ -474,7 +529,7 @@ cdef class Viterbi:
         cdef const Token* token
         cdef const Node* node
         cdef int at
-        limit -= self.least_foreseen.next_word
+        limit -= self.foreseen.next_word
         for at in range(<int>self.tokens.live.size()):
             token = &self.tokens.live[at]
             node = self.network.node(token.node)
@@ -509,7 +564,7 @@ cdef class Viterbi:
             ended = token
             ended.forward_cost, ended.history = token.forward_cost + endings[at - first].cost, endings[at - first].history
             if self.end_columns:
-                ended.forward_cost += self.last_row[self.end_columns[at]]
+                ended.forward_cost += self.now.last_row[self.end_columns[at]]
             self.end_other_word(ended, at, limit)
         return 0
 
@@ -527,7 +582,7 @@ cdef class Viterbi:
         token.forward_cost += self.network.weighted(costs) + self.network.word_penalty
         token.history, token.overlay_state = costs.history, costs.overlay_state
         if self.overlay_end_columns:
-            token.forward_cost += self.last_row[self.overlay_end_columns[own]]
+            token.forward_cost += self.now.last_row[self.overlay_end_columns[own]]
         if token.forward_cost < INFINITY and token.forward_cost + self.network.anticipation(token.overlay_state) <= limit:
             self.end_word(token, pronunciation)
         return 0
@@ -540,7 +595,7 @@ cdef class Viterbi:
         cdef int at = self.tokens.index_of(token)
         cdef Token* holder = &self.tokens.live[at]
         cdef int target = holder.word_backpointer
-        cdef bint has_record = self.backpointers.words[target].time == self.time
+        cdef bint has_record = self.backpointers.words[target].time == self.now.time
         if token.forward_cost < holder.forward_cost:
             if has_record:
                 self.backpointers.words[target] = record
@@ -562,7 +617,7 @@ cdef class Viterbi:
         cdef int before
         for at in range(self.tokens.live.size()):
             token = &self.tokens.live[at]
-            if token.node == ROOT and self.backpointers.words[token.word_backpointer].time < self.time:
+            if token.node == ROOT and self.backpointers.words[token.word_backpointer].time < self.now.time:
                 if self.states[token.state].next_groups or self.states[token.state].final_cost < INFINITY:
                     before = self.backpointers.before_pause(token.word_backpointer)
                     token.word_backpointer = self.backpointers.words.size()
@@ -571,24 +626,25 @@ cdef class Viterbi:
 
     cdef inline WordBackpointer word_backpointer(self, const Token& token, int previous, int pronunciation) noexcept nogil:
         return WordBackpointer(
-            cost=self.offset + token.forward_cost, previous=previous, pronunciation=pronunciation, time=self.time,
+            cost=self.now.offset + token.forward_cost, previous=previous, pronunciation=pronunciation, time=self.now.time,
             state=token.state, history=token.history, overlay_state=token.overlay_state,
         )
 
     cdef int empty_cache(self) except -1 nogil:
         """Make room in the network, so that memory does not grow with the input."""
+        cdef vector[Token*] tokens
         cdef vector[Position] positions
-        cdef Token* tokens = self.tokens.live.data()
-        cdef size_t at, count = self.tokens.live.size()
-        positions.resize(count)
-        for at in range(count):
-            if tokens[at].node >= self.network.end_loop_nodes:
-                positions[at] = self.network.position_of(tokens[at].node)
+        cdef Token* token
+        cdef size_t at, live = self.tokens.live.size()
+        for at in range(live + self.set_aside.size()):
+            token = &self.tokens.live[at] if at < live else &self.set_aside[at - live]
+            if token.node >= self.network.end_loop_nodes:
+                tokens.push_back(token)
+                positions.push_back(self.network.position_of(token.node))
         self.network.forget()
-        for at in range(count):
-            if tokens[at].node >= self.network.end_loop_nodes:
-                tokens[at].node = self.network.node_at(positions[at])
-        return 0  # the next thing is to retire these tokens, so their hash table need not follow
+        for at in range(tokens.size()):
+            tokens[at].node = self.network.node_at(positions[at])
+        return 0  # the next thing is to retire the live tokens, so their hash table need not follow
 
 
 cdef int best_of(const vector[Token]& tokens) noexcept nogil:

@@ -11,18 +11,18 @@ UNIT_ARC = np.dtype([("unit", "<i4"), ("column", "<i4"), ("cost", "<f4")])
 STAY = np.dtype([("column", "<i4"), ("cost", "<f4"), ("is_repeat", "<i4")])  # a repeat's column also enters a unit
 
 
-class ClassArcs(NamedTuple):
-    """Of the states whose contexts enter units at the same costs. With many contexts, all states are one class."""
+class WaysOn(NamedTuple):
+    """UNIT_ARC records: of the arcs with one unit and one column, the cheapest."""
 
-    entries: np.ndarray  # UNIT_ARC
-    deletions: np.ndarray  # UNIT_ARC
-    waits: np.ndarray  # STAY: the stays inside a word
-    is_in_word: bool  # some of the states are
+    entries: np.ndarray
+    deletions: np.ndarray
 
 
 class CheapestArcs(NamedTuple):
-    classes: list[ClassArcs]
+    overall: WaysOn
+    classes: list[WaysOn]  # of states whose contexts enter units at the same costs; one for all, if contexts are many
     class_of_state: np.ndarray  # uint8
+    waits: np.ndarray  # STAY: those inside a word
     pauses: np.ndarray  # STAY: those between words that would cost more, or be impossible, inside one
     joining_cost: float  # the least that it costs more to start a word with no pause after the last
 
@@ -50,17 +50,14 @@ def find_cheapest(
         arcs = _cheapest(stays, chosen)
         return _records(STAY, arcs["column"], arcs["cost"], enters_unit[arcs["column"]])
 
-    def ways_on(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return _cheapest(entries, chosen[entries.sources]), _cheapest(deletions, chosen[deletions.sources])
+    def ways_on(chosen: np.ndarray) -> WaysOn:
+        return WaysOn(_cheapest(entries, chosen[entries.sources]), _cheapest(deletions, chosen[deletions.sources]))
 
-    class_of_context, numbers = np.zeros(contexts, np.uint8), dict[tuple[bytes, ...], int]()
-    for context in range(contexts * (contexts <= MOST_CLASSES)):
-        key = tuple(arcs.tobytes() for arcs in ways_on(np.arange(contexts) == context))
-        class_of_context[context] = numbers.setdefault(key, len(numbers))
-    class_of_state, classes = class_of_context[state_contexts], []
-    for number in range(max(len(numbers), 1)):
-        inside = in_word & (class_of_state == number)
-        classes.append(ClassArcs(*ways_on(class_of_context == number), as_stays(inside[stays.sources]), inside.any()))
+    overall, class_of_context = ways_on(np.ones(contexts, bool)), np.zeros(contexts, np.uint8)
+    classes: dict[tuple[bytes, ...], tuple[int, WaysOn]] = {}
+    for context in range(contexts if contexts <= MOST_CLASSES else 0):
+        own = ways_on(np.arange(contexts) == context)
+        class_of_context[context], _ = classes.setdefault(tuple(arcs.tobytes() for arcs in own), (len(classes), own))
 
     waits, wait_costs = as_stays(in_word[stays.sources]), np.full(columns, np.inf)
     wait_costs[waits["column"]] = waits["cost"]
@@ -68,7 +65,8 @@ def find_cheapest(
     context_costs = np.full(contexts, 1e6)
     np.minimum.at(context_costs, entries.sources, entries.records["cost"])
     joining = junctions["exit_cost"] + context_costs[junctions["context"]] - context_costs.min()
-    return CheapestArcs(classes, class_of_state, pauses, max(joining.min(initial=1e6), 0))
+    distinct, joining_cost = [own for _, own in classes.values()] or [overall], max(joining.min(initial=1e6), 0)
+    return CheapestArcs(overall, distinct, class_of_context[state_contexts], waits, pauses, joining_cost)
 
 
 def _cheapest(arcs: Arcs, chosen: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ from hierdecode.language.ragged import offsets_of
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.graph import PRONUNCIATION, Graph, UnitLoop
-from hierdecode.search.search import Outcome, Pruning, Search
+from hierdecode.search.pruning import Pruning
+from hierdecode.search.search import Outcome, Search
 from hierdecode.search.topology import Topology
 
 EXTRA_SPEECH = -1

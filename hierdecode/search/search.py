@@ -1,7 +1,7 @@
 """The search as Python sees it: begin, feed, finish."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,30 +12,10 @@ from hierdecode.search._network import Network
 from hierdecode.search._viterbi import Viterbi
 from hierdecode.search.graph import Graph
 from hierdecode.search.overlay import Overlay
+from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import Topology
 
-BLIND_BEAM = 1.12  # widens the pruning enough to make up for feeding without look-ahead
-
 WordArcs = tuple[np.ndarray, np.ndarray]  # a lattice's arcs, and its nodes' steps
-
-
-@dataclass(frozen=True)
-class Pruning:
-    """Beams are in the units of the total score."""
-
-    beam: float = np.inf
-    word_beam: float = np.inf  # for word ends, which are many and seldom win from behind
-    max_tokens: int = 1_000_000
-    lattice_beam: float = np.inf  # if the lattice should hold less than `word_beam` lets through
-    cache_bytes: int = 32 << 20  # of the network that is kept; it changes the speed, and no result
-
-    def widened(self, factor: float) -> "Pruning":
-        tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
-        beams = {name: getattr(self, name) * factor for name in ("beam", "word_beam", "lattice_beam")}
-        return replace(self, **beams, max_tokens=max(round(tokens), 20))
-
-
-EXACT = Pruning(max_tokens=5000)  # for one given sentence, which has fewer states
 
 
 class Span(NamedTuple):
@@ -83,12 +63,19 @@ class Search:
         """The graph's UNLISTED words are priced as `unknown_word`, and are impossible without one."""
         self.graph, self.weights, self._start = graph, weights, automaton.start
         self._viterbi = Viterbi(Network(graph, automaton, weights.lm_weight, weights.word_penalty, unknown_word))
+        self._pruning = Pruning()
         self._finals: list[tuple[float, int, int]] = []
 
     def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **options: Any) -> Outcome:
         self.begin(topology, pruning, **options)
+        return self.read_all(cost_blocks)
+
+    def read_all(self, cost_blocks: Iterable[np.ndarray]) -> Outcome:
+        """Feed and finish. Pruning uses the later steps of each block, which is quicker than `feed`."""
+        viterbi, preview = self._viterbi, self._pruning.preview
         for costs in cost_blocks:
-            self.feed(costs, look_ahead=True)
+            viterbi.load(np.ascontiguousarray(costs, np.float32), look_ahead=True)
+            viterbi.advance(preview.beams(*viterbi.preview(preview.beam)) if preview else None)
         return self.finish()
 
     def begin(
@@ -102,15 +89,16 @@ class Search:
         may_guess: bool = True,
     ) -> None:
         """`history` is the word automaton's state, if not that of a sentence's start. `may_guess` opens the loop."""
-        history, self._finals = self._start if history is None else history, []
+        history, self._pruning, self._finals = self._start if history is None else history, pruning, []
         self._viterbi.begin(topology, overlay, pruning, history, may_guess, lattice, alignment)
 
-    def feed(self, costs: np.ndarray, look_ahead: bool = False) -> None:
+    def feed(self, costs: np.ndarray) -> None:
         """Read `costs[steps, columns]`: negative natural logs, infinite where a column is impossible.
 
-        With `look_ahead`, pruning uses the later of these steps. That is quicker, but depends on where blocks are cut.
+        The result does not depend on where the steps are cut into blocks.
         """
-        self._viterbi.feed(np.ascontiguousarray(costs, np.float32), look_ahead)
+        self._viterbi.load(np.ascontiguousarray(costs, np.float32), look_ahead=False)
+        self._viterbi.advance(None)
 
     def partial(self) -> tuple[list[Span], int]:
         """The best words so far, and how many of them no later evidence can change."""

@@ -18,7 +18,7 @@ from hierdecode.lexicon.entries import Pronunciation
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.search.forced import Aligner
-from hierdecode.search.search import Pruning
+from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import NO_COLUMN
 
 _ROUNDS = 3

@@ -8,7 +8,7 @@ from hierdecode.evidence.scorer import Blocks, Defaults, Evidence, Scorer, Segme
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.pronouncer_training import train_pronouncer
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.search.search import Pruning
+from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import TopologyBuilder
 from hierdecode.training.confusions import learn_confusions
 

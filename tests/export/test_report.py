@@ -15,7 +15,7 @@ from hierdecode.export.page import document, parts
 from hierdecode.export.report import describe_alignment, describe_decoding, describe_rivals, write_report
 from hierdecode.lattice.weights import Weights
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.search.search import Pruning
+from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import TopologyBuilder
 from hierdecode.text.word_errors import wer
 

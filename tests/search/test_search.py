@@ -12,7 +12,8 @@ from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import align
 from hierdecode.search.graph import PRONUNCIATION, Graph, UnitLoop, unit_ngram_costs
-from hierdecode.search.search import Pruning, Search
+from hierdecode.search.pruning import Pruning
+from hierdecode.search.search import Search
 from hierdecode.search.topology import NO_COLUMN, TopologyBuilder
 
 UNITS, COLUMNS, STEPS = 3, 4, 4

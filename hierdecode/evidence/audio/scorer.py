@@ -12,7 +12,7 @@ from hierdecode.evidence.audio.neural.model import NeuralAcousticModel
 from hierdecode.evidence.audio.sound import Audio, read_blocks, samples_at
 from hierdecode.evidence.scorer import AlignmentDefaults, Blocks, Defaults, Evidence, Feeder, Scorer, Segment
 from hierdecode.lattice.weights import Weights
-from hierdecode.search.search import Pruning
+from hierdecode.search.pruning import Pruning
 
 _GAUSSIAN_ALIGNMENT = AlignmentDefaults(
     extra_cost=4.0,

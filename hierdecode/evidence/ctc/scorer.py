@@ -26,7 +26,7 @@ from hierdecode.evidence.scorer import (
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
-from hierdecode.search.search import Pruning
+from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import Topology
 
 FRAME_SECONDS = 0.02

@@ -28,14 +28,15 @@ from hierdecode.phones.notation import parse_phonemes
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.phones.similarity import phone_distances
-from hierdecode.search.search import Pruning
+from hierdecode.search.pruning import Preview, Pruning
 
 # An observation has the symbol's chance of being each phone, and then these.
 IS_BREAK, IS_ABSENT, _IS_STUTTER, _STRESS_HISTORY = range(-4, 0)
 
 # Tuned on the even lines of two recognisers' output, and on clean and corrupted everyday sentences.
 _ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, least_pause=0, long_gap=50, poor_fit=1.9)
-_DEFAULTS = Defaults(Weights(1.1, 0.6), Pruning(13.6, 9, 320), 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
+_PRUNING = Pruning(15, 11.5, 400, preview=Preview(7, 8.6, 3.4), lookahead_weight=1.7)
+_DEFAULTS = Defaults(Weights(1.1, 0.6), _PRUNING, 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
 _PLAIN = EditCosts(
     first_error=2.0, any_error=2.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
 )

@@ -15,7 +15,8 @@ from hierdecode.evidence.scorer import Evidence, Segment
 from hierdecode.export.page.parts import Record, longest_part
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import Aligner
-from hierdecode.search.search import BLIND_BEAM, EXACT, Search
+from hierdecode.search.pruning import BLIND_BEAM, EXACT
+from hierdecode.search.search import Search
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 _LAG_SECONDS = 0.12  # until a word that has begun can be heard

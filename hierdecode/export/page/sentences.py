@@ -13,7 +13,7 @@ from hierdecode.evidence.scorer import Evidence
 from hierdecode.export.page.parts import Record, word_record
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.forced import Aligner
-from hierdecode.search.search import EXACT
+from hierdecode.search.pruning import EXACT
 from hierdecode.text.normalise import spoken_tokens
 from hierdecode.text.word_errors import comparable_words
 

@@ -1,0 +1,49 @@
+"""How hard the search prunes. Beams and costs are in the units of the total score."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+BLIND_BEAM = 1.12  # widens the pruning enough to make up for feeding without look-ahead
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A quick search runs ahead of the real one, which narrows its beam wherever the quick one met no trouble.
+
+    A hypothesis that trails can only win if the leader is about to pay more than usual.
+    """
+
+    beam: float  # the quick search's
+    least_beam: float  # the real one's
+    usual_unit_cost: float  # what the words may cost for each phone or letter, before that counts as trouble
+    slope: float = 0.9  # how much the beam widens for each unit of cost beyond that
+
+    def beams(self, leading_costs: np.ndarray, greedy_costs: np.ndarray, unit_margins: np.ndarray) -> np.ndarray:
+        """For each step, from the cost of the quick search's leader, and from how the evidence alone would read it."""
+        usual = np.cumsum(greedy_costs - self.usual_unit_cost * np.expm1(-unit_margins), dtype=np.float64)
+        excess = leading_costs - usual
+        trouble_ahead = np.maximum.accumulate(excess[::-1])[::-1] - excess
+        return self.least_beam + self.slope * trouble_ahead
+
+
+@dataclass(frozen=True)
+class Pruning:
+    beam: float = np.inf
+    word_beam: float = np.inf  # for word ends, which are many and seldom win from behind
+    max_tokens: int = 1_000_000
+    lattice_beam: float = np.inf  # if the lattice should hold less than `word_beam` lets through
+    cache_bytes: int = 32 << 20  # of the network that is kept; it changes the speed, and no result
+    preview: Preview | None = None
+    lookahead_weight: float = 1.0  # of the acoustic look-ahead; above 1 where one error makes more likely
+
+    def widened(self, factor: float) -> "Pruning":
+        tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
+        beams = {name: getattr(self, name) * factor for name in ("beam", "word_beam", "lattice_beam")}
+        preview = self.preview if factor < np.inf else None
+        if preview:
+            preview = replace(preview, beam=preview.beam * min(factor, 1), least_beam=preview.least_beam * factor)
+        return replace(self, **beams, max_tokens=max(round(tokens), 20), preview=preview)
+
+
+EXACT = Pruning(max_tokens=5000)  # for one given sentence, which has fewer states
