@@ -29,7 +29,7 @@ def lattice_of(
     spans[spans[:, 0] != reader.guess, 1:] = 0  # only a guess is spelt by where it lies
     size = len(segment.edges)
     _, firsts, which = np.unique(spans @ np.array([size * size, size, 1]), return_index=True, return_inverse=True)
-    read = [reader.read(Span(*span), segment) for span in spans[firsts].tolist()]
+    read = list(zip(*reader.read(map(Span._make, spans[firsts].tolist()), segment), strict=True))
     word, pronunciation = np.full(len(arcs), NO_WORD), 0 - arcs["overlay"]
     word[worded] = which
     pronunciation[worded] -= np.array([cost for _, cost in read])[which]

@@ -20,7 +20,7 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.pruning import Pruning
-from hierdecode.search.search import Outcome, Search, Span, WordArcs
+from hierdecode.search.search import Outcome, Search, WordArcs
 
 if TYPE_CHECKING:
     from hierdecode.decoding.boosting import BoostedWords
@@ -106,8 +106,8 @@ class Recogniser:
         self, search: Search, outcome: Outcome, segment: Segment, transform: np.ndarray | None, lattice: bool
     ) -> Result:
         """Read a search that has just finished."""
-        words, pronunciation = self.read_words(outcome.words, segment)
-        pronunciation -= outcome.overlay_cost  # like a lift, a boost outlives a second pass
+        words, costs = self.reader.read(outcome.words, segment)
+        pronunciation = 0 - sum(costs) - outcome.overlay_cost  # so a boost outlives a second pass
         language = -outcome.language_cost - outcome.end_cost
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
@@ -127,11 +127,6 @@ class Recogniser:
         from hierdecode.decoding.lattices import lattice_of
 
         return lattice_of(arcs, segment, self.reader, self.weights, self.posterior_scale)
-
-    def read_words(self, spans: Sequence[Span], segment: Segment) -> tuple[tuple[DecodedWord, ...], float]:
-        """The words, and their pronunciation score."""
-        read = [self.reader.read(span, segment) for span in spans]
-        return tuple(word for word, _ in read), -sum(cost for _, cost in read)
 
     def begin(self, search: Search, pruning: Pruning, **options: Any) -> None:
         overlay = self.boosted.overlay if self.boosted else None

@@ -156,7 +156,7 @@ class _Listener:
         """The best words so far, how many of them are settled, and the way to their lattice."""
         recogniser, segment = self._recogniser, self._segment()
         spans, settled = self._search.partial()
-        spoken, _ = recogniser.read_words(spans, segment)
+        spoken, _ = recogniser.reader.read(spans, segment)
         if recogniser.models.is_grammar:  # which may yet refuse them all
             settled = 0
         words = as_heard(spoken, segment.heard)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,8 @@ _ADDED_WORD_COST = 10.0  # an added word is at least this likely: one word in 22
 _LEAST_SHARED = 0.05
 _MOSTLY_LISTED = 0.7
 _FUNCTION_WORD_COST = 7.5  # a commoner word may lose its stress
+
+Described = tuple[dict[str, Any], float]  # the fields of a DecodedWord, and the cost of its pronunciation
 
 
 class Variant(NamedTuple):
@@ -57,7 +59,7 @@ class WordGraph:
         `stressed` words pay for stress.
         """
         self.table, self.language, self.is_stressed = table, language, stressed
-        self._variants: dict[int, Variant] = {}
+        self.described: dict[int, Described] = {}  # the pronunciations that have been read
         self._idle: dict[Weights, list[Search]] = {}
         self.unknown_word, self.guess_share = UNLISTED, 0.0  # the second is what all guesses together add to <unk>
         ids = table.words.ids_in(language.vocabulary)
@@ -93,11 +95,9 @@ class WordGraph:
         return Search(self.graph, self.language.automaton, weights, self.unknown_word)
 
     def variant(self, row: int) -> Variant:
-        if row not in self._variants:
-            table, patterns = self.table, self.graph.end_columns
-            text, pattern = table.words[table.word_ids.item(row)], 0 if patterns is None else patterns.item(row)
-            self._variants[row] = Variant(units_of(table, row), text, *self.graph.pronunciations.item(row), pattern, row)
-        return self._variants[row]
+        table, patterns = self.table, self.graph.end_columns
+        text, pattern = table.words[table.word_ids.item(row)], 0 if patterns is None else patterns.item(row)
+        return Variant(units_of(table, row), text, *self.graph.pronunciations.item(row), pattern, row)
 
     def variants_of(self, word: str) -> list[Variant]:
         if (at := self.table.words.id_of(word)) < 0:

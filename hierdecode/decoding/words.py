@@ -1,11 +1,14 @@
 """Reading the search's spans as words. What matched no word is spelt from its sound."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from hierdecode.decoding._words import read_words
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import DecodedWord
-from hierdecode.decoding.word_graph import Variant, WordGraph
+from hierdecode.decoding.word_graph import Described, Variant, WordGraph
 from hierdecode.evidence.scorer import Scorer, Segment
 from hierdecode.search.search import Span
 from hierdecode.text.markers import UNKNOWN_WORD
@@ -26,23 +29,29 @@ class WordReader:
         """The number that the search gives the loop for unknown words, among those of the pronunciations."""
         return len(self.words.graph.pronunciations)
 
-    def read(self, span: Span, segment: Segment) -> tuple[DecodedWord, float]:
-        """The word, and the cost of its pronunciation."""
-        loop, times = self.words.graph.loop, (segment.edges.item(span.start), segment.edges.item(span.end))
-        if not (loop and span.pronunciation == self.guess):
-            variant = self._variant(span.pronunciation)
-            return DecodedWord(variant.text, *times, self.scorer.phone_set.names(variant.units)), variant.cost
-        units = self.scorer.heard(segment.observations[span.start : span.end])
-        word = DecodedWord(self._spelling(units), *times, self.scorer.phone_set.names(units), guessed=True)
-        return word, loop.cost + loop.cost_of(units)
+    def read(self, spans: Iterable[Span], segment: Segment) -> tuple[tuple[DecodedWord, ...], list[float]]:
+        """The words, and the cost of each one's pronunciation."""
+        known = self.words.described  # a boosted word has a number of its own, which is never kept there
+        return read_words(spans, segment.edges.tolist(), known, partial(self._describe, segment))
 
     def variants_of(self, word: str) -> list[Variant]:
         return (self.boosted.variants_of(word) if self.boosted else []) or self.words.variants_of(word)
 
-    def _variant(self, pronunciation: int) -> Variant:
-        if self.boosted and pronunciation > self.guess:
-            return self.boosted.variants[pronunciation - self.guess - 1]
-        return self.words.variant(pronunciation)
+    def _describe(self, segment: Segment, span: Span) -> Described:
+        number, loop = span.pronunciation, self.words.graph.loop
+        if number < self.guess:
+            variant = self.words.variant(number)
+            described = self.words.described[number] = self._fields(variant.text, variant.units), variant.cost
+            return described
+        if loop and number == self.guess:
+            units = self.scorer.heard(segment.observations[span.start : span.end])
+            return self._fields(self._spelling(units), units, guessed=True), loop.cost + loop.cost_of(units)
+        variant = (self.boosted.variants if self.boosted else [])[number - self.guess - 1]
+        return self._fields(variant.text, variant.units), variant.cost
+
+    def _fields(self, text: str, units: Sequence[int], guessed: bool = False) -> dict[str, Any]:
+        phones = self.scorer.phone_set.names(units)
+        return {"text": text, "start": None, "end": None, "phones": phones, "guessed": guessed, "key": text}
 
     def _spelling(self, units: tuple[int, ...]) -> str:
         return (self.models.units(self.scorer).spell(units) if units else "") or UNKNOWN_WORD

@@ -14,11 +14,14 @@ cdef extern from *:
     #ifdef _MSC_VER
     #include <intrin.h>
     #define count_bits __popcnt64
+    #define prefetch(address)
     #else
     #define count_bits __builtin_popcountll
+    #define prefetch __builtin_prefetch
     #endif
     """
     int count_bits(unsigned long long bits) noexcept nogil
+    void prefetch(const void* address) noexcept nogil
 
 cdef struct Field:  # some bits of each record of an array
     const unsigned char* data
@@ -95,6 +98,8 @@ cdef inline int find_arc(const Automaton* automaton, int state, int word) noexce
         return NO_ARC
     while count > 1:  # written so that it compiles without a branch
         half = count >> 1
+        prefetch(automaton.arc_word.data + (arc + (half >> 1)) * automaton.arc_word.record_bytes)
+        prefetch(automaton.arc_word.data + (arc + half + (half >> 1)) * automaton.arc_word.record_bytes)
         arc += half if <int>_read(&automaton.arc_word, arc + half) <= word else 0
         count -= half
     return arc if <int>_read(&automaton.arc_word, arc) == word else NO_ARC

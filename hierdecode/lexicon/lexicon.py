@@ -15,6 +15,7 @@ from hierdecode.io.files import format_suffix
 from hierdecode.io.shipped import shipped_lexicon
 from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
+from hierdecode.lexicon._rows import are_sorted
 from hierdecode.lexicon.entries import MAX_PHONES, Entry, EntryLike, Pronunciation, headword
 from hierdecode.phones.conversion import convert
 from hierdecode.phones.inventory import CMUDICT
@@ -183,7 +184,7 @@ class Lexicon:
             and self.stress.max() <= UNSTRESSED | PRIMARY | SECONDARY
             and 0 <= self.word_ids.min() <= self.word_ids.max() < len(self.words)
             and 0 <= self.costs.min() <= self.costs.max() < math.inf
-            and _is_sorted(self.units, self.offsets[:-1], lengths)
+            and are_sorted(self.units, self.offsets)
         )
 
 
@@ -221,26 +222,3 @@ def _extended(vocabulary: Vocabulary, words: set[str]) -> tuple[Vocabulary, np.n
     old_ids = np.arange(len(vocabulary), dtype=np.int32)
     new_ids = old_ids + np.searchsorted(places, old_ids, side="right").astype(np.int32)
     return Vocabulary(*_inserted(vocabulary.blob, vocabulary.offsets, places, lines)), new_ids
-
-
-def _is_sorted(units: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> bool:
-    """Compares neighbouring rows several phones at a time, as big-endian integers."""
-    size = 1 if units.max() < 255 else 2
-    step = 8 // size
-    padded = np.zeros(len(units) + MAX_PHONES + step, f">u{size}")
-    np.add(units, 1, out=padded[: len(units)], casting="unsafe")
-    windows = np.ndarray(len(padded) - step + 1, ">u8", padded, strides=(size,))
-    masks = np.array([(1 << 64) - (1 << 8 * size * (step - kept)) for kept in range(step + 1)], np.uint64)
-
-    def keys(rows: np.ndarray | slice, depth: int) -> np.ndarray:
-        return windows[starts[rows] + depth] & masks[np.clip(lengths[rows] - depth, 0, step)]
-
-    first = keys(slice(None), 0)
-    left, right, rows, depth = first[:-1], first[1:], np.arange(len(first) - 1), 0
-    while len(rows):
-        if (left > right).any():
-            return False
-        depth += step
-        rows = rows[(left == right) & (lengths[rows] >= depth)]
-        left, right = keys(rows, depth), keys(rows + 1, depth)
-    return True

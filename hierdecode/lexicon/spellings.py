@@ -3,17 +3,14 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
-from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.phones.phone_set import MAX_UNITS, PhoneSet
+from hierdecode.lexicon import _rows
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.text.folding import folded
-
-# Rows are sorted as strings in which a character's code is its unit.
-_END, _FOREIGN = chr(MAX_UNITS), chr(MAX_UNITS + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,22 +25,19 @@ class Spellings:
     @classmethod
     def of(cls, words: Vocabulary, phone_set: PhoneSet) -> "Spellings":
         """A row for each word that the letters can spell, if need be in another case or without its accents."""
-        return cls._of(words, phone_set, _FOREIGN)
+        return cls._of(words, phone_set, must_spell_all=True)
 
     @classmethod
     def of_any(cls, words: Iterable[str], phone_set: PhoneSet) -> "Spellings":
         """The same, but a character that has no letter, such as a hyphen, is left out of its word."""
-        return cls._of(Vocabulary.from_words(words), phone_set, "")
+        return cls._of(Vocabulary.from_words(words), phone_set, must_spell_all=False)
 
     @classmethod
-    def _of(cls, words: Vocabulary, letters: PhoneSet, lacking: str) -> "Spellings":
-        text = str(words.blob.data, "utf-8")
-        table = {ord(each): "".join(map(chr, _units(each, letters))) or lacking for each in set(text)}
-        rows = text.translate(table | {ord("\n"): _END}).split(_END)
-        ids = sorted((at for at, row in enumerate(rows) if row and _FOREIGN not in row), key=rows.__getitem__)
-        rows = [rows[at] for at in ids]
-        units, offsets = np.frombuffer("".join(rows).encode("utf-16-le"), "<u2"), offsets_of(list(map(len, rows)))
-        return cls(words, units, offsets, np.array(ids, np.int32), np.zeros(len(ids), np.float32), letters)
+    def _of(cls, words: Vocabulary, letters: PhoneSet, must_spell_all: bool) -> "Spellings":
+        units, offsets = _rows.spell(str(words.blob.data, "utf-8"), partial(_units, letters=letters), must_spell_all)
+        ids = np.flatnonzero(offsets[1:] > offsets[:-1]).astype(np.int32)
+        _rows.sort(units, offsets, ids)
+        return cls(words, *_rows.take(units, offsets, ids), ids, np.zeros(len(ids), np.float32), letters)
 
 
 def letter_units(word: str, phone_set: PhoneSet) -> tuple[int, ...]:

@@ -61,7 +61,7 @@ def symbols_in(text: str) -> list[str]:
 
 def parse_plain_arpabet(text: str) -> Phonemes | None:
     """A short cut for what recognisers mostly write: bare upper-case phones and `|`. None for anything else."""
-    if "  " in text or "\t" in text:  # a wider gap may part words
+    if "\t" in text or ("  " in text and any("  " in word.strip() for word in text.split("|"))):  # that may part words
         return None
     try:
         ids = bytes(map(_PLAIN_IDS.__getitem__, text.split()))

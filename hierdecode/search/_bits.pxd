@@ -9,14 +9,11 @@ cdef extern from *:
     #ifdef _MSC_VER
     #include <intrin.h>
     static inline int lowest_bit(unsigned long long bits) { unsigned long at; _BitScanForward64(&at, bits); return at; }
-    #define prefetch(address)
     #else
-    #define prefetch __builtin_prefetch
     #define lowest_bit __builtin_ctzll
     #endif
     """
     int lowest_bit(uint64_t bits) noexcept nogil
-    void prefetch(const void* address) noexcept nogil
 
 
 cdef inline uint64_t bit(int index) noexcept nogil:

@@ -3,11 +3,11 @@ from libc.stdint cimport uint64_t
 from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
-from hierdecode.language._automaton cimport count_bits
-from hierdecode.search._bits cimport NONE, bit, prefetch
+from hierdecode.language._automaton cimport count_bits, prefetch
+from hierdecode.search._bits cimport NONE, bit
 from hierdecode.search._cache cimport Cache
-from hierdecode.search._graph cimport Pronunciation
-from hierdecode.search._successors cimport Layer, Successor
+from hierdecode.search._graph cimport Pronunciation, TreeNode
+from hierdecode.search._successors cimport Layer, Successor, Successors
 
 cdef enum:
     ROOT = 0  # the node of every token between words
@@ -67,8 +67,7 @@ cdef class Network:
     cdef Cache cache
     cdef long long cache_bytes
     cdef vector[int] lasting_roots, temporary_roots, overlay_roots  # the states that have one
-    cdef vector[Successor] unsorted
-    cdef vector[int] counts
+    cdef Successors successors
 
     cdef void forget(self) noexcept nogil
     cdef Position position_of(self, int node) noexcept nogil
@@ -95,10 +94,32 @@ cdef class Network:
     cdef inline bint is_full(self) noexcept nogil:
         return self.cache.has_overflowed or self.cache.end_lasting > self.cache.limit
 
-    cdef inline void prefetch(self, int cell) noexcept nogil:
-        """The search mostly waits for memory, so start fetching what a token at this node will need."""
+    # The search mostly waits for memory. These start to fetch what a token at a node will need, in two rounds.
+
+    cdef inline void prefetch_near(self, int cell) noexcept nogil:
         cdef const Node* node = self.node(cell)
         prefetch(self.node(node.expansion))
+        prefetch(self.node(node.expansion + 2))
+        prefetch(self.shared.tree + (0 if node.expansion else node.tree_node))
+        prefetch(<const Successor*>self.cache.cells + (0 if node.expansion else node.first_successor))
+
+    cdef inline void prefetch_far(self, int cell) noexcept nogil:
+        cdef const Node* node = self.node(cell)
+        cdef const TreeNode* tree
+        cdef const Expansion* parent
+        cdef int shorter
+        cdef float backoffs = 0
+        if node.expansion:
+            shorter = max(self.expansion(node.expansion).fallback, 0)
+            prefetch(self.node(shorter))
+            prefetch(self.node(shorter + 2))
+        elif node.tree_node:
+            parent = self.parent_of(cell)
+            tree = self.layer(parent.is_overlay).tree
+            prefetch(tree + tree[node.tree_node].first_child)
+            prefetch(tree + tree[node.tree_node].first_child + 2)
+            shorter = self.find_child(parent.fallback, node.unit, &backoffs)
+            prefetch(self.node(max(shorter, 0)))
 
     cdef inline int root(self, bint is_overlay, int state) except -1 nogil:
         cdef int expansion = self.layer(is_overlay).roots[state]

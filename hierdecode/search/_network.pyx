@@ -11,10 +11,10 @@ from libc.math cimport INFINITY
 from hierdecode.language._automaton cimport (
     NO_STATE, UNLISTED, Arcs, Automaton, arcs_of, backoff_cost, backoff_state, step, step_any,
 )
-from hierdecode.search._bits cimport address, prefetch
+from hierdecode.search._bits cimport address
 from hierdecode.search._cache cimport CELL_BYTES
 from hierdecode.search._graph cimport WORD_END, TreeNode
-from hierdecode.search._successors cimport bound, gather, layer_of, sort_into
+from hierdecode.search._successors cimport Successor, bound, layer_of
 
 import os
 import numpy as np
@@ -47,7 +47,7 @@ cdef class Network:
             self.loop = Pronunciation(word=graph.loop.word, cost=graph.loop.cost, unlisted_cost=0)
         self.shared_arrays = roots, index, unit_costs
         self.end_loop_nodes = FIRST_LOOP_NODE + self.loop_contexts
-        self.cache, self.cache_bytes = Cache(self.end_loop_nodes), -1
+        self.cache, self.cache_bytes, self.successors = Cache(self.end_loop_nodes), -1, Successors()
         cdef int context
         cdef float edge_cost
         self.node(ROOT)[0] = fixed_node(0)
@@ -122,10 +122,9 @@ cdef class Network:
             root.fallback = self.root(is_overlay, shorter)
             root.fallback_cost = self.lm_weight * backoff_cost(&layer.automaton, state)
             root.is_lasting &= self.expansion(root.fallback).is_lasting
-        gather(layer, state, self.unsorted)
-        cdef int cells = self.unsorted.size() // SUCCESSORS_PER_CELL + 1
+        cdef int cells = self.successors.gather(layer, state) // SUCCESSORS_PER_CELL + 1
         cdef int first = self.cache.reserve(cells, root.is_lasting)
-        sort_into(layer, self.unsorted, self.counts, <Successor*>self.node(first))
+        self.successors.sort_into(layer, <Successor*>self.node(first))
         self.cache.commit(first, cells)
         layer.roots[state] = self.add_expansion(root, 0, first * SUCCESSORS_PER_CELL)
         if is_overlay:
@@ -155,11 +154,12 @@ cdef class Network:
         cdef Layer layer = self.layer(expansion.is_overlay)[0]
         cdef const TreeNode* parent = layer.tree + tree_node
         cdef const TreeNode* below = layer.tree + parent.first_child
-        cdef int cell = self.cache.reserve(1 + parent.children, expansion.is_lasting), shorter
+        cdef int cell = self.cache.reserve(1 + parent.children, expansion.is_lasting), count = 0, shorter
         cdef const Successor* successors = <const Successor*>self.cache.cells
         cdef const Successor* successor = successors + first_successor
         cdef Node* child = self.node(cell + 1)
-        cdef float lookahead, ending, backoff
+        cdef float lookahead, ending, backoff, cheapest = INFINITY
+        cdef uint64_t child_mask = 0
         while successor[0] < bound(&layer, parent.end_own):
             successor += 1
         while successor[0] < bound(&layer, parent.end_pronunciation):
@@ -175,13 +175,13 @@ cdef class Network:
                 lookahead, ending = min(lookahead, backoff), min(ending, backoff + self.node(shorter).end_gap)
             child.successor_mask, child.lookahead, child.end_gap = below.successor_mask, lookahead, ending - lookahead
             child.tree_node, child.expansion = below - layer.tree, NOT_YET
-            child.unit, child.rank = below.unit, expansion.children
-            expansion.child_mask |= bit(below.unit >> self.shift)
-            expansion.cheapest_child = min(expansion.cheapest_child, lookahead)
-            expansion.children += 1
-            child += 1
-        self.expansion(cell)[0] = expansion
-        self.cache.commit(cell, 1 + expansion.children)
+            child.unit, child.rank = below.unit, count
+            child_mask, cheapest = child_mask | bit(below.unit >> self.shift), min(cheapest, lookahead)
+            child, count = child + 1, count + 1
+        cdef Expansion* stored = self.expansion(cell)
+        stored[0] = expansion
+        stored.child_mask, stored.cheapest_child, stored.children = child_mask, cheapest, count
+        self.cache.commit(cell, 1 + count)
         return cell
 
     cdef int add_endings(self, int expansion, int first_pronunciation, int end_pronunciation) except -1 nogil:

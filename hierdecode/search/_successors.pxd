@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport uint32_t
 from libcpp.vector cimport vector
 
@@ -6,6 +7,10 @@ from hierdecode.search._graph cimport Pronunciation, TreeNode, Variant
 
 # A pronunciation's number, above a few bits that give its look-ahead cost, rounded down.
 ctypedef uint32_t Successor
+
+cdef struct Candidate:
+    int variant
+    float word_cost
 
 cdef struct Layer:  # a tree of pronunciations, and the word automaton that it is composed with
     const TreeNode* tree
@@ -21,9 +26,18 @@ cdef struct Layer:  # a tree of pronunciations, and the word automaton that it i
     int* roots  # for each state: the Expansion of the tree's root, or 0
 
 cdef Layer layer_of(graph, variants_by_word, automaton, roots, float lm_weight, float word_penalty) except *
-cdef int gather(const Layer* layer, int state, vector[Successor]& successors) except -1 nogil
-cdef int sort_into(const Layer* layer, const vector[Successor]& successors, vector[int]& counts,
-                   Successor* room) except -1 nogil
+
+
+@cython.final
+cdef class Successors:
+    cdef vector[Candidate] candidates
+    cdef vector[Successor] unsorted, half_sorted
+    cdef vector[int] counts
+    cdef int size
+
+    cdef int gather(self, const Layer* shared, int state) except -1 nogil
+    cdef int add(self, const Layer* layer, int word, float cost) except -1 nogil
+    cdef int sort_into(self, const Layer* layer, Successor* room) except -1 nogil
 
 
 cdef inline Successor bound(const Layer* layer, int pronunciation) noexcept nogil:

@@ -9,7 +9,7 @@ from libcpp.vector cimport vector
 
 from hierdecode.language._automaton cimport count_bits, step
 from hierdecode.search._backpointers cimport Backpointers, FrameBackpointer, Sizes, WordBackpointer, WordEnd
-from hierdecode.search._bits cimport NONE, address, bit, lowest_bit, prefetch
+from hierdecode.search._bits cimport NONE, address, bit, lowest_bit
 from hierdecode.search._graph cimport WORD_END, TreeNode
 from hierdecode.search._lookahead cimport (
     NO_COLUMN, AcousticLookahead, EntryCosts, LookaheadCosts, affordable, deletion_cost, lookahead_cost,
@@ -22,7 +22,6 @@ from hierdecode.search._tokens cimport Token, Tokens
 import numpy as np
 
 cdef enum:
-    TOKENS_AHEAD = 4
     TOKENS_BETWEEN_SIGNAL_CHECKS = 500_000
 
 cdef float UNLIMITED = 1e30  # unlike infinity, it keeps out what is impossible
@@ -204,6 +203,9 @@ cdef class Viterbi:
         self.rows = None
 
     cdef int step(self, int row, float beam) except -1 nogil:
+        cdef size_t at
+        for at in range(self.tokens.live.size()):
+            self.network.prefetch_far(self.tokens.live[at].node)
         self.delete_units(between_words=False)
         self.end_words(self.now.best + self.word_beam_share * self.now.beam)
         self.end_pauses()
@@ -291,8 +293,6 @@ cdef class Viterbi:
         leader = best_of(self.tokens.earlier)  # it goes first, to set a tight limit for the rest
         earlier[0], earlier[leader] = earlier[leader], earlier[0]
         for at in range(count):
-            if at + TOKENS_AHEAD < count:
-                self.network.prefetch(earlier[at + TOKENS_AHEAD].node)
             if earlier[at].pruning_cost <= cutoff:
                 token = earlier[at]
                 token.forward_cost -= shift
@@ -495,6 +495,7 @@ cdef class Viterbi:
         if not token.forward_cost < holder.forward_cost:
             return 0
         holder[0] = token
+        self.network.prefetch_near(token.node)
         if self.keeps_frames:
             holder.frame_backpointer = self.backpointers.frames.size()
             self.backpointers.frames.push_back(FrameBackpointer(

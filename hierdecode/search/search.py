@@ -136,4 +136,4 @@ class Search:
         return build_lattice(self._viterbi.backpointers, self._viterbi.network, list(finals) or [(0.0, 0, 0)], beam)
 
     def _words(self, word_backpointer: int) -> list[Span]:
-        return [Span(*word) for word in self._viterbi.backpointers.words_to(word_backpointer)]
+        return list(map(Span._make, self._viterbi.backpointers.words_to(word_backpointer)))

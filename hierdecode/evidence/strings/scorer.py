@@ -10,17 +10,9 @@ import numpy as np
 
 from hierdecode.evidence.scorer import AlignmentDefaults, Defaults, Evidence, Feeder, LazyRows, Scorer, Segment
 from hierdecode.evidence.strings import english, stress
+from hierdecode.evidence.strings._costs import edit_costs, observe
 from hierdecode.evidence.strings.confusions import MAX_CONFUSED_PHONES, USUAL_ERROR_RATE, Confusions
-from hierdecode.evidence.strings.topology import (
-    ABSENT,
-    BREAK,
-    CONSONANT,
-    EXTRA_BETWEEN,
-    EXTRA_INSIDE,
-    RIGHT,
-    EditCosts,
-    edit_topology,
-)
+from hierdecode.evidence.strings.topology import RIGHT, EditCosts, edit_topology
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.lattice.weights import Weights
 from hierdecode.phones.inventory import CMUDICT
@@ -86,19 +78,22 @@ class EditModel(Scorer):
         if exact:
             confusions = replace(Confusions.typical(_EXACT_ERROR_RATE, line.phone_set), burstiness=(1.0, 1.0, 1.0))
         rate = _STRESS_ERROR_RATE if line.has_stress else USUAL_ERROR_RATE
-        self._confusions = confusions = confusions or Confusions.typical(rate, line.phone_set)
+        confusions = confusions or Confusions.typical(rate, line.phone_set)
         if confusions.phone_set != line.phone_set:
             raise SetupError("the confusions are for another set of phones; train them with the same --lexicon")
         is_english = line.phone_set == CMUDICT
         self.topology = edit_topology(
             *(line.phone_set, confusions.errors, confusions.outcomes[:, -1], confusions.burstiness),
-            *(_edit_costs(line, exact), english.SOUND_CHANGES * is_english, english.VARIATIONS * is_english),
+            *(_tuned_costs(line, exact), english.SOUND_CHANGES * is_english, english.VARIATIONS * is_english),
         )
+        self._outcomes = np.asarray(confusions.outcomes, float)
+        self._extras = (1 - _STUTTER_SHARE) * confusions.insertions.astype(float)
         self._consonants = np.array([phone in english.CONSONANTS for phone in line.phone_set.symbols], np.float32)
         self._stutters: np.ndarray | None = None
         if len(line.phone_set) <= MAX_CONFUSED_PHONES:
             alike = np.exp(-np.maximum(phone_distances(line.phone_set), 2 * _STUTTER_SCALE) / _STUTTER_SCALE)
-            self._stutters = _STUTTER_SHARE * confusions.insertions.sum() * alike / alike.sum(axis=1, keepdims=True)
+            shares = _STUTTER_SHARE * confusions.insertions.sum() * alike / alike.sum(axis=1, keepdims=True)
+            self._stutters = np.ascontiguousarray(shares, np.float32)
 
     def evidence(self, phonemes: Phonemes) -> Evidence:
         edges = np.arange(len(phonemes) + 1) if phonemes.edges is None else phonemes.edges
@@ -122,34 +117,16 @@ class EditModel(Scorer):
     def _rows(
         self, phonemes: Phonemes, histories: np.ndarray | None, first: int, end: int, before: np.ndarray | None = None
     ) -> np.ndarray:
-        rows, known = (
-            np.zeros((end - first + 1, len(self.phone_set) - IS_BREAK), np.float32),
-            slice(max(first - 1, 0), end),
-        )
-        rows[0] = 0 if before is None else before
-        filled, absence = rows[int(first == 0) :], phonemes.absence[known]
-        filled[:, :IS_ABSENT] = phonemes.meanings[phonemes.kinds[known]] * (1 - absence[:, None])
-        filled[:, IS_ABSENT] = absence
-        if self._stutters is not None:
-            rows[1:, _IS_STUTTER] = (rows[:-1, :IS_BREAK] @ self._stutters * rows[1:, :IS_BREAK]).sum(axis=1)
+        known = slice(max(first - 1, 0), end)  # a stutter repeats the symbol before
+        kinds = phonemes.kinds[known].astype(np.int32, copy=False)
+        rows = observe(phonemes.meanings, kinds, phonemes.absence[known], self._stutters, None if first else before)
         if histories is not None:
-            filled[:, _STRESS_HISTORY] = histories[known]
-        return rows[1:]
+            rows[:, _STRESS_HISTORY] = histories[known]
+        return rows[first - known.start :]
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
-        observations = np.asarray(observations)
-        phones, count = observations[:, :IS_BREAK], len(self.phone_set)
-        written = np.flatnonzero(phones.any(axis=0))  # few, however large the set
-        changes = self._confusions.outcomes[:, written].T.astype(np.float32)
-        changes[np.arange(len(written)), written] = 0
-        chances = np.ones((len(observations), RIGHT + 2 * count), np.float32)
-        chances[:, RIGHT : RIGHT + count], chances[:, RIGHT + count :] = phones, phones[:, written] @ changes
-        chances[:, EXTRA_BETWEEN] = (1 - _STUTTER_SHARE) * (phones @ self._confusions.insertions)
-        chances[:, EXTRA_INSIDE] = chances[:, EXTRA_BETWEEN] + observations[:, _IS_STUTTER]
-        chances[:, ABSENT], chances[:, BREAK] = observations[:, IS_ABSENT], observations[:, IS_BREAK]
-        chances[:, CONSONANT] = phones @ self._consonants
-        with np.errstate(divide="ignore"):
-            costs = -np.log(chances)
+        observations = np.ascontiguousarray(observations, np.float32)
+        costs = edit_costs(observations, self._outcomes, self._extras, self._consonants)
         if self.hears_stress:
             costs[:, : stress.PATTERNS] = stress.pattern_costs()[observations[:, _STRESS_HISTORY].astype(int)]
         return costs
@@ -186,7 +163,7 @@ class PhonemeFeeder(Feeder):
         return []
 
 
-def _edit_costs(line: LineKind, exact: bool) -> EditCosts:
+def _tuned_costs(line: LineKind, exact: bool) -> EditCosts:
     kinds = (
         (_EXACT, _EXACT_WITH_BREAKS)
         if exact

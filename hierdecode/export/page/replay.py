@@ -63,7 +63,7 @@ def _leaders(
 ) -> Iterator[tuple[float, list[Any]]]:
     """The best words so far, each time with when the next look is taken. The last of all never give way."""
     hop = max(1, int(_SECONDS_BETWEEN_LOOKS / (np.median(np.diff(segment.edges)) or 1) + 0.01))
-    read = cache(lambda span: recogniser.reader.read(span, segment)[0])
+    read = cache(lambda span: recogniser.reader.read([span], segment)[0][0])
     recogniser.begin(search, recogniser.pruning.widened(BLIND_BEAM))
     for first in range(0, len(costs), hop):
         search.feed(costs[first : first + hop])

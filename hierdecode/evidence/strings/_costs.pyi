@@ -1,0 +1,6 @@
+from numpy import ndarray
+
+def observe(
+    meanings: ndarray, kinds: ndarray, absence: ndarray, stutters: ndarray | None, before: ndarray | None
+) -> ndarray: ...
+def edit_costs(observations: ndarray, outcomes: ndarray, extras: ndarray, consonants: ndarray) -> ndarray: ...
