@@ -100,7 +100,7 @@ class Decoder:
             (lexicon is None or pronouncer is not None) if guess is None else guess,
         )
         self.graphs = WordGraphs(self.models)
-        self._recognisers = Recent[tuple[Scorer, Boosts, bool], Recogniser](_RECOGNISERS_KEPT)
+        self._recognisers = Recent[Any, Recogniser](_RECOGNISERS_KEPT)
         self.scorers = Scorers(
             scorer,
             notation,
@@ -264,7 +264,8 @@ class Decoder:
         return Passes(self.prepare, first_pass, self.finish, deliver, group_size, portable)
 
     def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
-        return self._recognisers.get((scorer, boosts, guess), lambda: self._new_recogniser(scorer, boosts, guess))
+        key = (scorer, boosts, guess, self.config, self.beam, self.threshold)  # `tune` changes a copy's config
+        return self._recognisers.get(key, lambda: self._new_recogniser(scorer, boosts, guess))
 
     def _new_recogniser(self, scorer: Scorer, boosts: Boosts, guess: bool) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)

@@ -189,8 +189,11 @@ class Blocks:
         """The blocks that are now full, each with the number of its own first row."""
         if not len(rows):
             return []
-        waiting = rows[:1].repeat(self._before, axis=0) if self._waiting is None else self._waiting
-        rows, context = np.concatenate([waiting, rows]), self._before + self._after
+        if self._waiting is not None:
+            rows = np.concatenate([self._waiting, rows])
+        elif self._before:
+            rows = np.concatenate([rows[:1].repeat(self._before, axis=0), rows])
+        context = self._before + self._after
         full = max(len(rows) - context, 0) // self._size * self._size
         blocks = [(self._done + at, rows[at : at + self._size + context]) for at in range(0, full, self._size)]
         self._waiting, self._done = rows[full:], self._done + full

@@ -70,7 +70,10 @@ class Aligner:
 
 
 def graph_of(
-    words: Sequence[Sequence[Pronunciation]], units: int, loop: UnitLoop | None, end_columns: Sequence[Sequence[int]] = ()
+    words: Sequence[Sequence[Pronunciation]],
+    units: int,
+    loop: UnitLoop | None,
+    end_columns: Sequence[Sequence[int]] = (),
 ) -> tuple[Graph, list[tuple[int, int]]]:
     """A graph in which a word's id is its position, and the position and variant of each of its pronunciations."""
     rows = sorted(
@@ -84,7 +87,9 @@ def graph_of(
         np.array([(position, cost, 0) for _, position, _, cost in rows], PRONUNCIATION),
         units,
         loop,
-        np.array([end_columns[position][variant] for _, position, variant, _ in rows], np.uint8) if end_columns else None,
+        np.array([end_columns[position][variant] for _, position, variant, _ in rows], np.uint8)
+        if end_columns
+        else None,
     )
     return graph, [(position, variant) for _, position, variant, _ in rows] + [(EXTRA_SPEECH, 0)]
 

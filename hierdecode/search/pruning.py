@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 BLIND_BEAM = 1.12  # widens the pruning enough to make up for feeding without look-ahead
+_WORTH_PREVIEWING = 1.6
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,15 @@ class Pruning:
     preview: Preview | None = None
     lookahead_weight: float = 1.0  # of the acoustic look-ahead; above 1 where one error makes more likely
 
+    @property
+    def useful_preview(self) -> Preview | None:
+        """It takes time too, which a narrow beam cannot win back."""
+        return self.preview if self.preview and _WORTH_PREVIEWING * self.preview.beam < self.beam < np.inf else None
+
     def widened(self, factor: float) -> "Pruning":
         tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
         beams = {name: getattr(self, name) * factor for name in ("beam", "word_beam", "lattice_beam")}
-        preview = self.preview if factor < np.inf else None
-        if preview:
-            preview = replace(preview, beam=preview.beam * min(factor, 1), least_beam=preview.least_beam * factor)
+        preview = self.preview and replace(self.preview, least_beam=self.preview.least_beam * factor)
         return replace(self, **beams, max_tokens=max(round(tokens), 20), preview=preview)
 
 

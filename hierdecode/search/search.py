@@ -72,7 +72,7 @@ class Search:
 
     def read_all(self, cost_blocks: Iterable[np.ndarray]) -> Outcome:
         """Feed and finish. Pruning uses the later steps of each block, which is quicker than `feed`."""
-        viterbi, preview = self._viterbi, self._pruning.preview
+        viterbi, preview = self._viterbi, self._pruning.useful_preview
         for costs in cost_blocks:
             viterbi.load(np.ascontiguousarray(costs, np.float32), look_ahead=True)
             viterbi.advance(preview.beams(*viterbi.preview(preview.beam)) if preview else None)

@@ -104,15 +104,24 @@ def test_the_ctc_topology_follows_the_ctc_rule(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_boosted_words_and_phrases_equal_brute_force(seed):
+@pytest.mark.parametrize(
+    ("boosts", "depth"),  # further down, a lattice may lack a sentence whose words' starts merged
+    [({"ta a": 9, "at": 2}, 8), ({"a a": 4, "a a a": 3, "at a": 6, "a": -1}, 5), ({"ta ta": 5, "a ta a": 8}, 5)],
+)
+def test_boosted_words_and_phrases_equal_brute_force(boosts, depth, seed):
     decoder, value, pronunciations = problem("phones", seed)
     evidence = decoder.prepare(value)
-    totals, weight = (
-        brute_force(decoder, evidence, pronunciations, STEPS),
-        decoder.recogniser(evidence.scorer).weights.lm_weight,
-    )
-    for text in totals:
-        totals[text] += weight * (9 * len(re.findall(r"\bta a\b", text)) + 2 * text.split().count("at"))
-    result = decoder.decode(value, boost={"ta a": 9, "at": 2})
+    totals = brute_force(decoder, evidence, pronunciations, STEPS)
+    for text, phrase in itertools.product(totals, boosts):
+        times = len(re.findall(rf"\b(?={phrase}\b)", text))
+        totals[text] += decoder.recogniser(evidence.scorer).weights.lm_weight * boosts[phrase] * times
+    result = decoder.decode(value, boost=boosts)
     assert [result.total, totals[result.text]] == pytest.approx([max(totals.values())] * 2, abs=1e-3)
-    assert [h.total for h in result.nbest(8)] == pytest.approx(sorted(totals.values())[:-9:-1], abs=1e-3)
+    assert [h.total for h in result.nbest(depth)] == pytest.approx(sorted(totals.values())[::-1][:depth], abs=1e-3)
+    assert all(h.total == pytest.approx(totals[h.text], abs=1e-3) for h in result.nbest(12))
+    best = result.nbest(1)[0]
+    assert [best.acoustic, best.pronunciation] == pytest.approx([result.acoustic, result.pronunciation], abs=1e-3)
+    for rival in rank(
+        [text for text in totals if text][:12], decoder.recogniser(evidence.scorer, decoder.boosts(boosts)), evidence
+    ):
+        assert rival.total == pytest.approx(totals[rival.text], abs=1e-3)

@@ -8,11 +8,14 @@ import pytest
 from brute_force import sentence_totals
 
 from hierdecode import LanguageModel
+from hierdecode.language.arc_table import ArcTable
+from hierdecode.language.automaton import NO_STATE
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import align
 from hierdecode.search.graph import PRONUNCIATION, Graph, UnitLoop, unit_ngram_costs
-from hierdecode.search.pruning import Pruning
+from hierdecode.search.overlay import NEW, Overlay
+from hierdecode.search.pruning import Preview, Pruning
 from hierdecode.search.search import Search
 from hierdecode.search.topology import NO_COLUMN, TopologyBuilder
 
@@ -59,7 +62,7 @@ def random_problem(seed, size=UNITS, guesses=False):
     entries = np.array([(model.vocabulary.id_of(word), cost, 0) for _, word, cost in rows], PRONUNCIATION)
     loop = UnitLoop(model.unknown_word, unit_ngram_costs(spellings, offsets, size) / 4, 0.1) if guesses else None
     weights = Weights(rng.uniform(0.3, 2), rng.uniform(-3, 1))
-    search = Search(Graph.build(spellings, offsets, entries, size, loop=loop), model.automaton, weights)
+    search = Search(Graph.build(spellings, offsets, entries, size, loop), model.automaton, weights, model.unknown_word)
     names = [*(word for _, word, _ in rows), "<unk>"]
     return rng, search, random_topology(rng, used, size), model, pronunciations, names
 
@@ -78,7 +81,9 @@ def test_unpruned_search_equals_brute_force(seed, size):
     totals = sentence_totals(topology, costs, pronunciations, model.score, search.weights, STEPS)
     outcome = run(search, topology, [costs])
     assert -outcome.cost == pytest.approx(max(totals.values()), abs=1e-3)
-    assert totals[" ".join(names[word.pronunciation] for word in outcome.words)] == pytest.approx(-outcome.cost, abs=1e-3)
+    assert totals[" ".join(names[word.pronunciation] for word in outcome.words)] == pytest.approx(
+        -outcome.cost, abs=1e-3
+    )
     foreseen = search.run(topology, Pruning(), [costs])
     assert foreseen.cost == pytest.approx(outcome.cost, abs=1e-3)
     words = [names[word.pronunciation] for word in foreseen.words]
@@ -118,6 +123,84 @@ def test_words_that_pay_on_ending_equal_brute_force(seed):
     totals = sentence_totals(topology, costs, pronunciations, model.score, search.weights, STEPS, columns)
     outcome = run(Search(graph, model.automaton, search.weights), topology, [costs])
     assert -outcome.cost == pytest.approx(max(totals.values()), abs=1e-3)
+
+
+def random_overlay(rng, names, model, pronunciations, size):
+    """Its words are "a", which the graph has, and the new "d". Its three states give bonuses, fines and bans."""
+    own, other, end = ["a", "d"], 2, 3
+    pronunciations["d"] = [((0, size - 1), 0.2), ((1,), 0.7)]
+    shared = sorted((units, word, cost) for word in WORDS for units, cost in pronunciations[word])
+    assert [word for _, word, _ in shared] == names[:-1]
+    rows = sorted((units, word, cost) for word in own for units, cost in pronunciations[word])
+    arcs = [
+        {
+            word: (rng.uniform(-3, 1), int(rng.integers(3)))
+            for word in range(4)
+            if rng.random() < (0.6 if state else 0.9)
+        }
+        for state in range(3)
+    ]
+    backoffs, start = [NO_STATE, int(rng.choice([NO_STATE, 0, 0])), int(rng.integers(2))], int(rng.integers(3))
+
+    def score(words):
+        state, total = start, 0
+        for word in [*(own.index(word) if word in own else other for word in words), end]:
+            while word not in arcs[state]:
+                if (state := backoffs[state]) == NO_STATE:
+                    return -np.inf
+            cost, state = arcs[state][word]
+            total -= cost
+        return total
+
+    listed = [[(word, *arc) for word, arc in row.items()] for row in arcs]
+    estimates = np.array([(own.index(word), 5 * rng.random(), 0) for _, word, _ in rows], PRONUNCIATION)
+    offsets = np.cumsum([0] + [len(units) for units, _, _ in rows], dtype=np.int32)
+    overlay = Overlay(
+        ArcTable.from_arcs(listed, end, 4, start, backoffs),
+        other,
+        Graph.build(np.array([unit for units, _, _ in rows for unit in units]), offsets, estimates, size),
+        np.array([(model.vocabulary.id_of(word), cost, 0) for _, word, cost in rows], PRONUNCIATION),
+        np.array([shared.index(row) if row in shared else NEW for row in rows], np.int32),
+        -rng.random(3, np.float32),
+    )
+    return overlay, score, [*names, *(word for _, word, _ in rows)]
+
+
+@pytest.mark.parametrize(("seed", "size"), list(enumerate([UNITS] * 24 + [200] * 6)))
+def test_unpruned_search_with_an_overlay_equals_brute_force(seed, size):
+    rng, search, topology, model, pronunciations, names = random_problem(seed, size)
+    costs = 6 * rng.random((3, COLUMNS), np.float32)
+    plain = search.run(topology, Pruning(), [costs])
+    overlay, bonus, names = random_overlay(rng, names, model, pronunciations, size)
+    totals = sentence_totals(topology, costs, pronunciations, lambda w: model.score(w) + bonus(w), search.weights, 3)
+    for pruning in (Pruning(), Pruning(cache_bytes=0)):
+        outcome = search.run(topology, pruning, [costs], overlay=overlay)
+        assert outcome.complete == bool(totals)
+        if totals:
+            words = [names[word.pronunciation] for word in outcome.words]
+            assert [max(totals.values()), totals[" ".join(words)]] == pytest.approx([-outcome.cost] * 2, abs=1e-3)
+            assert outcome.overlay_cost == pytest.approx(-bonus(words), abs=1e-3)
+            assert outcome.language_cost + outcome.end_cost == pytest.approx(-model.score(words), abs=1e-3)
+    assert search.run(topology, Pruning(), [costs]).cost == plain.cost  # the overlay has left no mark
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_preview_leaves_no_mark_but_the_beams(seed):
+    rng, search, topology, *_ = random_problem(seed, guesses=seed % 2)
+    blocks, pruning = np.split(6 * rng.random((200, COLUMNS), np.float32), [1, 70]), Pruning(7, 5, 30)
+    plain = search.run(topology, pruning, blocks, lattice=True, alignment=True)
+    arcs, _ = search.word_arcs(5)
+    never_narrower = replace(pruning, preview=Preview(2, least_beam=7, usual_unit_cost=1), cache_bytes=0)
+    previewed = search.run(topology, never_narrower, blocks, lattice=True, alignment=True)
+    assert (previewed.cost, previewed.words) == (plain.cost, plain.words)
+    assert np.array_equal(previewed.alignment, plain.alignment)
+    assert search.word_arcs(5)[0].tolist() == arcs.tolist()
+
+
+def test_a_preview_widens_the_beam_only_before_trouble():
+    leading_costs = np.cumsum([2, 2, 2, 2, 9, 2, 2])
+    beams = Preview(5, 8, usual_unit_cost=4, slope=1).beams(leading_costs, np.zeros(7), np.full(7, np.inf))
+    assert beams.tolist() == [8, 9, 11, 13, 8, 8, 8]
 
 
 def test_a_search_can_begin_in_the_middle_of_a_sentence():

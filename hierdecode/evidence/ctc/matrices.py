@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from hierdecode.evidence.ctc._frames import to_relative_logs
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import read_text, reading
 
@@ -73,42 +74,33 @@ def unbatched(batch: Any, lengths: Any = None) -> list[np.ndarray]:
 def probabilities(matrix: np.ndarray, blank: int, first_frame: int = 0) -> np.ndarray:
     """From probabilities, logits, or logs: natural, negated or to base 10. A frame of zeros is padding."""
     with np.errstate(over="ignore"):
-        values = matrix.astype(np.float32)
-    if (scale := _log_scale(values)) != 1:
-        values *= scale
-    highest = row_maxima(values)[0][:, None]
-    if not np.isfinite(highest).all():
-        frame = first_frame + int(np.isfinite(highest).argmin())
-        raise HierdecodeError("holds NaN or infinite values; check the recogniser's output", place=f"frame {frame}")
-    chances = values - highest
+        chances = matrix.astype(np.float32, order="C")
+    if (scale := _log_scale(chances)) != 1:
+        chances *= scale
+    if (frame := to_relative_logs(chances, blank, 1 + _ROUNDING)) >= 0:
+        problem = "holds NaN or infinite values; check the recogniser's output"
+        raise HierdecodeError(problem, place=f"frame {first_frame + frame}")
     np.exp(chances, out=chances)
-    if len(
-        maybe_plain := np.flatnonzero((highest[:, 0] <= 1 + _ROUNDING) & (values[:, 0] >= 0) & (values[:, -1] >= 0))
-    ):
-        rows = values[maybe_plain]
-        rows[~rows.any(axis=1), blank] = 1
-        plain = rows.min(axis=1) >= 0  # whatever their sum: as logits they would say next to nothing
-        chances[maybe_plain[plain]] = rows[plain]
     chances /= np.einsum("ij->i", chances)[:, None]  # on short rows, several times as fast as `sum`
     return chances
-
-
-def row_maxima(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Their values and columns. On short rows, `argmax` is several times as fast as `max`."""
-    columns = matrix.argmax(axis=1)
-    return matrix[np.arange(len(matrix)), columns], columns
 
 
 def _log_scale(values: np.ndarray) -> float:
     """What makes natural logs of them, if they are negated or to base 10."""
     rows = values[:_TELLING_FRAMES]
+    if rows.size and rows.min() < -_ROUNDING and (rows.max() > _ROUNDING or _sum_to_one(rows)):
+        return 1  # logits or natural logs, as nearly all are
     rows = rows[rows.any(axis=1)]
     if not rows.size or rows.shape[1] < 3:
         return 1
     if _are_logs(-rows):
         return -1
-    are_natural = not rows.max() <= _ROUNDING or abs(np.exp(rows).sum(axis=1) - 1).max() <= _ROUNDING
+    are_natural = not rows.max() <= _ROUNDING or _sum_to_one(rows)
     return math.log(10) if not are_natural and _are_logs(rows * math.log(10)) else 1
+
+
+def _sum_to_one(logs: np.ndarray) -> bool:
+    return bool(abs(np.einsum("ij->i", np.exp(logs)) - 1).max() <= _ROUNDING)
 
 
 def _are_logs(logs: np.ndarray) -> bool:

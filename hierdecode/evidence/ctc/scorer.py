@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from hierdecode.evidence.ctc._frames import choose_steps
 from hierdecode.evidence.ctc.labels import Labels
-from hierdecode.evidence.ctc.matrices import as_matrix, probabilities, row_maxima
+from hierdecode.evidence.ctc.matrices import as_matrix, probabilities
 from hierdecode.evidence.ctc.topology import ctc_topology
 from hierdecode.evidence.ctc.transcription import Spoken, Transcriber
 from hierdecode.evidence.scorer import (
@@ -108,7 +109,7 @@ class CtcModel(Scorer):
             observations[:, -2] += _BLANK_COST * self._doublings
         if not self._is_binding:
             return observations
-        least = -row_maxima(-observations)[0][:, None]
+        least = np.take_along_axis(observations, observations.argmin(axis=1)[:, None], axis=1)  # quicker than `min`
         overrules = observations > np.where(least < -math.log(_SURE), 1, least + _HOPELESS_COST)
         return observations + overrules * np.float32(_OVERRULING_COST)
 
@@ -155,14 +156,11 @@ class PosteriorFeeder(Feeder):
         return [self._steps(*rest, is_last=True)]
 
     def _steps(self, first_frame: int, chances: np.ndarray, is_last: bool = False) -> Segment:
-        highest, best = row_maxima(chances)
+        merging = (self._labels.columns.blank, self._labels.are_pieces, self._sure_label)
+        frames, best, highest, self._sure_label = choose_steps(chances, _SURE, *merging)
         self._leads += np.bincount(best, minlength=len(self._leads))
         if is_last or first_frame >= _TELLING_FRAMES:
             self._labels.columns.check(self._leads)
-        is_sure = (highest > _SURE) & (self._labels.are_pieces or best == self._labels.columns.blank)
-        sure = np.concatenate([[self._sure_label], np.where(is_sure, best, -1)])
-        self._sure_label = sure[-1]
-        frames = np.flatnonzero(~is_sure | (sure[1:] != sure[:-1]))
         edges = (np.concatenate([frames, [len(best)]]) + first_frame) * self._model.step_time
         steps = Segment(self._model.observations(chances.take(frames, axis=0)), edges.round(6))
         return self._transcriber.add(steps, best[frames], highest[frames], is_last) if self._transcriber else steps

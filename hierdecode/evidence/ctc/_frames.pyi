@@ -1,0 +1,6 @@
+from numpy import ndarray
+
+def to_relative_logs(frames: ndarray, blank: int, most_probability: float) -> int: ...
+def choose_steps(
+    chances: ndarray, sure: float, blank: int, merges_labels: bool, last_sure: int
+) -> tuple[ndarray, ndarray, ndarray, int]: ...
