@@ -63,7 +63,8 @@ from .markov.trellis import Trellis as Trellis
 from .phones.notation import parse_phonemes as parse_phonemes
 from .phones.phone_set import PhoneSet as PhoneSet
 from .phones.phonemes import Phonemes as Phonemes
-from .search.search import Pruning as Pruning
+from .search.pruning import Preview as Preview
+from .search.pruning import Pruning as Pruning
 from .search.search import Statistics as Statistics
 from .search.topology import Topology as Topology
 from .search.topology import TopologyBuilder as TopologyBuilder

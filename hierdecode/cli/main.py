@@ -104,3 +104,5 @@ def main() -> None:
         sys.exit("Error: out of memory; use a smaller input, model or beam")
     except OSError as error:
         sys.exit(f"Error: {error.filename or 'output'}: {error.strerror}; check the path, its rights and free space")
+    finally:
+        gc.freeze()  # spares the collection at exit

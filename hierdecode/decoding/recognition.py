@@ -63,7 +63,7 @@ class Recogniser:
         if beam is not None:
             return cls(graphs, scorer, boosted, may_guess, weights, tuned.pruning.widened(beam / tuned.pruning.beam))
         scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)
-        pruning = replace(tuned.pruning, beam=tuned.pruning.beam * scale, word_beam=tuned.pruning.word_beam * scale)
+        pruning = tuned.pruning.rescaled(scale)
         if isinstance(models.language, LanguageModel) and models.language.order < 3:
             pruning = pruning.widened(_BIGRAM_BEAM)
         return cls(graphs, scorer, boosted, may_guess, weights, pruning)

@@ -97,7 +97,8 @@ class WordGraph:
     def variant(self, row: int) -> Variant:
         table, patterns = self.table, self.graph.end_columns
         text, pattern = table.words[table.word_ids.item(row)], 0 if patterns is None else patterns.item(row)
-        return Variant(units_of(table, row), text, *self.graph.pronunciations.item(row), pattern, row)
+        word, cost, unlisted_cost = self.graph.pronunciations.item(row)
+        return Variant(units_of(table, row), text, word, cost, unlisted_cost, pattern, row)
 
     def variants_of(self, word: str) -> list[Variant]:
         if (at := self.table.words.id_of(word)) < 0:

@@ -37,7 +37,7 @@ cdef struct LookaheadCosts:  # what the coming steps will charge, beyond their b
 
 cdef struct GreedyStep:  # a step as the evidence alone would read it
     float cost
-    float margin  # by which beginning a unit there beats staying; 0 if it does not
+    float units  # the chance that a unit begins there
 
 
 @cython.final

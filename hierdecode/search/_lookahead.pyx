@@ -4,6 +4,7 @@ With it the search prunes a token before it makes it. It never changes a score.
 """
 
 cimport cython
+from libc.math cimport expf
 from libc.string cimport memset
 
 from hierdecode.search._bits cimport address, bit
@@ -74,7 +75,7 @@ cdef class AcousticLookahead:
         self.foreseen.resize(max(steps, 1))
         self.greedy.resize(max(steps, 1))
         memset(&self.foreseen.back(), 0, sizeof(LookaheadCosts))
-        self.greedy[0] = GreedyStep(cost=0, margin=0)
+        self.greedy[0] = GreedyStep(cost=0, units=0)
         memset(of_group, 0, sizeof(of_group))
         for step in range(steps - 2, -1, -1):
             row = rows + <size_t>step * columns
@@ -110,7 +111,7 @@ cdef class AcousticLookahead:
         for at in range(self.overall.deletion_count):
             arc = &self.overall.deletions[at]
             of_group[arc.unit >> shift] = min(of_group[arc.unit >> shift], arc.cost + deletion_cost(arc.column, row))
-        return GreedyStep(cost=best, margin=min(pause, wait) - best)
+        return GreedyStep(cost=best, units=1 - expf(best - min(pause, wait)))
 
     cdef void grade(self, const float* of_group, LookaheadCosts* costs) noexcept nogil:
         """Sort the groups into a few levels, so that a whole mask of them is priced at once."""

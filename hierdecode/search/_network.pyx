@@ -16,13 +16,12 @@ from hierdecode.search._cache cimport CELL_BYTES
 from hierdecode.search._graph cimport WORD_END, TreeNode
 from hierdecode.search._successors cimport Successor, bound, layer_of
 
-import os
 import numpy as np
 
 from hierdecode.search.topology import group_shift
 
-cdef int COMMON_ARCS = int(os.environ.get("CA", 100))  # a history with so many is met often, and is slow to compose
-cdef int TEMPORARY_SHARE = int(os.environ.get("TS", 8))  # of the cache, one part in so many
+cdef int COMMON_ARCS = 200  # a history with so many is met often, and is slow to compose
+cdef int TEMPORARY_SHARE = 16  # of the cache, one part in so many
 cdef int MOST_BYTES_PER_PRONUNCIATION = 4096  # of the cache, so that a small graph gets a small one
 cdef int SUCCESSORS_PER_CELL = CELL_BYTES // sizeof(Successor), ENDINGS_PER_CELL = CELL_BYTES // sizeof(Ending)
 

@@ -12,29 +12,21 @@ from hierdecode.search._backpointers cimport Backpointers, FrameBackpointer, Siz
 from hierdecode.search._bits cimport NONE, address, bit, lowest_bit
 from hierdecode.search._graph cimport WORD_END, TreeNode
 from hierdecode.search._lookahead cimport (
-    NO_COLUMN, AcousticLookahead, EntryCosts, LookaheadCosts, affordable, deletion_cost, lookahead_cost,
+    NO_COLUMN, AcousticLookahead, EntryCosts, GreedyStep, LookaheadCosts, affordable, deletion_cost, lookahead_cost,
 )
 from hierdecode.search._network cimport (
     FIRST_LOOP_NODE, NOT_YET, ROOT, Ending, Expansion, Network, Node, Position, WordCosts,
 )
 from hierdecode.search._tokens cimport Token, Tokens
 
-import numpy as np
-
 cdef enum:
     TOKENS_BETWEEN_SIGNAL_CHECKS = 500_000
 
 cdef float UNLIMITED = 1e30  # unlike infinity, it keeps out what is impossible
 # Tuned for the fewest search errors with a given number of tokens.
-cdef float NEXT_WORD_COST = 1.5
-cdef float DELETION_MARGIN = 0.95  # of the beam
-cdef size_t PREVIEW_TOKENS = 45
-cdef long long WORK = 0
-def knobs(k):
-    global WORK, NEXT_WORD_COST, DELETION_MARGIN, PREVIEW_TOKENS
-    NEXT_WORD_COST, DELETION_MARGIN, PREVIEW_TOKENS = k
-    WORK = 0
-def work(): return WORK
+cdef float NEXT_WORD_COST = 1.0  # before the language model's weight and the word penalty
+cdef float DELETION_SHARE = 0.87  # of the beam
+cdef size_t PREVIEW_TOKENS = 30
 
 cdef struct State:  # topology.STATE
     uint64_t next_groups
@@ -51,6 +43,15 @@ cdef struct Arc:  # topology.ARC
 
 cdef struct Span:  # of arcs
     int first, end
+
+cdef struct Preview:  # pruning.Preview
+    float beam, least_beam, usual_unit_cost
+
+cdef struct Block:  # of costs
+    const float* rows
+    int steps
+    size_t columns
+    bint look_ahead
 
 cdef struct Progress:  # all that a preview must put back, beside the tokens and the backpointers
     int time
@@ -87,13 +88,13 @@ cdef class Viterbi:
     cdef bint has_deletions, may_guess, keeps_word_ends, keeps_frames
     cdef float widest_beam, word_beam_share
     cdef size_t max_tokens
+    cdef Preview preview  # its beam is 0 if there is none
 
-    cdef const float[:, ::1] rows
-    cdef bint looks_ahead, is_previewing
+    cdef bint is_previewing
     cdef const LookaheadCosts* foreseen  # for the tokens that have read the latest row
     cdef Progress now
     cdef vector[int] waiting
-    cdef vector[float] ranking, kept_row
+    cdef vector[float] beams, excess_costs, ranking, kept_row
     cdef vector[Token] set_aside  # during a preview
 
     def __init__(self, Network network):
@@ -116,8 +117,12 @@ cdef class Viterbi:
         self.overlay_end_columns = <const unsigned char*>address(overlay and overlay.graph.end_columns)
         self.widest_beam, self.max_tokens = min(beam, 1e9), pruning.max_tokens
         self.word_beam_share = min(word_beam, self.widest_beam) / self.widest_beam
-        self.lookahead.begin(topology, self.widest_beam, pruning.lookahead_weight, NEXT_WORD_COST * self.network.lm_weight)
-        self.foreseen, self.rows = &self.lookahead.foreseen.back(), None
+        next_word = max(NEXT_WORD_COST * self.network.lm_weight + self.network.word_penalty, 0)
+        self.lookahead.begin(topology, self.widest_beam, pruning.lookahead_weight, next_word)
+        self.foreseen, self.preview.beam = &self.lookahead.foreseen.back(), 0
+        if preview := pruning.useful_preview:
+            self.preview = Preview(beam=preview.beam, least_beam=preview.least_beam,
+                                   usual_unit_cost=preview.usual_unit_cost)
         self.may_guess = may_guess and self.network.loop_contexts
         self.keeps_word_ends, self.keeps_frames = keeps_word_ends, keeps_frames
         self.token_count = self.word_count = self.most_tokens = 0
@@ -146,63 +151,60 @@ cdef class Viterbi:
         self.successor_masks = <const uint64_t*>address(self.mask_array)
         self.has_deletions = len(topology.cheapest_arcs.overall.deletions) > 0
 
-    def load(self, const float[:, ::1] costs, bint look_ahead):
-        """The next block of steps."""
-        if self.topology is None or self.rows is not None or costs.shape[1] < self.columns:
-            raise ValueError("the search is not ready, or the costs have too few columns for the topology")
-        cdef const float* values = &costs[0, 0]
-        cdef int faults = 0
-        cdef Py_ssize_t at
-        with nogil:
-            for at in range(costs.shape[0] * costs.shape[1]):
-                faults |= not values[at] > <float>-1e20
-            self.lookahead.foresee(values, costs.shape[0] * look_ahead * (not faults), costs.shape[1])
-        self.foreseen = &self.lookahead.foreseen.back()  # all free, as the last block left it
-        if faults:
-            self.rows = None
-            raise ValueError("a cost is NaN or minus infinity")
-        self.rows, self.looks_ahead = costs, look_ahead
-
-    def preview(self, float beam):
-        """Search the block with this beam, and go back. For each step: the leader's cost, and its GreedyStep."""
-        if self.rows is None or not self.looks_ahead or not beam > 0:
-            raise ValueError("no block is loaded to look ahead in")
-        cdef double[:, ::1] found = np.empty((3, self.rows.shape[0]))
-        cdef Progress before = self.now
-        cdef Sizes sizes = self.backpointers.sizes()
-        cdef int at
-        with nogil:
-            self.set_aside, self.is_previewing = self.tokens.live, True
-            for at in range(self.rows.shape[0]):
-                self.step(at, beam)
-                found[0, at] = self.now.offset + self.now.best
-                found[1, at], found[2, at] = self.lookahead.greedy[at].cost, self.lookahead.greedy[at].margin
-            self.tokens.replace_live(self.set_aside)
-            self.set_aside.clear()
-            self.backpointers.truncate(sizes)
-            self.now, self.foreseen, self.is_previewing = before, &self.lookahead.foreseen.back(), False
-        return found.base
-
-    def advance(self, const double[::1] beams):
-        """Search the block, perhaps with a narrower beam for each step."""
-        if self.rows is None or (beams is not None and beams.shape[0] != self.rows.shape[0]):
-            raise ValueError("no block of so many steps is loaded")
+    def feed(self, const float[:, ::1] costs, bint look_ahead):
+        """Search a block of steps. With `look_ahead`, pruning uses the later ones."""
+        if self.topology is None or costs.shape[1] < self.columns:
+            raise ValueError("the search has not begun, or the costs have too few columns for the topology")
+        cdef Block block = Block(rows=&costs[0, 0], steps=costs.shape[0], columns=costs.shape[1], look_ahead=look_ahead)
         cdef long long checked = self.token_count
-        cdef bint is_narrowed = beams is not None
-        cdef int at
+        cdef int faults = 0, at
+        cdef size_t index
+        for index in range(block.steps * block.columns):
+            faults |= not block.rows[index] > <float>-1e20
+        if faults:
+            raise ValueError("a cost is NaN or minus infinity")
+        if not block.steps:
+            return
+        topology, self.topology = self.topology, None  # after an error, the search must begin again
         with nogil:
-            for at in range(self.rows.shape[0]):
-                self.step(at, beams[at] if is_narrowed and 0 < beams[at] < self.widest_beam else self.widest_beam)
+            self.lookahead.foresee(block.rows, block.steps * look_ahead, block.columns)
+            self.foreseen = &self.lookahead.foreseen.back()  # all free, as the last block left it
+            self.beams.assign(block.steps, self.widest_beam)
+            if look_ahead and self.preview.beam:
+                self.narrow_beams(block)
+            for at in range(block.steps):
+                self.step(block, at, self.beams[at])
                 if self.token_count > checked + TOKENS_BETWEEN_SIGNAL_CHECKS:
                     checked = self.token_count
                     with gil:
                         PyErr_CheckSignals()
-            if self.rows.shape[0]:
-                self.kept_row.assign(self.now.last_row, self.now.last_row + self.rows.shape[1])
-                self.now.last_row = self.kept_row.data()
-        self.rows = None
+            self.kept_row.assign(self.now.last_row, self.now.last_row + block.columns)
+            self.now.last_row = self.kept_row.data()
+        self.topology = topology
 
-    cdef int step(self, int row, float beam) except -1 nogil:
+    cdef int narrow_beams(self, const Block& block) except -1 nogil:
+        """Run the preview over the block, and go back. Each step's beam grows by the trouble that lies ahead of it."""
+        cdef Progress before = self.now
+        cdef Sizes sizes = self.backpointers.sizes()
+        cdef GreedyStep greedy
+        cdef float trouble = 0
+        cdef int at
+        self.set_aside, self.is_previewing = self.tokens.live, True
+        self.excess_costs.resize(block.steps)
+        for at in range(block.steps):
+            self.step(block, at, self.preview.beam)
+            greedy = self.lookahead.greedy[at]  # `best` is what the leader paid in this step
+            self.excess_costs[at] = self.now.best - greedy.cost - self.preview.usual_unit_cost * greedy.units
+        for at in range(block.steps - 1, -1, -1):
+            self.beams[at] = min(self.preview.least_beam + trouble, self.widest_beam)
+            trouble = max(trouble + self.excess_costs[at], 0)
+        self.tokens.replace_live(self.set_aside)
+        self.set_aside.clear()
+        self.backpointers.truncate(sizes)
+        self.now, self.foreseen, self.is_previewing = before, &self.lookahead.foreseen.back(), False
+        return 0
+
+    cdef int step(self, const Block& block, int row, float beam) except -1 nogil:
         cdef size_t at
         for at in range(self.tokens.live.size()):
             self.network.prefetch_far(self.tokens.live[at].node)
@@ -214,8 +216,8 @@ cdef class Viterbi:
             self.backpointers.collect(self.tokens.live)
         if self.network.is_full():
             self.empty_cache()
-        self.foreseen = &self.lookahead.foreseen[row * self.looks_ahead]
-        self.read(&self.rows[row, 0], beam)
+        self.foreseen = &self.lookahead.foreseen[row * block.look_ahead]
+        self.read(block.rows + row * block.columns, beam)
         return 0
 
     def finish(self):
@@ -223,8 +225,8 @@ cdef class Viterbi:
         cdef vector[Final] finals
         cdef Token token
         cdef double cost
-        if self.topology is None or self.rows is not None:
-            raise ValueError("the search has not begun, or was cut short")
+        if self.topology is None:
+            raise ValueError("the search has not begun")
         with nogil:
             self.delete_units(between_words=False)
             self.end_words(UNLIMITED)  # a sentence must end, even if it looks poor now
@@ -410,8 +412,6 @@ cdef class Viterbi:
         cdef uint64_t chosen, child_mask
         cdef int expansion = first, count, unit, at
         cdef float budget
-        global WORK
-        WORK += 1
         while True:
             level, budget = <const Expansion*>nodes + expansion, self.now.limit - token.forward_cost
             child_mask = level.child_mask
@@ -514,7 +514,7 @@ cdef class Viterbi:
             return 0
         cdef size_t at
         if not between_words:
-            self.now.limit -= (1 - DELETION_MARGIN) * self.now.margin
+            self.now.limit -= (1 - DELETION_SHARE) * self.now.margin
             self.lookahead.use_row(self.now.last_row, is_deleting=True)
         self.waiting.clear()
         for at in range(self.tokens.live.size()):

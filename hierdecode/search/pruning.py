@@ -1,11 +1,11 @@
 """How hard the search prunes. Beams and costs are in the units of the total score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
 BLIND_BEAM = 1.12  # widens the pruning enough to make up for feeding without look-ahead
-_WORTH_PREVIEWING = 1.6
+_WORTH_PREVIEWING = 1.8
 
 
 @dataclass(frozen=True)
@@ -18,14 +18,10 @@ class Preview:
     beam: float  # the quick search's
     least_beam: float  # the real one's
     usual_unit_cost: float  # what the words may cost for each phone or letter, before that counts as trouble
-    slope: float = 0.9  # how much the beam widens for each unit of cost beyond that
 
-    def beams(self, leading_costs: np.ndarray, greedy_costs: np.ndarray, unit_margins: np.ndarray) -> np.ndarray:
-        """For each step, from the cost of the quick search's leader, and from how the evidence alone would read it."""
-        usual = np.cumsum(greedy_costs - self.usual_unit_cost * np.expm1(-unit_margins), dtype=np.float64)
-        excess = leading_costs - usual
-        trouble_ahead = np.maximum.accumulate(excess[::-1])[::-1] - excess
-        return self.least_beam + self.slope * trouble_ahead
+    def __post_init__(self) -> None:
+        if not (self.beam > 0 and self.least_beam > 0 and self.usual_unit_cost >= 0):
+            raise ValueError("a preview's beams and cost must be positive")
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,7 @@ class Pruning:
     word_beam: float = np.inf  # for word ends, which are many and seldom win from behind
     max_tokens: int = 1_000_000
     lattice_beam: float = np.inf  # if the lattice should hold less than `word_beam` lets through
-    cache_bytes: int = 32 << 20  # of the network that is kept; it changes the speed, and no result
+    cache_bytes: int = 52 << 20  # of the network that is kept; it changes the speed, and no result
     preview: Preview | None = None
     lookahead_weight: float = 1.0  # of the acoustic look-ahead; above 1 where one error makes more likely
 
@@ -43,10 +39,15 @@ class Pruning:
         """It takes time too, which a narrow beam cannot win back."""
         return self.preview if self.preview and _WORTH_PREVIEWING * self.preview.beam < self.beam < np.inf else None
 
+    def rescaled(self, scale: float) -> "Pruning":
+        """For costs that are so many times as large."""
+        preview = self.preview and Preview(*(scale * cost for cost in astuple(self.preview)))
+        return replace(self, beam=self.beam * scale, word_beam=self.word_beam * scale, preview=preview)
+
     def widened(self, factor: float) -> "Pruning":
         tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
         beams = {name: getattr(self, name) * factor for name in ("beam", "word_beam", "lattice_beam")}
-        preview = self.preview and replace(self.preview, least_beam=self.preview.least_beam * factor)
+        preview = self.preview and replace(self.preview, least_beam=self.preview.least_beam * max(factor, 1))
         return replace(self, **beams, max_tokens=max(round(tokens), 20), preview=preview)
 
 

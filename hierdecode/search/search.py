@@ -63,7 +63,6 @@ class Search:
         """The graph's UNLISTED words are priced as `unknown_word`, and are impossible without one."""
         self.graph, self.weights, self._start = graph, weights, automaton.start
         self._viterbi = Viterbi(Network(graph, automaton, weights.lm_weight, weights.word_penalty, unknown_word))
-        self._pruning = Pruning()
         self._finals: list[tuple[float, int, int]] = []
 
     def run(self, topology: Topology, pruning: Pruning, cost_blocks: Iterable[np.ndarray], **options: Any) -> Outcome:
@@ -72,10 +71,8 @@ class Search:
 
     def read_all(self, cost_blocks: Iterable[np.ndarray]) -> Outcome:
         """Feed and finish. Pruning uses the later steps of each block, which is quicker than `feed`."""
-        viterbi, preview = self._viterbi, self._pruning.useful_preview
         for costs in cost_blocks:
-            viterbi.load(np.ascontiguousarray(costs, np.float32), look_ahead=True)
-            viterbi.advance(preview.beams(*viterbi.preview(preview.beam)) if preview else None)
+            self._viterbi.feed(np.ascontiguousarray(costs, np.float32), look_ahead=True)
         return self.finish()
 
     def begin(
@@ -89,7 +86,7 @@ class Search:
         may_guess: bool = True,
     ) -> None:
         """`history` is the word automaton's state, if not that of a sentence's start. `may_guess` opens the loop."""
-        history, self._pruning, self._finals = self._start if history is None else history, pruning, []
+        history, self._finals = self._start if history is None else history, []
         self._viterbi.begin(topology, overlay, pruning, history, may_guess, lattice, alignment)
 
     def feed(self, costs: np.ndarray) -> None:
@@ -97,8 +94,7 @@ class Search:
 
         The result does not depend on where the steps are cut into blocks.
         """
-        self._viterbi.load(np.ascontiguousarray(costs, np.float32), look_ahead=False)
-        self._viterbi.advance(None)
+        self._viterbi.feed(np.ascontiguousarray(costs, np.float32), look_ahead=False)
 
     def partial(self) -> tuple[list[Span], int]:
         """The best words so far, and how many of them no later evidence can change."""

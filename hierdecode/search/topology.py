@@ -128,7 +128,7 @@ class Topology:
     @cached_property
     def cheapest_arcs(self) -> CheapestArcs:
         chained = np.flatnonzero(self.chain_targets != NOT_CHAINED)
-        units = [_lowest(self._next_unit_mask(state)) for state in chained]
+        units = [_lowest(self._next_unit_mask(state)) for state in chained.tolist()]
         records = np.zeros(len(chained), ARC)
         records["target"], records["column"] = self.chain_targets[chained], NO_COLUMN
         links = Arcs(records, self.states["context"][chained], np.array(units, int))

@@ -12,7 +12,7 @@ from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import NO_STATE
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.search.forced import align
+from hierdecode.search.forced import align, graph_of
 from hierdecode.search.graph import PRONUNCIATION, Graph, UnitLoop, unit_ngram_costs
 from hierdecode.search.overlay import NEW, Overlay
 from hierdecode.search.pruning import Preview, Pruning
@@ -197,10 +197,21 @@ def test_a_preview_leaves_no_mark_but_the_beams(seed):
     assert search.word_arcs(5)[0].tolist() == arcs.tolist()
 
 
-def test_a_preview_widens_the_beam_only_before_trouble():
-    leading_costs = np.cumsum([2, 2, 2, 2, 9, 2, 2])
-    beams = Preview(5, 8, usual_unit_cost=4, slope=1).beams(leading_costs, np.zeros(7), np.full(7, np.inf))
-    assert beams.tolist() == [8, 9, 11, 13, 8, 8, 8]
+def test_a_preview_keeps_the_beam_wide_only_before_trouble():
+    """The word "0 0 0 1" trails "0" by 9 until its last unit, which no other word can read."""
+    end = 2
+    words = [[Pronunciation((0,), 0)], [Pronunciation((0, 0, 0, 1), 9)]]
+    graph, _ = graph_of(words, 2, None)
+    search = Search(graph, ArcTable.from_arcs([[(word, 0.0, 0) for word in range(3)]], end, 3), Weights())
+    easy, hard = (30 * (1 - np.eye(3)[heard]) for heard in ([0] * 20, [0] * 19 + [1]))
+    narrow, wide, previewed = Pruning(5), Pruning(20), Pruning(20, preview=Preview(5, 5, usual_unit_cost=1))
+
+    def outcomes(costs):
+        return [search.run(two_phone_topology(), pruning, [costs]) for pruning in (narrow, wide, previewed)]
+
+    assert [outcome.cost for outcome in outcomes(hard)] == pytest.approx([30, 9, 9])
+    few, many, chosen = (outcome.statistics.tokens for outcome in outcomes(easy))
+    assert 2 * few == chosen < many  # the preview's own tokens count too
 
 
 def test_a_search_can_begin_in_the_middle_of_a_sentence():

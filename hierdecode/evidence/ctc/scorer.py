@@ -27,23 +27,24 @@ from hierdecode.evidence.scorer import (
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.weights import Weights
-from hierdecode.search.pruning import Pruning
+from hierdecode.search.pruning import Preview, Pruning
 from hierdecode.search.topology import Topology
 
 FRAME_SECONDS = 0.02
 
 # Tuned at FRAME_SECONDS on benchmarks/ctc.py's tuning halves.
-_PHONE_DEFAULTS = Defaults(Weights(1.4, 2.5), Pruning(18, 14, 400), guess_cost=0.0, mismatch_cost=1.5)
+_PHONE_PRUNING = Pruning(20, 15, 400, preview=Preview(7.5, 9, 4.8))
+_PHONE_DEFAULTS = Defaults(Weights(1.4, 2.5), _PHONE_PRUNING, guess_cost=0.0, mismatch_cost=1.5)
 _LETTER_DEFAULTS = Defaults(
-    Weights(0.65, 0.0),
+    Weights(0.75, 0.3),
     Pruning(12, 10, 300),
-    guess_cost=4.0,
+    guess_cost=5.0,
     alignment=AlignmentDefaults(poor_fit=1.0),
     mismatch_cost=3.0,
     posterior_scale=0.35,
     guess_limits=(7.0, 2.5),
 )
-_PIECE_DEFAULTS = replace(_LETTER_DEFAULTS, weights=Weights(0.5, -1.0))
+_PIECE_DEFAULTS = replace(_LETTER_DEFAULTS, weights=Weights(0.5, -1.0), guess_cost=4.0)
 # For each doubling of a frame of phones, up to two. It repeats a phone's evidence less often, so the weights shrink.
 # It also loses phones, to the blank or altogether. Letters and pieces take one frame or so at any rate.
 _WEIGHT_FACTOR, _BLANK_COST, _DELETION_COST = 0.75, 1.4, 10.0  # the last is divided by the doublings
@@ -52,8 +53,8 @@ _PHONE_BREAK_COST, _LETTER_BREAK_COST = 4.0, 8.0  # of a break inside a word, or
 _SURE = 0.998  # a run of such blanks, or of one such word piece, is one step
 # Where unknown words can be spelt, the rivals of a sure label, and any label so far behind the best, cost more than a
 # language model can offer. That leaves few paths, and the beam can keep a guess alive beside the longest known word.
-_HOPELESS_COST, _OVERRULING_COST = 9.0, 60.0
-_BINDING_PRUNING = Pruning(45, 30, 60, lattice_beam=10)
+_HOPELESS_COST, _OVERRULING_COST = 8.0, 60.0
+_BINDING_PRUNING = Pruning(56, 37, 60, lattice_beam=10, preview=Preview(7, 12, 2))
 
 _LEAST_CHANCE = 1e-12
 _MOST_MIXED_LABELS = 500
@@ -168,5 +169,4 @@ class PosteriorFeeder(Feeder):
 
 def _scaled(tuned: Defaults, scale: float) -> Defaults:
     weights = Weights(round(tuned.weights.lm_weight * scale, 2), round(tuned.weights.word_penalty * scale, 2))
-    pruning = replace(tuned.pruning, beam=tuned.pruning.beam * scale, word_beam=tuned.pruning.word_beam * scale)
-    return replace(tuned, weights=weights, pruning=pruning)
+    return replace(tuned, weights=weights, pruning=tuned.pruning.rescaled(scale))

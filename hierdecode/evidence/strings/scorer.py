@@ -27,7 +27,8 @@ IS_BREAK, IS_ABSENT, _IS_STUTTER, _STRESS_HISTORY = range(-4, 0)
 
 # Tuned on the even lines of two recognisers' output, and on clean and corrupted everyday sentences.
 _ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, least_pause=0, long_gap=50, poor_fit=1.9)
-_PRUNING = Pruning(15, 11.5, 400, preview=Preview(7, 8.6, 3.4), lookahead_weight=1.7)
+_PRUNING = Pruning(15.3, 11.5, 500, preview=Preview(6, 8.8, 3.6), lookahead_weight=1.45)
+_PRUNING_WITH_BREAKS = Pruning(14.6, 11.5, 500, preview=Preview(6, 8, 3.45), lookahead_weight=1.6)
 _DEFAULTS = Defaults(Weights(1.1, 0.6), _PRUNING, 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
 _PLAIN = EditCosts(
     first_error=2.0, any_error=2.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
@@ -73,8 +74,7 @@ class EditModel(Scorer):
         """`notation` is for the chunks of a stream."""
         self.phone_set, self.hears_stress, self.notation = line.phone_set, line.has_stress, notation
         self.time_unit = "seconds" if line.has_times else "symbols"
-        pruning = _EXACT_PRUNING if exact else _STRESS_PRUNING if line.has_stress else _DEFAULTS.pruning
-        self.defaults = replace(_DEFAULTS, pruning=pruning)
+        self.defaults = replace(_DEFAULTS, pruning=_tuned_pruning(line, exact))
         if exact:
             confusions = replace(Confusions.typical(_EXACT_ERROR_RATE, line.phone_set), burstiness=(1.0, 1.0, 1.0))
         rate = _STRESS_ERROR_RATE if line.has_stress else USUAL_ERROR_RATE
@@ -161,6 +161,12 @@ class PhonemeFeeder(Feeder):
 
     def finish(self) -> Iterable[Segment]:
         return []
+
+
+def _tuned_pruning(line: LineKind, exact: bool) -> Pruning:
+    if exact or line.has_stress:
+        return _EXACT_PRUNING if exact else _STRESS_PRUNING
+    return _PRUNING_WITH_BREAKS if line.break_probability > 0.5 else _PRUNING
 
 
 def _tuned_costs(line: LineKind, exact: bool) -> EditCosts:
