@@ -270,8 +270,7 @@ class Decoder:
     def _new_recogniser(self, scorer: Scorer, boosts: Boosts, guess: bool) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)
         boosts = (self.spotter.boosts if self.spotter else ()) + boosts
-        recogniser = Recogniser.of(self.graphs, scorer, boosts, guess, weights, self.beam)
-        recogniser = replace(recogniser, threshold=self.threshold)
+        recogniser = Recogniser.of(self.graphs, scorer, boosts, guess, weights, self.beam, self.threshold)
         if self._rescores and self.beam is None:
             widening = max(self.second_pass.widening if self.second_pass else 1, _WIDENING if self._approximated else 1)
             return replace(recogniser, pruning=recogniser.pruning.widened(widening))

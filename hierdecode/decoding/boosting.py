@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -53,7 +54,7 @@ class BoostedWords:
         weights: dict[Phrase, float] = defaultdict(float)
         for phrase, weight in boosts:
             weights[tuple(map(ids.__getitem__, phrase))] += weight
-        automaton, anticipation = phrase_automaton(weights, len(ids))
+        automaton, anticipation = phrase_automaton(tuple(weights.items()), len(ids))
         records = np.array([(each.word, each.cost, each.unlisted_cost) for each in variants], PRONUNCIATION)
         replaces = np.array([variant.row for variant in variants], np.int32)
         overlay = Overlay(automaton, len(ids), graph, records, replaces, anticipation)
@@ -66,11 +67,13 @@ class BoostedWords:
         return self.overlay.automaton.sentence_cost(self.ids.get(word, self.overlay.other_word) for word in words)
 
 
-def phrase_automaton(weights: Mapping[Phrase, float], word_count: int) -> tuple[ArcTable, np.ndarray]:
+@lru_cache(16)  # other words with the same weights have the same one
+def phrase_automaton(weighted: tuple[tuple[Phrase, float], ...], word_count: int) -> tuple[ArcTable, np.ndarray]:
     """With each state's anticipation. A state is a beginning of some phrase; it backs off to its longest such ending.
 
     Word `word_count` stands for any other word, and the next ends the sentence.
     """
+    weights = dict(weighted)
     advances: dict[Phrase, float] = {(): 0.0}
     following: dict[Phrase, set[int]] = defaultdict(set, {(): set(range(word_count + 2))})
     for phrase, weight in weights.items():

@@ -15,7 +15,7 @@ from hierdecode.decoding.results import DecodedLattice, DecodedWord, Known, Resu
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.words import WordReader
-from hierdecode.evidence.scorer import Evidence, Scorer, Segment
+from hierdecode.evidence.scorer import Defaults, Evidence, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
@@ -46,11 +46,18 @@ class Recogniser:
     may_guess: bool
     weights: Weights
     pruning: Pruning
-    threshold: float = THRESHOLD  # the least confidence of a grammar's sentence
+    threshold: float  # the least confidence of a grammar's sentence
 
     @classmethod
     def of(
-        cls, graphs: WordGraphs, scorer: Scorer, boosts: Boosts, may_guess: bool, weights: Weights, beam: float | None
+        cls,
+        graphs: WordGraphs,
+        scorer: Scorer,
+        boosts: Boosts,
+        may_guess: bool,
+        weights: Weights,
+        beam: float | None,
+        threshold: float,
     ) -> "Recogniser":
         models, words, boosted = graphs.models, graphs.of(scorer), None
         if boosts:
@@ -59,14 +66,9 @@ class Recogniser:
             boosted = BoostedWords.of(boosts, words, models.units(scorer))
         if may_guess and words.graph.loop and not (boosted and boosted.strongest > _MILD_BOOST):
             scorer = scorer.with_guesses
-        tuned = scorer.defaults
-        if beam is not None:
-            return cls(graphs, scorer, boosted, may_guess, weights, tuned.pruning.widened(beam / tuned.pruning.beam))
-        scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)
-        pruning = tuned.pruning.rescaled(scale)
-        if isinstance(models.language, LanguageModel) and models.language.order < 3:
-            pruning = pruning.widened(_BIGRAM_BEAM)
-        return cls(graphs, scorer, boosted, may_guess, weights, pruning)
+        return cls(
+            graphs, scorer, boosted, may_guess, weights, _pruning(scorer.defaults, models, weights, beam), threshold
+        )
 
     @property
     def models(self) -> Models:
@@ -184,3 +186,13 @@ class Recogniser:
         units = max(sum(len(word.phones) for word in words), fewest) - unpaid
         log_odds = units * tuned.mismatch_cost + (acoustic + free.cost) / tuned.weights.lm_weight
         return (1 + math.tanh(tuned.posterior_scale * log_odds / 2)) / 2
+
+
+def _pruning(tuned: Defaults, models: Models, weights: Weights, beam: float | None) -> Pruning:
+    if beam is not None:
+        return tuned.pruning.widened(beam / tuned.pruning.beam)
+    scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)
+    pruning = tuned.pruning if scale == 1 else tuned.pruning.rescaled(scale)
+    if isinstance(models.language, LanguageModel) and models.language.order < 3:
+        return pruning.widened(_BIGRAM_BEAM)
+    return pruning

@@ -30,7 +30,7 @@ def is_valid(const unsigned char[::1] blob, const int[::1] offsets):
     return True
 
 
-def first_not_below(const unsigned char[::1] blob, const int[::1] offsets, bytes key):
+cpdef Py_ssize_t first_not_below(const unsigned char[::1] blob, const int[::1] offsets, bytes key):
     cdef Py_ssize_t low = 0, high = offsets.shape[0] - 1, middle
     while low < high:
         middle = (low + high) // 2
@@ -39,6 +39,14 @@ def first_not_below(const unsigned char[::1] blob, const int[::1] offsets, bytes
         else:
             high = middle
     return low
+
+
+def find(const unsigned char[::1] blob, const int[::1] offsets, bytes key):
+    cdef Py_ssize_t word = first_not_below(blob, offsets, key)
+    if word < offsets.shape[0] - 1:
+        if not compare(&blob[offsets[word]], size_of(&offsets[0], word), <const char*>key, len(key)):
+            return word
+    return -1
 
 
 def match(

@@ -6,7 +6,7 @@ import numpy as np
 def offsets_of(lengths: np.ndarray | list[int]) -> np.ndarray:
     """int32: where each row starts, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int32)
-    offsets[1:] = np.cumsum(lengths)
+    offsets[1:] = np.asarray(lengths).cumsum()
     return offsets
 
 

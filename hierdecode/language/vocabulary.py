@@ -65,8 +65,7 @@ class Vocabulary:
 
     def id_of(self, word: str) -> int:
         """-1 for a word that is absent."""
-        position = self._first_not_below(_encoded(word))
-        return position if position < len(self) and self[position] == word else -1
+        return _vocabulary.find(self.blob, self.offsets, _encoded(word))
 
     def ids_in(self, other: "Vocabulary") -> np.ndarray:
         """For each word here, its id in `other`, or -1."""

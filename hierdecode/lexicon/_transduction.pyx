@@ -2,7 +2,7 @@
 
 from libc.math cimport INFINITY
 from libc.stdint cimport uint64_t
-from libcpp.algorithm cimport sort
+from libcpp.algorithm cimport make_heap, pop_heap
 from libcpp.vector cimport vector
 
 from hierdecode.language._automaton cimport (
@@ -19,8 +19,8 @@ cdef struct Guess:
     uint64_t output  # a hash of all that it has written
 
 
-cdef bint cheaper(const Guess& first, const Guess& second) noexcept nogil:
-    return first.cost < second.cost
+cdef inline bint costlier(const Guess& first, const Guess& second) noexcept nogil:
+    return first.cost > second.cost
 
 
 cdef class Search:
@@ -55,10 +55,14 @@ cdef class Search:
         cdef size_t first = self.kept.size(), index
         cdef int rivals
         cdef Guess guess
-        sort(self.arrived[position].begin(), self.arrived[position].end(), cheaper)
-        for guess in self.arrived[position]:
-            if self.kept.size() - first == width or guess.cost > self.best[position] + self.beam:
+        cdef vector[Guess]* waiting = &self.arrived[position]
+        make_heap(waiting.begin(), waiting.end(), costlier)  # most are never needed, so they are not sorted
+        while not waiting.empty() and self.kept.size() - first < width:
+            guess = waiting.front()
+            if guess.cost > self.best[position] + self.beam:
                 break
+            pop_heap(waiting.begin(), waiting.end(), costlier)
+            waiting.pop_back()
             rivals = 0
             for index in range(first, self.kept.size()):
                 if self.kept[index].state == guess.state:
@@ -91,9 +95,10 @@ cdef class Search:
         if self.tried_by[graphone] == index:
             return
         self.tried_by[graphone] = index
-        guess.cost, guess.state = cost + arc_cost(&self.model, arc), arc_target(&self.model, state, arc)
+        guess.cost = cost + arc_cost(&self.model, arc)
         if not guess.cost < self.best[position] + self.beam:
             return
+        guess.state = arc_target(&self.model, state, arc)
         if position + 1 == <int>self.arrived.size():
             guess.cost += step(&self.model, guess.state, self.model.end_word, &last_state)
             guess.state = 0

@@ -6,18 +6,23 @@ from libcpp.vector cimport vector
 from hierdecode.language._automaton cimport UNLISTED
 from hierdecode.search._bits cimport address, bit
 
+import numpy as np
+
 
 cdef inline TreeNode new_node(int unit, int first, int end) noexcept:
     return TreeNode(successor_mask=0, unit=unit, first_child=0, children=0, first_pronunciation=first, end_own=first,
                     end_pronunciation=end)
 
 
-def grow_tree(const unsigned short[::1] spellings, const int[::1] offsets, int shift, room):
+def grow_tree(const unsigned short[::1] spellings, const int[::1] offsets, int units, int shift, room):
     """Fill `room` with nodes, and return their number."""
     cdef TreeNode* nodes = <TreeNode*>address(room)
     cdef TreeNode* node
     cdef vector[pair[int, int]] waiting  # node, depth
     cdef int count = 1, depth, row, unit, last_unit
+    for row in range(offsets.shape[0] - 1):
+        if not 0 <= offsets[row] < offsets[row + 1] <= spellings.shape[0]:
+            raise ValueError("a pronunciation is empty, or lies outside the spellings")
     nodes[0] = new_node(-1, 0, offsets.shape[0] - 1)
     waiting.push_back(pair[int, int](0, 0))
     while not waiting.empty():
@@ -26,8 +31,8 @@ def grow_tree(const unsigned short[::1] spellings, const int[::1] offsets, int s
         node.first_child, last_unit = count, -1
         for row in range(node.first_pronunciation, node.end_pronunciation):
             unit = spellings[offsets[row] + depth] if offsets[row] + depth < offsets[row + 1] else -1
-            if unit < last_unit:
-                raise ValueError("the spellings are not sorted")
+            if not last_unit <= unit < units:
+                raise ValueError("the spellings are not sorted, or have an unknown unit")
             if unit < 0:
                 node.successor_mask |= bit(WORD_END)
                 node.end_own = row + 1
@@ -43,21 +48,28 @@ def grow_tree(const unsigned short[::1] spellings, const int[::1] offsets, int s
     return count
 
 
-def index_by_word(records, int[::1] starts, room):
-    """A counting sort of pronunciations into `room`. `starts` comes as zeros, three more than the highest word."""
+def index_by_word(records, room):
+    """A counting sort of pronunciations into `room`. Returns where UNLISTED and each word start, and the last ends."""
     cdef const Pronunciation* pronunciations = <const Pronunciation*>address(records)
     cdef Variant* variants = <Variant*>address(room)
-    cdef int count = len(records), row, word
+    cdef int count = len(records), highest = UNLISTED, row, word
     cdef float cost
     for row in range(count):
+        if pronunciations[row].word < UNLISTED:
+            raise ValueError("a pronunciation has no word")
+        highest = max(highest, pronunciations[row].word)
+    array = np.zeros(<long long>highest - UNLISTED + 2, np.int32)
+    cdef int* starts = <int*>address(array)
+    for row in range(count):
         starts[pronunciations[row].word - UNLISTED] += 1
-    for word in range(1, starts.shape[0]):
+    for word in range(1, len(array)):
         starts[word] += starts[word - 1]
     for row in range(count - 1, -1, -1):
         word = pronunciations[row].word
         cost = pronunciations[row].cost + (pronunciations[row].unlisted_cost if word == UNLISTED else 0)
         starts[word - UNLISTED] -= 1
         variants[starts[word - UNLISTED]] = Variant(pronunciation=row, cost=cost)
+    return array
 
 
 def count_ngrams(const unsigned short[::1] spellings, const int[::1] offsets, float[:, ::1] counts):

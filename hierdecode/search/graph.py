@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from hierdecode.language.automaton import UNLISTED
 from hierdecode.search._graph import count_ngrams, grow_tree, index_by_word
 from hierdecode.search.topology import group_shift
 
@@ -67,27 +66,21 @@ class Graph:
         end_columns: np.ndarray | None = None,
     ) -> "Graph":
         """Pronunciation i is spelt `spellings[offsets[i]:offsets[i + 1]]`. They are sorted by spelling."""
-        if len(offsets) != len(pronunciations) + 1 or offsets[0] < 0 or offsets[-1] > len(spellings):
+        if pronunciations.dtype != PRONUNCIATION or pronunciations.shape != (len(offsets) - 1,):
             raise ValueError("the offsets do not fit the pronunciations")
-        if (offsets[1:] <= offsets[:-1]).any() or spellings.max(initial=0) >= units:
-            raise ValueError("a pronunciation is empty or has an unknown unit")
-        if pronunciations.dtype != PRONUNCIATION or pronunciations["word"].min(initial=0) < UNLISTED:
-            raise ValueError("a pronunciation has no word")
         if loop and (set(loop.unit_costs.shape) != {units + 1} or not loop.unit_costs.min() >= 0):
             raise ValueError("the loop's unit_costs do not fit the units")
         if end_columns is not None and (end_columns.dtype, end_columns.shape) != (np.uint8, pronunciations.shape):
             raise ValueError("the end columns do not fit the pronunciations")
         tree = np.empty(1 + len(spellings), TREE_NODE)  # pages never touched cost nothing
-        count = grow_tree(spellings.astype(np.uint16, copy=False), offsets, group_shift(units), tree)
+        count = grow_tree(spellings.astype(np.uint16, copy=False), offsets, units, group_shift(units), tree)
         return cls(tree[:count], pronunciations, units, loop, end_columns)
 
     @cached_property
     def variants_by_word(self) -> tuple[np.ndarray, np.ndarray]:
         """Where each word's VARIANT records start, and the records. Those of UNLISTED words come before word 0's."""
-        starts = np.zeros(self.pronunciations["word"].max(initial=UNLISTED) + 3, np.int32)
         variants = np.empty(len(self.pronunciations), VARIANT)
-        index_by_word(self.pronunciations, starts, variants)
-        return starts, variants
+        return index_by_word(self.pronunciations, variants), variants
 
     @cached_property
     def columns(self) -> int:

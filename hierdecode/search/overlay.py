@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.language.automaton import UNLISTED, WordAutomaton
+from hierdecode.language.automaton import WordAutomaton
 from hierdecode.search.graph import PRONUNCIATION, Graph
 
 NEW = -1
@@ -27,10 +27,9 @@ class Overlay:
     anticipation: np.ndarray  # float32, for each state: the part of a coming bonus that pruning counts on
 
     def __post_init__(self) -> None:
-        words, shape = self.graph.pronunciations["word"], self.graph.pronunciations.shape
+        shape = self.graph.pronunciations.shape
         if not (
             0 <= self.other_word < self.automaton.word_count
-            and UNLISTED < words.min(initial=0) <= words.max(initial=0) < self.automaton.word_count
             and (self.pronunciations.dtype, self.pronunciations.shape) == (PRONUNCIATION, shape)
             and (self.replaces.dtype, self.replaces.shape) == (np.int32, shape)
             and (self.anticipation.dtype, self.anticipation.shape) == (np.float32, (self.automaton.state_count,))

@@ -1,6 +1,7 @@
 """How hard the search prunes. Beams and costs are in the units of the total score."""
 
 from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -42,13 +43,15 @@ class Pruning:
     def rescaled(self, scale: float) -> "Pruning":
         """For costs that are so many times as large."""
         preview = self.preview and Preview(*(scale * cost for cost in astuple(self.preview)))
-        return replace(self, beam=self.beam * scale, word_beam=self.word_beam * scale, preview=preview)
+        return replace(self, **self._beams_times(scale), preview=preview)
 
     def widened(self, factor: float) -> "Pruning":
         tokens = min(self.max_tokens * min(factor, 100) ** 3, Pruning.max_tokens)
-        beams = {name: getattr(self, name) * factor for name in ("beam", "word_beam", "lattice_beam")}
         preview = self.preview and replace(self.preview, least_beam=self.preview.least_beam * max(factor, 1))
-        return replace(self, **beams, max_tokens=max(round(tokens), 20), preview=preview)
+        return replace(self, **self._beams_times(factor), max_tokens=max(round(tokens), 20), preview=preview)
+
+    def _beams_times(self, factor: float) -> dict[str, Any]:
+        return {name: getattr(self, name) * factor for name in ("beam", "word_beam", "lattice_beam")}
 
 
 EXACT = Pruning(max_tokens=5000)  # for one given sentence, which has fewer states

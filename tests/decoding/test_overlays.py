@@ -22,7 +22,8 @@ NIGHT = "DH AH N AY T W AA Z D AA R K"
 )
 def test_every_occurrence_of_every_phrase_gets_its_bonus(weights, said):
     parts = (tuple(said[first:end]) for end in range(len(said) + 1) for first in range(end))
-    assert phrase_automaton(weights, WORDS)[0].sentence_cost(said) == -sum(weights.get(part, 0) for part in parts)
+    automaton, _ = phrase_automaton(tuple(weights.items()), WORDS)
+    assert automaton.sentence_cost(said) == -sum(weights.get(part, 0) for part in parts)
 
 
 def test_new_boosts_build_only_their_own_words(decoder, monkeypatch):

@@ -33,7 +33,7 @@ from hierdecode.search.topology import Topology
 FRAME_SECONDS = 0.02
 
 # Tuned at FRAME_SECONDS on benchmarks/ctc.py's tuning halves.
-_PHONE_PRUNING = Pruning(20, 15, 400, preview=Preview(7.5, 9, 4.8))
+_PHONE_PRUNING = Pruning(20, 15, 400, preview=Preview(7.5, 11, 4.9))
 _PHONE_DEFAULTS = Defaults(Weights(1.4, 2.5), _PHONE_PRUNING, guess_cost=0.0, mismatch_cost=1.5)
 _LETTER_DEFAULTS = Defaults(
     Weights(0.75, 0.3),
@@ -169,4 +169,5 @@ class PosteriorFeeder(Feeder):
 
 def _scaled(tuned: Defaults, scale: float) -> Defaults:
     weights = Weights(round(tuned.weights.lm_weight * scale, 2), round(tuned.weights.word_penalty * scale, 2))
-    return replace(tuned, weights=weights, pruning=tuned.pruning.rescaled(scale))
+    pruning = tuned.pruning if scale == 1 else replace(tuned.pruning.rescaled(scale), preview=None)  # steps are few
+    return replace(tuned, weights=weights, pruning=pruning)

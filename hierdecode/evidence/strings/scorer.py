@@ -27,8 +27,8 @@ IS_BREAK, IS_ABSENT, _IS_STUTTER, _STRESS_HISTORY = range(-4, 0)
 
 # Tuned on the even lines of two recognisers' output, and on clean and corrupted everyday sentences.
 _ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, least_pause=0, long_gap=50, poor_fit=1.9)
-_PRUNING = Pruning(15.3, 11.5, 500, preview=Preview(6, 8.8, 3.6), lookahead_weight=1.45)
-_PRUNING_WITH_BREAKS = Pruning(14.6, 11.5, 500, preview=Preview(6, 8, 3.45), lookahead_weight=1.6)
+_PRUNING = Pruning(15.3, 11.5, 500, lattice_beam=9.5, preview=Preview(6, 8.8, 3.6), lookahead_weight=1.45)
+_PRUNING_WITH_BREAKS = Pruning(14.6, 11.5, 500, lattice_beam=9.5, preview=Preview(6, 8, 3.45), lookahead_weight=1.6)
 _DEFAULTS = Defaults(Weights(1.1, 0.6), _PRUNING, 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
 _PLAIN = EditCosts(
     first_error=2.0, any_error=2.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
