@@ -191,7 +191,9 @@ class Recogniser:
 def _pruning(tuned: Defaults, models: Models, weights: Weights, beam: float | None) -> Pruning:
     if beam is not None:
         return tuned.pruning.widened(beam / tuned.pruning.beam)
-    scale = max(1, weights.lm_weight / tuned.weights.lm_weight) * (_GRAMMAR_BEAM if models.is_grammar else 1)
+    scale = max(1, weights.lm_weight / tuned.weights.lm_weight)
+    if models.is_grammar:
+        return replace(tuned.pruning.rescaled(scale * _GRAMMAR_BEAM), preview=None)
     pruning = tuned.pruning if scale == 1 else tuned.pruning.rescaled(scale)
     if isinstance(models.language, LanguageModel) and models.language.order < 3:
         return pruning.widened(_BIGRAM_BEAM)

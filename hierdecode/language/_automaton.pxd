@@ -137,7 +137,8 @@ cdef inline float step(const Automaton* automaton, int state, int word, int* nex
     return INFINITY
 
 
-cdef inline float step_any(const Automaton* automaton, int state, int word, int unknown, int* next_state) noexcept nogil:
+cdef inline float step_any(const Automaton* automaton, int state, int word, int unknown,
+                           int* next_state) noexcept nogil:
     """`step`, where the word may be UNLISTED. No history has seen that one, so it backs off to `unknown`'s unigram."""
     cdef float cost = 0
     while word == UNLISTED and state > 0:

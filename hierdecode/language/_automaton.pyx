@@ -46,7 +46,8 @@ cdef class View:
         for state in range(automaton.state_count):
             shorter = backoff_state(automaton, state)
             faults |= _read(&automaton.first_arc, state) > _read(&automaton.first_arc, state + 1)
-            faults |= (shorter < NO_STATE) | (shorter >= state) | (not fabsf(backoff_cost(automaton, state)) < LARGEST_COST)
+            faults |= (shorter < NO_STATE) | (shorter >= state)
+            faults |= (not fabsf(backoff_cost(automaton, state)) < LARGEST_COST)
         return not faults
 
     def arcs_are_valid(self):
@@ -116,7 +117,8 @@ cdef class View:
         for state in range(automaton.state_count):
             arcs = arcs_of(automaton, state)
             first_arc[state], first_arc[state + 1] = arcs.first, arcs.end
-            backoff_states[state], backoff_costs[state] = backoff_state(automaton, state), backoff_cost(automaton, state)
+            backoff_states[state] = backoff_state(automaton, state)
+            backoff_costs[state] = backoff_cost(automaton, state)
             for arc in range(arcs.first, arcs.end):
                 words[arc], costs[arc] = arc_word(automaton, arc), arc_cost(automaton, arc)
                 targets[arc] = arc_target(automaton, state, arc)

@@ -6,8 +6,8 @@ from libcpp.algorithm cimport make_heap, pop_heap
 from libcpp.vector cimport vector
 
 from hierdecode.language._automaton cimport (
-    NO_ARC, NO_STATE, Arcs, Automaton, arc_cost, arc_target, arc_word, arcs_of, backoff_cost, backoff_state, find_arc, step,
-    view_of,
+    NO_ARC, NO_STATE, Arcs, Automaton, arc_cost, arc_target, arc_word, arcs_of, backoff_cost, backoff_state, find_arc,
+    step, view_of,
 )
 
 

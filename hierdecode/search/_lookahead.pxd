@@ -5,7 +5,6 @@ from libcpp.vector cimport vector
 
 cdef enum:
     NO_COLUMN = -1
-    MOST_CLASSES = 8  # cheapest_arcs.MOST_CLASSES
     ENTRY_LEVELS = 32
     LOOKAHEAD_LEVELS = 4
 
@@ -18,12 +17,7 @@ cdef struct Stay:  # cheapest_arcs.STAY
     float cost
     int is_repeat
 
-cdef struct WaysOn:  # cheapest_arcs.WaysOn
-    const UnitArc* entries
-    const UnitArc* deletions
-    int entry_count, deletion_count
-
-cdef struct EntryCosts:  # the least that it costs to enter each unit now, from one class of states
+cdef struct EntryCosts:  # the least that it costs to enter each unit now
     float* of_unit
     float lowest, levels_per_cost
     uint64_t groups_up_to[ENTRY_LEVELS]
@@ -43,38 +37,26 @@ cdef struct GreedyStep:  # a step as the evidence alone would read it
 @cython.final
 cdef class AcousticLookahead:
     cdef object cheapest_arcs
-    cdef WaysOn overall
-    cdef WaysOn classes[MOST_CLASSES]
+    cdef const UnitArc* entries
+    cdef const UnitArc* deletions
     cdef const Stay* waits
     cdef const Stay* pauses
-    cdef const unsigned char* class_of_state
-    cdef int class_count, wait_count, pause_count, unit_count, shift
+    cdef int entry_count, deletion_count, wait_count, pause_count, unit_count, shift
     cdef float joining_cost, next_word, weight
 
     cdef const float* row
     cdef bint is_deleting
-    cdef unsigned int priced_classes
-    cdef EntryCosts priced[MOST_CLASSES]
+    cdef EntryCosts entry_costs
     cdef vector[float] unit_costs
 
     cdef vector[LookaheadCosts] foreseen  # for each step, for a token that has read it
     cdef vector[GreedyStep] greedy  # for each step; the first's is unknown
 
     cdef int begin(self, topology, float beam, float weight, float next_word) except -1
-    cdef void price(self, int state_class) noexcept nogil
+    cdef void use_row(self, const float* row, bint is_deleting) noexcept nogil
     cdef int foresee(self, const float* rows, int steps, int columns) except -1 nogil
     cdef GreedyStep step_back(self, const float* row, const float* following, float* of_group) noexcept nogil
     cdef void grade(self, const float* of_group, LookaheadCosts* costs) noexcept nogil
-
-    cdef inline void use_row(self, const float* row, bint is_deleting) noexcept nogil:
-        """The row that entries read, or that deletions look back at; NULL before the first."""
-        self.row, self.is_deleting, self.priced_classes = row, is_deleting, 0
-
-    cdef inline const EntryCosts* entry_costs(self, int state) noexcept nogil:
-        cdef int state_class = self.class_of_state[state]
-        if not self.priced_classes >> state_class & 1:
-            self.price(state_class)
-        return &self.priced[state_class]
 
 
 cdef inline float deletion_cost(int column, const float* row) noexcept nogil:

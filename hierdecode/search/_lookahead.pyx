@@ -21,37 +21,32 @@ cdef float[LOOKAHEAD_LEVELS] LEVEL_BOUNDS = [0.7, 2.2, 4, 7]
 @cython.final
 cdef class AcousticLookahead:
     cdef int begin(self, topology, float beam, float weight, float next_word) except -1:
-        cdef int at
         arcs = topology.cheapest_arcs
         if arcs is not self.cheapest_arcs:
-            self.cheapest_arcs, self.class_count, self.joining_cost = arcs, len(arcs.classes), arcs.joining_cost
-            self.overall, self.class_of_state = ways_on(arcs.overall), <const unsigned char*>address(arcs.class_of_state)
+            self.cheapest_arcs, self.joining_cost = arcs, arcs.joining_cost
+            self.entries, self.entry_count = <const UnitArc*>address(arcs.entries), len(arcs.entries)
+            self.deletions, self.deletion_count = <const UnitArc*>address(arcs.deletions), len(arcs.deletions)
             self.waits, self.wait_count = <const Stay*>address(arcs.waits), len(arcs.waits)
             self.pauses, self.pause_count = <const Stay*>address(arcs.pauses), len(arcs.pauses)
             self.unit_count, self.shift = topology.units, topology.group_shift
-            self.unit_costs.resize(self.class_count * self.unit_count)
-            for at in range(self.class_count):
-                self.classes[at] = ways_on(arcs.classes[at])
-                self.priced[at].of_unit = &self.unit_costs[at * self.unit_count]
-        for at in range(self.class_count):
-            self.priced[at].levels_per_cost = (ENTRY_LEVELS - 1) / beam
+            self.unit_costs.resize(self.unit_count)
+        self.entry_costs.of_unit, self.entry_costs.levels_per_cost = self.unit_costs.data(), (ENTRY_LEVELS - 1) / beam
         self.weight, self.next_word = weight, next_word
         return self.foresee(NULL, 0, 0)
 
-    cdef void price(self, int state_class) noexcept nogil:
-        cdef EntryCosts* costs = &self.priced[state_class]
-        cdef const WaysOn* own = &self.classes[state_class]
-        cdef const UnitArc* arc = own.deletions if self.is_deleting else own.entries
-        cdef const UnitArc* end = arc + (own.deletion_count if self.is_deleting else own.entry_count)
-        cdef const float* row = self.row
+    cdef void use_row(self, const float* row, bint is_deleting) noexcept nogil:
+        """Price the units by the row that entries read, or that deletions look back at: NULL before the first."""
+        cdef EntryCosts* costs = &self.entry_costs
+        cdef const UnitArc* arc = self.deletions if is_deleting else self.entries
+        cdef const UnitArc* end = arc + (self.deletion_count if is_deleting else self.entry_count)
         cdef float* of_unit = costs.of_unit
         cdef float lowest = UNLIMITED, levels_per_cost = costs.levels_per_cost, cost, level
         cdef int units = self.unit_count, shift = self.shift, unit, at
-        self.priced_classes |= 1 << state_class
+        self.row, self.is_deleting = row, is_deleting
         for unit in range(units):
             of_unit[unit] = UNLIMITED
         while arc < end:
-            cost = arc.cost + (deletion_cost(arc.column, row) if self.is_deleting else row[arc.column])
+            cost = arc.cost + (deletion_cost(arc.column, row) if is_deleting else row[arc.column])
             of_unit[arc.unit], lowest = min(of_unit[arc.unit], cost), min(lowest, cost)
             arc += 1
         costs.lowest = lowest
@@ -95,8 +90,8 @@ cdef class AcousticLookahead:
         cdef int shift = self.shift, at
         for at in range(GROUPS):
             entering[at] = UNLIMITED
-        for at in range(self.overall.entry_count):
-            arc = &self.overall.entries[at]
+        for at in range(self.entry_count):
+            arc = &self.entries[at]
             cost = arc.cost + following[arc.column]
             entering[arc.unit >> shift], best = min(entering[arc.unit >> shift], cost), min(best, cost)
         for at in range(self.pause_count):
@@ -108,8 +103,8 @@ cdef class AcousticLookahead:
         entering[WORD_END], best = min(best + self.joining_cost, pause), min(best, min(pause, wait))
         for at in range(GROUPS):
             of_group[at] = min(min(entering[at] - best, wait - best + of_group[at]), <float>HIGHEST_LOOKAHEAD)
-        for at in range(self.overall.deletion_count):
-            arc = &self.overall.deletions[at]
+        for at in range(self.deletion_count):
+            arc = &self.deletions[at]
             of_group[arc.unit >> shift] = min(of_group[arc.unit >> shift], arc.cost + deletion_cost(arc.column, row))
         return GreedyStep(cost=best, units=1 - expf(best - min(pause, wait)))
 
@@ -136,8 +131,3 @@ cdef class AcousticLookahead:
         costs.levels[LOOKAHEAD_LEVELS] = costliest
         costs.ending, costs.next_word = of_group[WORD_END] + self.next_word, self.next_word
         costs.weight = self.weight
-
-
-cdef WaysOn ways_on(arcs) except *:
-    return WaysOn(entries=<const UnitArc*>address(arcs.entries), entry_count=len(arcs.entries),
-                  deletions=<const UnitArc*>address(arcs.deletions), deletion_count=len(arcs.deletions))

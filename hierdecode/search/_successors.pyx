@@ -2,7 +2,9 @@
 
 cimport cython
 
-from hierdecode.language._automaton cimport UNLISTED, Arcs, arc_cost, arc_target, arc_word, arcs_of, prefetch, step, view_of
+from hierdecode.language._automaton cimport (
+    UNLISTED, Arcs, arc_cost, arc_target, arc_word, arcs_of, prefetch, step, view_of,
+)
 from hierdecode.search._bits cimport address
 
 cdef float LOWEST_COST = -8, COST_RANGE = 64  # of look-ahead, before the language model's weight

@@ -47,3 +47,11 @@ cdef class Tokens:
 cdef inline uint32_t hash_of(const Token& token) noexcept nogil:
     cdef uint64_t key = <uint64_t>(token.node + token.history) << 32 | token.state + (token.overlay_state << 12)
     return key * 0x9E3779B97F4A7C15ULL >> 36
+
+
+cdef inline int cheapest(const vector[Token]& tokens) noexcept nogil:
+    cdef int at, best = 0
+    for at in range(<int>tokens.size()):
+        if tokens[at].pruning_cost < tokens[best].pruning_cost:
+            best = at
+    return best

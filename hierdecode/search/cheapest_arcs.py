@@ -6,22 +6,15 @@ import numpy as np
 
 from hierdecode.phones.phone_set import MAX_UNITS
 
-MOST_CLASSES = 8
 UNIT_ARC = np.dtype([("unit", "<i4"), ("column", "<i4"), ("cost", "<f4")])
 STAY = np.dtype([("column", "<i4"), ("cost", "<f4"), ("is_repeat", "<i4")])  # a repeat's column also enters a unit
 
 
-class WaysOn(NamedTuple):
-    """UNIT_ARC records: of the arcs with one unit and one column, the cheapest."""
-
-    entries: np.ndarray
-    deletions: np.ndarray
-
-
 class CheapestArcs(NamedTuple):
-    overall: WaysOn
-    classes: list[WaysOn]  # of states whose contexts enter units at the same costs; one for all, if contexts are many
-    class_of_state: np.ndarray  # uint8
+    """Of the arcs with one unit and one column, the cheapest."""
+
+    entries: np.ndarray  # UNIT_ARC
+    deletions: np.ndarray  # UNIT_ARC
     waits: np.ndarray  # STAY: those inside a word
     pauses: np.ndarray  # STAY: those between words that would cost more, or be impossible, inside one
     joining_cost: float  # the least that it costs more to start a word with no pause after the last
@@ -50,27 +43,16 @@ def find_cheapest(
         arcs = _cheapest(stays, chosen)
         return _records(STAY, arcs["column"], arcs["cost"], enters_unit[arcs["column"]])
 
-    def ways_on(chosen: np.ndarray) -> WaysOn:
-        return WaysOn(_cheapest(entries, chosen[entries.sources]), _cheapest(deletions, chosen[deletions.sources]))
-
-    overall, class_of_context = ways_on(np.ones(contexts, bool)), np.zeros(contexts, np.uint8)
-    classes: dict[tuple[bytes, ...], tuple[int, WaysOn]] = {}
-    for context in range(contexts if contexts <= MOST_CLASSES else 0):
-        own = ways_on(np.arange(contexts) == context)
-        class_of_context[context], _ = classes.setdefault(tuple(arcs.tobytes() for arcs in own), (len(classes), own))
-
     waits, wait_costs = as_stays(in_word[stays.sources]), np.full(columns, np.inf)
     wait_costs[waits["column"]] = waits["cost"]
     pauses = as_stays(stays.records["cost"] < wait_costs[stays.records["column"]])
     context_costs = np.full(contexts, 1e6)
     np.minimum.at(context_costs, entries.sources, entries.records["cost"])
     joining = junctions["exit_cost"] + context_costs[junctions["context"]] - context_costs.min()
-    distinct, joining_cost = [own for _, own in classes.values()] or [overall], max(joining.min(initial=1e6), 0)
-    return CheapestArcs(overall, distinct, class_of_context[state_contexts], waits, pauses, joining_cost)
+    return CheapestArcs(_cheapest(entries), _cheapest(deletions), waits, pauses, max(joining.min(initial=1e6), 0))
 
 
-def _cheapest(arcs: Arcs, chosen: np.ndarray) -> np.ndarray:
-    """Of the chosen arcs with one unit and one column, the cheapest, as UNIT_ARC records."""
+def _cheapest(arcs: Arcs, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
     records, units = arcs.records[chosen], arcs.units[chosen]
     keys = records["column"].astype(np.int64) * MAX_UNITS + units
     order = np.lexsort((records["cost"], keys))

@@ -31,7 +31,7 @@ class Pruning:
     word_beam: float = np.inf  # for word ends, which are many and seldom win from behind
     max_tokens: int = 1_000_000
     lattice_beam: float = np.inf  # if the lattice should hold less than `word_beam` lets through
-    cache_bytes: int = 52 << 20  # of the network that is kept; it changes the speed, and no result
+    cache_bytes: int = 50 << 20  # of the network that is kept; it changes the speed, and no result
     preview: Preview | None = None
     lookahead_weight: float = 1.0  # of the acoustic look-ahead; above 1 where one error makes more likely
 

@@ -119,7 +119,7 @@ class Search:
             self._finals = [(viterbi.leader() or (0.0, 0, 0))[:3]]
         cost, last_word, last_frame = min(self._finals)
         words, alignment = self._words(last_word), viterbi.backpointers.frames_to(last_frame)
-        statistics = Statistics(viterbi.time, viterbi.token_count, viterbi.most_tokens, viterbi.word_count)
+        statistics = Statistics(*viterbi.statistics())
         history, (language, overlay), ending = viterbi.costs_to(last_word)
         end, overlay_end = ending if complete else (0, 0)
         return Outcome(cost, words, alignment, complete, statistics, history, language, end, overlay + overlay_end)
