@@ -141,6 +141,8 @@ cdef class TokenPassing:
             self.branch_out(leaving, self.network.root(True, token.overlay_state), state.next_groups)
             if step(&self.network.overlaid.automaton, token.overlay_state, self.network.other_word, &after) == INFINITY:
                 return 0
+        if not state.next_groups & self.affordable(leaving.forward_cost + self.foreseen.next_word):
+            return 0  # a root is slow to compose
         root = self.network.root(False, token.history)
         self.branch_out(leaving, root, state.next_groups)
         if not self.may_guess:
