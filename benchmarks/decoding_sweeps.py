@@ -39,8 +39,8 @@ BEAMS: dict[str, dict[str, list[Settings]]] = {
     "kaldi": {"phones": _beams(4, 8, 10, 13, 16)},
     "hierdecode": {
         "phones": _beams(6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20),
-        **dict.fromkeys(("bci", "phonemes", "breaks", "everyday"), _beams(6, 7, 8, 9, 10, 11, 12, 13.6)),
-        "letters": _beams(4, 6, 8, 16, 25, 45),
+        **dict.fromkeys(("bci", "phonemes", "breaks", "everyday"), _beams(6, 7, 8, 9, 10, 11, 12, 13, 15)),
+        "letters": _beams(4, 6, 8, 16, 25, 56),
     },
 }
 # What --tune finds.

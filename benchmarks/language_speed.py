@@ -1,4 +1,4 @@
-"""CPU seconds to open, mix and convert the shipped trigram."""
+"""CPU seconds to open, mix, convert and sample from the shipped trigram."""
 
 import statistics
 import tempfile
@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from measuring import SHARED
+from measuring import HIERDECODE, SHARED, run_timed
 
 from hierdecode.language.ngram.model import LanguageModel
 
@@ -28,6 +28,8 @@ def main() -> None:
         arpa = Path(folder) / "trigram.arpa"
         report("write as ARPA", lambda: trigram.save(arpa), 1)
         report("read that ARPA file", lambda: LanguageModel.load(arpa), 1)
+    runs = [run_timed(HIERDECODE, "generate", "--count", 200).cpu_seconds for _ in range(3)]
+    print(f"`generate --count 200`, whole process: {statistics.median(runs):.3f} s")
 
 
 if __name__ == "__main__":
