@@ -7,19 +7,16 @@ from itertools import count
 from typing import NamedTuple
 
 from hierdecode.lexicon.lexicon import Pronunciation
+from hierdecode.text.markers import ASIDE_WORDS, NOISE_MARK
 from hierdecode.text.normalise import ENGLISH, Token, spoken_tokens
 from hierdecode.text.readings import readings
 
 Pronounce = Callable[[str], tuple[Sequence[Pronunciation], bool]]  # a word's variants, and whether they are guesses
 
-_LONGEST_ASIDE = 8  # words; a longer one in brackets is ordinary speech
-_INSIDE = rf"(?:\s*[^\s\[\]<>{{}}()]+){{1,{_LONGEST_ASIDE}}}+\s*"
-# Brackets inside a word, as in "goin[g]", hold a part of it.
-_NOISE = rf"(?<!\w)(?:\[{_INSIDE}\]|\{{{_INSIDE}\}}|<(?!\s){_INSIDE}>|\+\+\w+\+\+|[♪♫]+)(?!\w)"
 _MARKUP = r"</?(?:[ibus]|em)>"
 _NAME = r"[^\W\d_][\w.'’#-]*"
-_LABEL = rf"(?m:^)[ \t>–—-]*{_NAME}(?: (?:{_NAME}|\d+)){{0,2}}(?: \({_INSIDE}\))? ?:(?!\S)"
-_ASIDE = rf"{_LABEL}|(?<!\S)\({_INSIDE}\)(?!\w)"
+_LABEL = rf"(?m:^)[ \t>–—-]*{_NAME}(?: (?:{_NAME}|\d+)){{0,2}}(?: \({ASIDE_WORDS}\))? ?:(?!\S)"
+_ASIDE = rf"{_LABEL}|(?<!\S)\({ASIDE_WORDS}\)(?!\w)"
 
 
 class Slot(NamedTuple):
@@ -74,7 +71,7 @@ def marked_tokens(lines: Sequence[str], language: str | None) -> Iterator[tuple[
     numbers, masked, marks = count(), [], []
     for line, text in enumerate(lines):
         plain = re.sub(_MARKUP, _blanked, text)
-        said = re.sub(_NOISE, _blanked, plain)
+        said = re.sub(NOISE_MARK, _blanked, plain)
         masked.append(said)
         asides: dict[int, int] = {}
         for aside in re.finditer(_ASIDE, plain):

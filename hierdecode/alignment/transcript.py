@@ -15,7 +15,8 @@ from hierdecode.io.files import read_text, source_name
 SUFFIXES = (".lab", ".txt", ".textgrid", ".srt", ".vtt")  # of a file beside its recording; the first found counts
 _LABELS = r"\d+ +\d+ +\S+\n\d+ +\d+ +\S+$"
 _TIER = r"(?is)(?:(.*) - )?(words?|phones?|goodness|doubts|notes)"  # as aligners name theirs
-_TIER_SIZE = r'"IntervalTier"[^"]*"(?:[^"]|"")*"(?:\D+[\d.]+(?:e[-+]?\d+)?){2}\D+(\d+)'
+_TIER_SIZE = r'"IntervalTier"[^"]*"(?:[^"]|"")*"(?:\D+[\d.]+(?:[eE][-+]?\d+)?){2}\D+(\d+)'
+_TEXT_OR_TIME = r'"(?:[^"]|"")*+"|(?<![^\s=])([-+][\d.]++(?:[eE][-+]?\d+)?|[\d.]++[eE][-+]?\d+)(?!\S)'
 _WORD_TIER_MARGIN = 0.5  # seconds
 
 
@@ -83,17 +84,22 @@ def _interval_tiers(text: str) -> list[tuple[str, list[tuple[float, float, str]]
     problem = HierdecodeError("the TextGrid is damaged or cut short; save it again from Praat")
     try:
         # praatio wants no empty lines but the header's own, and a line end after the last interval.
-        lines = [line for line in text.split("\n") if line.strip()]
+        lines = [line for line in re.sub(_TEXT_OR_TIME, _plain_time, text).split("\n") if line.strip()]
         grid: Any = parseTextgridStr("\n".join([*lines[:2], "", *lines[2:], ""]), includeEmptyIntervals=True)
         tiers = [
             (tier["name"], [(float(start), float(end), label) for start, end, label in tier["entries"]])
             for tier in grid["tiers"]
             if tier["class"] == "IntervalTier"
         ]
+        declared = sum(map(int, re.findall(_TIER_SIZE, text)))
     except (PraatioException, ValueError, LookupError):
         raise problem from None
     intervals = [interval for _, intervals in tiers for interval in intervals]
-    declared = sum(map(int, re.findall(_TIER_SIZE, text)))
-    if len(intervals) < declared or not all(start <= end for start, end, _ in intervals):
+    if len(intervals) < declared or not all(start <= end < math.inf for start, end, _ in intervals):
         raise problem
     return tiers
+
+
+def _plain_time(found: re.Match[str]) -> str:
+    """praatio reads no exponent, and drops a sign. Nothing is said before the recording starts."""
+    return f"{max(float(found[1]), 0):.9f}" if found[1] else found[0]

@@ -19,6 +19,8 @@ _VERSE_OR_TIME = r"[^:]*(?<![\w.-])\d+:\d+\W*"
 _SEVERAL_CELLS = r"\w[^\w,;\t]*(?:[;\t]|,(?!\d{3}))\W*\w"
 _SPHINX_THRESHOLD = r"\s*/\s*[-+]?[\d.]+(?:[eE][-+]?\d+)?\s*/\s*$"  # in the units of its own scores
 _TEXT_HEADING, _WEIGHT_HEADING = r"(?:(?:key)?word|(?:key ?)?phrase|term|hotword)s?", r"(?:weight|boost|score)s?"
+_COMMENT = r"\s*#(?!\d)"  # "#1 fan" is a phrase
+_SHERPA_EXTRAS = r"\s+(?:#[\d.]+|@\S+)(?=\s|$)"  # after word pieces: a threshold, and the text to show
 _LONGEST_LINE = 500
 
 WordsOf = Callable[[str], list[str]]  # text as a language model's words
@@ -53,7 +55,7 @@ def _read_file(path: Path, words_of: WordsOf) -> Iterable[tuple[tuple[str, ...],
     with located(source_name(path)):
         lines = _as_lines([line for line in enumerate(read_lines(path), 1) if is_filled(line[1])], is_spreadsheet(path))
     for number, line in lines:
-        if any(map(str.isalnum, line)) and not line.lstrip().startswith("#"):
+        if any(map(str.isalnum, line)) and not re.match(_COMMENT, line):
             with located(source_name(path), number):
                 if len(line) > _LONGEST_LINE:
                     raise HierdecodeError(f"over {_LONGEST_LINE} characters; give one word or phrase a line")
@@ -88,6 +90,8 @@ def _is_header(table: Table) -> bool:
 
 def _parse(entry: str) -> tuple[str, float]:
     entry = re.sub(_SPHINX_THRESHOLD, "", entry)
+    if "▁" in entry:  # word pieces, as sherpa-onnx takes them
+        entry = "".join(re.sub(_SHERPA_EXTRAS, "", entry).split()).replace("▁", " ").strip()
     if re.fullmatch(_VERSE_OR_TIME, entry):
         text = entry.strip()
         choice = f"write '{text}: {DEFAULT_BOOST:g}' for the words, or '{text.replace(':', ': ')}' for the weight"

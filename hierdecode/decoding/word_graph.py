@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from hierdecode.language.grammar.model import Grammar
 
 UNLISTED_SHARE_COST = 11.0  # one word's share of <unk>
+_LISTED_SHARE_COST = 4.0  # the share of all the words that a lexicon adds, if they are few
 RARE_WORD_COST = 16.0  # the most that a word costs which the user named and the language model lacks
 _ADDED_WORD_COST = 10.0  # an added word is at least this likely: one word in 22,000
 _LEAST_SHARED = 0.05
 _MOSTLY_LISTED = 0.7
+_GENERAL_VOCABULARY = 100_000  # the <unk> of so large a model already stands for rare words alone
 _FUNCTION_WORD_COST = 7.5  # a commoner word may lose its stress
 
 Described = tuple[dict[str, Any], float]  # the fields of a DecodedWord, and the cost of its pronunciation
@@ -127,8 +129,8 @@ class WordGraph:
         if shared < _LEAST_SHARED * min(len(ids), len(language.vocabulary) - 3):
             problem = f"the lexicon and the language model have {shared} words in common"
             raise SetupError(f"{problem}; use a pair with the same language and spelling")
-        shares[:] = UNLISTED_SHARE_COST
-        if english and shared < _MOSTLY_LISTED * len(ids):
+        shares[:] = min(UNLISTED_SHARE_COST, _LISTED_SHARE_COST + np.log(max(len(ids) - shared, 1)))
+        if english and len(language.vocabulary) < _GENERAL_VOCABULARY and shared < _MOSTLY_LISTED * len(ids):
             general = LanguageModel.load("bigram")
             general_ids = self.table.words.ids_in(general.vocabulary)
             self.guess_share = general.unigram_costs.item(general.unknown_word)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, needs_extra
 
@@ -28,3 +29,19 @@ def loading(name: str, kind: str) -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+def require_safetensors(repository: str) -> None:
+    """Inside `loading`. Left to itself, transformers asks an outside service to convert other weights."""
+    if not any(repository_file(repository, name) for name in ("model.safetensors", "model.safetensors.index.json")):
+        raise ValueError("it has no model.safetensors")
+
+
+def repository_file(repository: str, name: str) -> Path | None:
+    """A file of a folder, or of the hub, from which it is downloaded."""
+    from transformers.utils import cached_file
+
+    try:
+        return Path(cached_file(repository, name) or "")
+    except OSError:
+        return None

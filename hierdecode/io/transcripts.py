@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
@@ -24,6 +24,7 @@ from hierdecode.io.tables import (
 TRANSCRIPT_SUFFIXES = (".txt", ".lab")  # of a file that lies beside its recording
 NO_MATCH = "<no match>"  # printed where a grammar allows nothing like the evidence
 _QUANTITY = r"[$£€#(]?\d[\d.,:/]*(st|nd|rd|th|'?s|[ap]m|k|%|-[a-z-]{3,})?[.,:)]?"  # may well begin a sentence
+_TELLING_LINES = 200
 
 Row = tuple[int, str, str]  # line, id, text
 
@@ -91,32 +92,77 @@ def _shared_numbers(right: list[str], found: list[str]) -> set[str]:
     return first if len(first & second) > 3 and all(map(str.isdecimal, first | second)) else set()
 
 
+def read_without_ids(path: Path) -> Iterator[str]:
+    """The lines of any text, or the sentences of a file of transcripts. Plain text is read a part at a time."""
+    lines = read_lines(path)
+    opening = list(islice(lines, _TELLING_LINES))
+    with located(source_name(path)):
+        sample = _filled(opening)
+        if _is_json(sample) or _header(path, sample):
+            yield from (text for *_, text in _under_header(path, _filled([*opening, *lines])) or ())
+        elif _have_ids(path, sample):
+            if (rows := _rows_with_ids(path, _filled([*opening, *lines]), ())) is None:
+                raise HierdecodeError("the first lines have ids and some later one has none; give all or none an id")
+            yield from (text for *_, text in rows)
+        else:
+            yield from (re.sub(r"^[^\s\d]*\d\S*\t(?=.*\S)", "", line) for line in chain(opening, lines))
+
+
+def _have_ids(path: Path, lines: list[Line]) -> bool:
+    """Prose may have tabs and commas, so here only what looks like an id counts as one."""
+    try:
+        rows = _rows_with_ids(path, lines, ())
+    except HierdecodeError:
+        return False
+    return rows is not None and all(_looks_like_id(name) for _, name, _ in rows) and any(text for *_, text in rows)
+
+
 def _read(path: Path, lines: list[str], known_ids: Collection[str]) -> dict[str, str] | list[str]:
     """Sentences by id; or, from a file without ids, every line."""
     with located(source_name(path)):
-        lines = ["" if line.startswith("# ") else line for line in lines]
-        filled = [(number, line) for number, line in enumerate(lines, 1) if is_filled(line)]
-        if not filled:
+        if not (filled := _filled(lines)):
             return []
-        if filled[0][1].startswith('{"'):
-            return _json_lines(filled)
-        is_csv, escaped = format_suffix(path) == ".csv", is_spreadsheet(path)
-        if table := find_header(filled[:HEADER_WITHIN], lambda table: _is_header(table, is_csv), escaped):
-            ids = table.column(*ID_NAMES)
-            if (texts := table.column(*TEXT_NAMES, but=ids)) is None:
-                ids, texts = None, ids or 0
-            found = list(good_items(table.rows(filled, texts if len(table.names) == 1 else None), None))
-            if ids is None:
-                return [cells[texts] for _, cells in found]
-            return _distinct([(number, cells[ids], cells[texts]) for number, cells in found])
-        rows = _separated_rows(filled, known_ids, is_csv, escaped) or _spaced_rows(filled, known_ids)
-        if rows is not None:
+        if (rows := _under_header(path, filled)) is not None:
+            return _distinct(rows) if any(name for _, name, _ in rows) else [text for *_, text in rows]
+        if (rows := _rows_with_ids(path, filled, known_ids)) is not None:
             return _distinct(rows)
-        unquoted = Table("\t", escaped=escaped)
-        return [(unquoted.cells(line, 1)[0] if escaped else line.strip()) * is_filled(line) for line in lines]
+        unquoted, kept = Table("\t", escaped=is_spreadsheet(path)), dict(filled)
+        texts = (kept.get(number, "") for number in range(1, len(lines) + 1))
+        return [unquoted.cells(text, 1)[0] if unquoted.escaped else text.strip() for text in texts]
 
 
-def _json_lines(lines: list[Line]) -> dict[str, str] | list[str]:
+def _filled(lines: list[str]) -> list[Line]:
+    return [(number, line) for number, line in enumerate(lines, 1) if is_filled(line) and not line.startswith("# ")]
+
+
+def _is_json(lines: list[Line]) -> bool:
+    return bool(lines) and lines[0][1].startswith('{"')
+
+
+def _header(path: Path, lines: list[Line]) -> Table | None:
+    is_header = partial(_is_header, is_csv=format_suffix(path) == ".csv")
+    return find_header(lines[:HEADER_WITHIN], is_header, is_spreadsheet(path))
+
+
+def _under_header(path: Path, lines: list[Line]) -> list[Row] | None:
+    """The rows of a file that names its fields. Their ids are empty if it has none."""
+    if _is_json(lines):
+        return _json_lines(lines)
+    if not (table := _header(path, lines)):
+        return None
+    ids = table.column(*ID_NAMES)
+    if (texts := table.column(*TEXT_NAMES, but=ids)) is None:
+        ids, texts = None, ids or 0
+    found = good_items(table.rows(lines, texts if len(table.names) == 1 else None), None)
+    return [(number, "" if ids is None else cells[ids], cells[texts]) for number, cells in found]
+
+
+def _rows_with_ids(path: Path, lines: list[Line], known_ids: Collection[str]) -> list[Row] | None:
+    separated = lines and _separated_rows(lines, known_ids, format_suffix(path) == ".csv", is_spreadsheet(path))
+    return separated or _spaced_rows(lines, known_ids)
+
+
+def _json_lines(lines: list[Line]) -> list[Row]:
     """As `decode --format json` writes them."""
     rows = []
     for number, line in lines:
@@ -125,7 +171,7 @@ def _json_lines(lines: list[Line]) -> dict[str, str] | list[str]:
             rows.append((number, str(record.get("id") or ""), " ".join(record["text"].split())))
         except (ValueError, LookupError, AttributeError, RecursionError):
             raise HierdecodeError('not a JSON object with a "text"; give one on each line', place=number) from None
-    return _distinct(rows) if all(name for _, name, _ in rows) else [text for *_, text in rows]
+    return rows if all(name for _, name, _ in rows) else [(number, "", text) for number, _, text in rows]
 
 
 def _distinct(rows: list[Row]) -> dict[str, str]:

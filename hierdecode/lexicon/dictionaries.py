@@ -20,6 +20,7 @@ from hierdecode.phones.segments import OWN_LETTER, STRESS_MARKS, segments_of, wi
 
 _SAMPLE_ENTRIES = 200
 _NEARLY_ALL_PHONES = 35
+_MOST_SLIPS = 0.2  # for each of the phones in a small dictionary
 _TITLE_LINES = 3
 _BETWEEN_VARIANTS = r"(?<=/)\s*[,;]\s*(?=/)"  # /ˈiðɚ/, /ˈaɪðɚ/
 
@@ -39,7 +40,7 @@ def read_dictionary(path: Path) -> tuple[list[Entry], PhoneSet]:
 
 
 def _is_cmudict(listings: list[Listing]) -> bool:
-    """Whether CMUdict's phones tell all its symbols apart. Among nearly all of them, a lone stranger is a slip."""
+    """Whether CMUdict's phones tell all its symbols apart. Among them, a stranger that occurs once is a slip."""
     tokens = Counter(token for listing in listings for token in listing.pronunciation.split())
     symbols: Counter[str] = Counter()
     for token, count in tokens.items():
@@ -49,10 +50,12 @@ def _is_cmudict(listings: list[Listing]) -> bool:
     phones = {symbol for symbol in symbols if symbol in table and symbol.rstrip("012") in PHONE_IDS}
     strangers = [symbol for symbol in symbols.keys() - phones if table.get(symbol) not in ((), (BREAK,))]
     strangers = [symbol for symbol in strangers if not re.fullmatch(r"[-.,;'\"]|\+.+\+", symbol)]
+    are_slips = all(symbols[symbol] == 1 and symbol not in table for symbol in strangers)
     if len({symbol.rstrip("012") for symbol in phones}) >= _NEARLY_ALL_PHONES:
-        return all(symbols[symbol] == 1 and symbol not in table for symbol in strangers)
-    has_vowels = any(symbol[0] in "AEIOU" for symbol in phones)
-    return not strangers and (has_vowels or not any(token.swapcase() in tokens for token in tokens))
+        return are_slips
+    if any(symbol[0] in "AEIOU" for symbol in phones):
+        return are_slips and len(strangers) <= _MOST_SLIPS * sum(map(symbols.__getitem__, phones))
+    return not strangers and not any(token.swapcase() in tokens for token in tokens)
 
 
 def _cmudict_entries(listings: list[Listing]) -> Iterator[Entry]:

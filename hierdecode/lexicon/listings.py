@@ -18,6 +18,7 @@ _WORD_NAMES = r"(word|spelling|term|name|grapheme|orthography)s?"
 _COMMENT = r"^(;;;|//|#(?![A-Z-]+  [A-Z]{1,2}\d? )).*|\s#(\s.*|[a-z]{4}.*)?$|[,;]# .*"
 _WORD = r'"([^"]+)"(?=[\s,;]|$)|(.[^\s,;]*)'
 _NUMBER = r"([-+]?(?:[0-9]+(?:[.,][0-9]+(?![.0-9]))?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?:[\s,;]+|$)"
+_NO_NUMBER = r"(?i)(#?n/a|nan|null|none)[\s,;]+\S"  # as spreadsheets and pandas write it
 _SILENCE_NUMBERS = 3  # follow the probability in the Montreal Forced Aligner's dictionaries
 _NOT_A_WORD = r"<.*>|\[.*\]|\{.*\}|\+.+\+|!sil"
 _PADDING = ' \t\xa0,;"\ufeff\x1a'
@@ -42,6 +43,8 @@ def read_listings(path: Path) -> list[Listing]:
         has_numbers = _has_numbers([rest for *_, rest in fields])
         for number, word, rest in fields:
             with located(None, number):
+                if missing := re.match(_NO_NUMBER, rest):
+                    raise HierdecodeError(f"'{word[:40]}' has probability {missing[1]}; give a number, or leave it out")
                 probability, pronunciation = _without_numbers(word, rest) if has_numbers else (1.0, rest)
                 if "\t" in pronunciation and " " in pronunciation and not is_phonemes(pronunciation):
                     raise HierdecodeError(f"'{word[:40]}' has a column that is neither a number nor phones; remove it")
@@ -55,7 +58,10 @@ def _fields(lines: list[Line], escaped: bool) -> Iterator[tuple[int, str, str]]:
     if table := find_header(lines[:HEADER_WITHIN], _is_header, escaped):
         word, phonemes, probability = (table.column(names) for names in (_WORD_NAMES, PHONEME_NAMES, "prob.*"))
         for line, cells in good_items(table.rows(lines, phonemes), None):
-            yield line, cells[word or 0], f"{'' if probability is None else cells[probability]} {cells[phonemes or 0]}"
+            chance = "" if probability is None else cells[probability]
+            if chance and not re.fullmatch(_NUMBER, chance):
+                raise HierdecodeError(f"the probability is '{chance[:20]}'; give a number, or none", place=line)
+            yield line, cells[word or 0], f"{chance} {cells[phonemes or 0]}"
         return
     tabs = Table("\t", escaped=escaped)
     rows = [tabs.cells(text) if "\t" in text else [] for _, text in lines]

@@ -32,6 +32,7 @@ _SYMBOL = r"""(?x)(
     | (?<![\w-])[^\W_]+_[BIES](?![\w-])  # Kaldi's position in the word
     | [^\s,;'"`‘’“”ˈˌ.?!:()\[\]{}/|‖\#_\-–]+
 )""" % "|".join(_BRACKETED_FILLERS)  # noqa: UP031 - the pattern is full of braces
+_ONE_PHONE = r"[AEIOU][A-Z][012]?|HH|[CDJSTZ]H(?!H(?!H))|NG|[A-Z]"
 _PLAIN_IDS = {**PHONE_IDS, "|": WORD_BREAK}
 _PLAIN_SYMBOLS = {id: symbol for symbol, id in _PLAIN_IDS.items()}
 _ONE_HOT = np.eye(WORD_BREAK + 1, dtype=np.float32)
@@ -92,6 +93,19 @@ def parse_arpabet(text: str, notation: str) -> Phonemes:
     return Phonemes.from_sounds(sounds, notation, break_probability_of(symbols))
 
 
+def with_gaps(text: str) -> str:
+    """Festival's words, as in `wiy niyd`, get spaces between their phones. Other text stays as it is."""
+    table, words = symbol_table("arpabet"), text.upper().replace("|", " ").split()
+    if 2 * sum(map(table.__contains__, words)) > len(words):
+        return text
+    cut = [re.findall(_ONE_PHONE, word) for word in words]
+    is_whole = all(
+        "".join(phones) == word and all(map(table.__contains__, phones))
+        for phones, word in zip(cut, words, strict=True)
+    )
+    return " | ".join(map(" ".join, cut)) if is_whole else text
+
+
 def _split_punctuated(text: str) -> list[str]:
     """The symbols, with `|` wherever punctuation or a position mark ends a word."""
     parts = re.split(_SYMBOL, text)
@@ -129,7 +143,7 @@ def break_probability_of(symbols: list[str]) -> float:
 def english_error(word: str) -> HierdecodeError:
     return HierdecodeError(
         f"'{word[:40]}' is not a phoneme, and this looks like ordinary English; give phonemes such as HH AH L OW "
-        "(`hierdecode pronounce` writes them for any words)"
+        "(`hierdecode pronounce` writes them for any words), or --notation arpabet for Festival's"
     )
 
 

@@ -15,6 +15,7 @@ from hierdecode.phones.arpabet import (
     parse_plain_arpabet,
     symbol_table,
     symbols_in,
+    with_gaps,
 )
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.ipa import parse_ipa
@@ -55,6 +56,8 @@ def parse_phonemes(
         text = re.sub(_INVISIBLE, "", text)
     if "[" in text:
         text = re.sub(_LISTED_SPACE, "'|'", text)
+    if notation and notation.lower() == "arpabet":  # unasked, "they say" would pass for such words
+        text = with_gaps(text)
     notation = _checked(notation or detect_notation(text, usual) or usual)
     if notation in ("arpabet", "timit"):
         return parse_arpabet(text, notation)

@@ -1,14 +1,17 @@
 """Finding the phonemes and the ids in a table."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.tables import ID_NAMES, TEXT_NAMES, Line, Table, find_header
 
 PHONEME_NAMES = r"(\w+_)?(phon(e|eme|etic)s?|ipa|arpabet|pronunciations?)(_\w+)?"
+_RECORDING = r"(?i).+\.(wav|flac|mp3|ogg|opus|m4a|npy|pt)|[a-z]*[_-]?\d{3}[\w-]*"
+_WIDEST_FILE_LIST = 6
 
 IsPhonemes = Callable[[str], bool]
 
@@ -40,8 +43,26 @@ def find_layout(sample: Sequence[Line], column: str | None, is_phonemes: IsPhone
         return Layout(table, phonemes, 0 if ids is None and is_first_id else ids)
     if column is not None and sample:
         raise HierdecodeError(f"no header names a column '{column}'; add a header, or leave out --column")
-    table = Table("\t", escaped=escaped)
-    return _headless(table, [table.cells(text.strip()) for _, text in sample], is_phonemes)
+    table, texts = Table("\t", escaped=escaped), [text.strip() for _, text in sample]
+    return _headless(table, list(map(table.cells, texts)), is_phonemes) or _file_list(texts, is_phonemes)
+
+
+def _file_list(texts: list[str], is_phonemes: IsPhonemes) -> Layout | None:
+    """As speech synthesis has them: a recording, its phonemes, and a speaker, a language or the text, between bars."""
+    widths = Counter(len(re.findall(r"(?<!\s)\|", text.rstrip("|"))) + 1 for text in texts)
+    width = widths.most_common(1)[0][0] if widths else 0
+    if not 2 <= width <= _WIDEST_FILE_LIST or 2 * widths[width] <= len(texts) or any("\t" in text for text in texts):
+        return None
+    table = Table("|", ("",) * width)
+    rows = [cells for text in texts if len(cells := table.cells(text, width)) >= width]
+    columns = list(zip(*rows, strict=False))[:width]
+    ids = next((at for at, cells in enumerate(columns) if all(re.fullmatch(_RECORDING, cell) for cell in cells)), None)
+    filled = [at for at in _filled_columns(rows, is_phonemes) if at != ids and at < width]
+    filled = [at for at in filled if any(" " in cell for cell in columns[at])] or filled
+    # With nothing but a name before them, the bars may as well part words.
+    if ids is None or len(filled) != 1 or (ids == 0 and all(map(is_phonemes, chain(*columns[1:])))):
+        return None
+    return Layout(table, filled[0], ids)
 
 
 def _headless(table: Table, rows: list[list[str]], is_phonemes: IsPhonemes) -> Layout | None:

@@ -12,7 +12,8 @@ from typing import TypeAlias
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.transcripts import NO_MATCH, read_pair, read_transcripts
+from hierdecode.io.transcripts import read_pair, read_transcripts
+from hierdecode.text.markers import NOISE_MARK
 
 MAX_WORDS = 200_000  # in one utterance; aligning takes quadratic time
 _RESAMPLES = 2000
@@ -87,7 +88,7 @@ def _bootstrap(errors: np.ndarray, words: np.ndarray) -> tuple[float, float]:
 def wer(references: Sentences, hypotheses: Sentences, *, language: str = "en") -> WordErrors:
     """Compare sentences by id, or in order where one side has no ids. A `Path` is a file of transcripts.
 
-    Case and punctuation do not count. In English, numbers are compared as they are spoken.
+    Case, punctuation and marks such as `<sil>` do not count. In English, numbers are compared as they are spoken.
     """
     right, found = _paired(references, hypotheses)
     if not right:
@@ -104,8 +105,8 @@ def wer(references: Sentences, hypotheses: Sentences, *, language: str = "en") -
 
 
 def comparable_words(text: str, language: str = "en") -> list[str]:
-    """Words without case or punctuation. Hyphens part words; apostrophes stay unless they are quotation marks."""
-    text = text.removeprefix(NO_MATCH)
+    """Without case, punctuation or noise marks. Hyphens part words; apostrophes stay unless they quote."""
+    text = re.sub(NOISE_MARK, " ", text)
     if re.search("[0-9]", text) and re.match(r"(?i)eng?(?![a-z])", language):
         text = _with_numbers_spoken(text)
     text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("‘", "'")

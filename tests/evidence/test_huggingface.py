@@ -123,6 +123,55 @@ def test_an_adapter_brings_its_own_labels_and_no_english(tmp_path):
     assert "the" in Decoder(acoustic=name).models.language.vocabulary
 
 
+def with_adapter(folder, labels, write):
+    """The main model's blank is column 0."""
+
+    def model(size):
+        options = LOCAL | {"num_hidden_layers": 1, "adapter_attn_dim": 2, "do_stable_layer_norm": True}
+        return transformers.Wav2Vec2ForCTC(transformers.Wav2Vec2Config(vocab_size=size, pad_token_id=0, **options))
+
+    languages = {"eng": LETTER_LABELS, "deu": labels}
+    vocabularies = {code: {name: column for column, name in enumerate(names)} for code, names in languages.items()}
+    save(folder, vocabularies, model=model(len(LETTER_LABELS)), target_lang="eng")
+    write({key: value.data for key, value in model(len(labels))._get_adapters().items()})
+    return f"{folder}:deu"
+
+
+def test_an_adapters_blank_is_found_by_its_name(tmp_path):
+    from safetensors.torch import save_file
+
+    labels = [*"aßö|", "<unk>", "<pad>", "<s>", "</s>"]
+    name = with_adapter(tmp_path, labels, lambda weights: save_file(weights, tmp_path / "adapter.deu.safetensors"))
+    assert HuggingFaceModel(name).labels.columns().blank == labels.index("<pad>")
+
+
+@pytest.mark.parametrize("has_broken_safetensors", [False, True])
+def test_a_pickled_adapter_is_never_read(tmp_path, monkeypatch, has_broken_safetensors):
+    labels, loads = ["<pad>", "<s>", "</s>", "<unk>", *"|aßö"], []
+    name = with_adapter(tmp_path, labels, lambda weights: torch.save(weights, tmp_path / "adapter.deu.bin"))
+    if has_broken_safetensors:
+        (tmp_path / "adapter.deu.safetensors").write_text("broken")
+    monkeypatch.setattr(torch, "load", lambda *given, **named: loads.append(given))
+    with pytest.raises(HierdecodeError, match="safetensors"):
+        HuggingFaceModel(name)
+    assert not loads
+
+
+def test_other_weights_are_refused_before_transformers_could_have_them_converted(tmp_path, monkeypatch):
+    save(tmp_path)
+    (tmp_path / "model.safetensors").rename(tmp_path / "pytorch_model.bin")
+    monkeypatch.delattr(transformers.AutoModelForCTC.__mro__[1], "from_pretrained")
+    with pytest.raises(HierdecodeError, match=r"it has no model\.safetensors"):
+        HuggingFaceModel(str(tmp_path))
+
+
+@pytest.mark.parametrize("card", ["---\nlanguage: [en\n---\n", "---\n- a list\n---\n"])
+def test_a_card_that_is_not_valid_yaml_stops_nothing(tmp_path, card):
+    name = save(tmp_path)
+    (tmp_path / "README.md").write_text(card)
+    assert "the" in Decoder(acoustic=name).models.language.vocabulary
+
+
 def test_a_repositorys_language_model_is_used_unless_another_is_given(tmp_path):
     name, folder = save(tmp_path), tmp_path / "language_model"
     (tmp_path / "README.md").write_text("---\nlanguage: [de]\n---\n")

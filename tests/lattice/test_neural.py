@@ -1,4 +1,6 @@
+import copy
 import pickle
+import re
 import sys
 
 import numpy as np
@@ -6,6 +8,8 @@ import pytest
 from lattice_oracle import WORDS, random_lattice, sausage, totals_in
 
 from hierdecode import Config, Decoder, HierdecodeError, Lattice, SecondPass
+from hierdecode.language.neural.contexts import Context
+from hierdecode.language.neural.prose import Prose
 from hierdecode.lattice.rescorers import load_rescorer
 
 NAME = "hf:distilbert/distilgpt2"
@@ -170,3 +174,23 @@ def test_without_torch_the_error_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "hierdecode.language.neural.model", raising=False)
     with pytest.raises(HierdecodeError, match=r"\[neural\]"):
         load_rescorer("hf:openai-community/gpt2")
+
+
+def test_the_prompt_never_merges_with_the_first_word():
+    """Llama 3's tokenizer has tokens such as `"S`."""
+
+    def encode(text):
+        return [hash(token) for token in re.findall(r'"[A-Z]|.', text, re.DOTALL)]
+
+    prose = Prose(encode)
+    opening = prose.opening(Context((0,), 128))
+    for word, written in (("she", "She"), ("i", "I")):
+        assert list(prose.plain_contexts(opening, word)[-1].tokens[len(opening.tokens) :]) == encode(written)
+
+
+def test_an_added_token_may_lie_beyond_the_embeddings(tokenizer):
+    network, longer = tiny("bloom", tokenizer), copy.deepcopy(tokenizer)
+    longer.add_tokens(["<image_soft_token>"])
+    assert neural(network, longer)(SENTENCES) == neural(network, tokenizer)(SENTENCES)
+    with pytest.raises(HierdecodeError, match="no token"):
+        neural(network, longer)(["an <image_soft_token>"])

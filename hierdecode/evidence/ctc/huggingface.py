@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from hierdecode.evidence.ctc.scorer import CtcModel, PosteriorFeeder
 from hierdecode.evidence.ctc.transcription import Spoken
 from hierdecode.evidence.scorer import Evidence, Feeder, Segment, concatenated
 from hierdecode.io.errors import HierdecodeError, needs_extra
-from hierdecode.io.hub import PREFIX, loading
+from hierdecode.io.hub import PREFIX, loading, repository_file, require_safetensors
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.text.markers import UNKNOWN_WORD
 
@@ -52,16 +53,16 @@ class HuggingFaceModel:
         options: dict[str, Any] = {"trust_remote_code": False}
         with loading(name, "CTC"):
             self._extractor = transformers.AutoFeatureExtractor.from_pretrained(self._repository, **options)
-            options |= adapter
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self._repository, do_phonemize=False, **options)
-            model, report = transformers.AutoModelForCTC.from_pretrained(
-                self._repository,
-                use_safetensors=True,
-                output_loading_info=True,
-                ignore_mismatched_sizes=bool(adapter),
-                **options,
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                self._repository, do_phonemize=False, **options, **adapter
             )
-            if any("head" in key for key in report["missing_keys"]):
+            require_safetensors(self._repository)
+            model, report = transformers.AutoModelForCTC.from_pretrained(
+                self._repository, use_safetensors=True, output_loading_info=True, **options
+            )
+            if adapter:  # `from_pretrained` would fall back on a pickle
+                model.load_adapter(self._adapter, use_safetensors=True)
+            elif any("head" in key for key in report["missing_keys"]):
                 raise ValueError("it has no trained CTC head")
             self._model = model.float().to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
             self.rate: int = self._extractor.sampling_rate
@@ -71,6 +72,8 @@ class HuggingFaceModel:
         (names,), width = LabelList.of(tokenizer).languages.values(), short.shape[1]
         names = (*names, *[UNUSED] * width)[:width]  # a head may lack added tokens, or be padded
         blank = tokenizer.pad_token_id if model.config.pad_token_id is None else model.config.pad_token_id
+        if adapter:  # the config's column is that of the language that was trained last
+            blank = tokenizer.pad_token
         self.labels = LabelList({"": names}, blank)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -103,7 +106,7 @@ class HuggingFaceModel:
         from huggingface_hub import snapshot_download
 
         with loading(self.name, "CTC"):
-            if not (listed := self._file(f"{_LANGUAGE_FOLDER}/attrs.json")):
+            if not (listed := repository_file(self._repository, f"{_LANGUAGE_FOLDER}/attrs.json")):
                 return None
             if not Path(self._repository).is_dir():
                 root = snapshot_download(self._repository, allow_patterns=f"{_LANGUAGE_FOLDER}/*")
@@ -116,21 +119,14 @@ class HuggingFaceModel:
     def _is_foreign(self) -> bool:
         """Whether its adapter or its card names a language, and that is not English."""
         from huggingface_hub import metadata_load
+        from yaml import YAMLError
 
         languages: Any = self._adapter
-        if not languages and (card := self._file("README.md")):
-            with loading(self.name, "CTC"):
+        if not languages and (card := repository_file(self._repository, "README.md")):
+            with suppress(ValueError, YAMLError):  # a card that cannot be read names no language
                 languages = (metadata_load(card) or {}).get("language")
         codes = [str(code).lower()[:3].rstrip("-_") for code in np.ravel(languages or [])]
         return bool(codes) and not {"en", "eng", "mul"} & set(codes)
-
-    def _file(self, name: str) -> Path | None:
-        from transformers.utils import cached_file
-
-        try:
-            return Path(cached_file(self._repository, name) or "")
-        except OSError:
-            return None
 
     def _run(self, samples: np.ndarray) -> np.ndarray:
         import torch

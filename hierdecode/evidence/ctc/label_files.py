@@ -14,9 +14,11 @@ from hierdecode.io.files import format_suffix, read_text, source_name
 _QUOTED = r"'([^']*)'|\"([^\"]*)\""  # in a Python list
 _ENCODED = r"""\s*('.*'|".*") => (-?\d{1,9}|'.*'|".*")\s*"""
 _SCORED = r"\s*(\S+)\s+(-?\d+(?:\.\d+)?(?:e-?\d+)?)\s*"
-_NUMBERED = (  # lines of a symbol table, as Kaldi's and k2's are, and the other way round
-    r"\s*(?:(?P<label>\S+?)[\s,;]+)?(?P<column>\d{1,9})\s*",  # sherpa-onnx's space is a line with only its column
-    r"\s*(?P<column>\d{1,9})[\s,;:]+(?P<label>\S+)\s*",
+# Lines of a symbol table, as Kaldi's and k2's are, and the other way round. A comma parts the two only if it does so on
+# every line, since it may end a label. sherpa-onnx's space is a line with only its column.
+_NUMBERED = (
+    *(rf"\s*(?:(?P<label>\S+?){gap})?(?P<column>\d{{1,9}})\s*" for gap in (r"\s*[,;]\s*", r"\s+", r"[\s,;]+")),
+    *(rf"\s*(?P<column>\d{{1,9}}){gap}(?P<label>\S+)\s*" for gap in (r"\s*[,;:]\s*", r"\s+", r"[\s,;:]+")),
 )
 
 

@@ -124,7 +124,7 @@ def _named_blank(names: list[str]) -> str | None:
         return names[0]
     folded = {name if name.isspace() else name.strip().lower(): name for name in reversed(names)}
     if any(name.startswith(("▁", "##")) or name.endswith(("</w>", "@@")) for name in names[:-1]):
-        folded.pop("blank", None)  # a piece like any other
+        folded = {key: name for key, name in folded.items() if key not in ("blank", "-")}  # pieces like any other
     if {"α", "ο"} <= folded.keys():
         folded.pop("ε", None)
     return next((folded[name] for name in (*BLANK_NAMES, *_BARE_BLANKS) if name in folded), None)

@@ -21,6 +21,7 @@ from hierdecode.text.letters import letters_of
 LETTERS = "letters"  # as a notation, for an alphabet that looks like phones
 _PHONE_BREAK_NAMES = frozenset({"sil", "sp", "space", "_", "-"})
 _IPA_SIGNS, _SHARED_WITH_ALPHABETS = frozenset("ɪʃɹʊʌɑʒːɚɝʁɡˈ"), frozenset("ðθŋəɛɔ")
+_IN_CONTEXT = r"[^-+\s]+->?(?P<phone>[^-+\s]+)(?:\+[^-+\s]+)?"
 _LEAST_READING = 0.02
 _LEAST_KNOWN_SHARE = 0.5
 _NEARLY_ALL = 0.9
@@ -51,6 +52,7 @@ class Labels:
     @classmethod
     def of(cls, columns: Columns, notation: str | None = None, lexicon_phones: PhoneSet = CMUDICT) -> "Labels":
         names = {column: name for column, name in enumerate(columns.names) if column != columns.blank}
+        names = _without_neighbours(names)
         sounds = [name.strip() for name in names.values() if name and not is_break(name) and not is_special(name)]
         if notation == LETTERS or has_marks(sounds):
             return cls._of_letters(columns, names)
@@ -113,6 +115,14 @@ class Labels:
         return any(_BREAK in options for options in self.readings)
 
     @cached_property
+    def are_letters(self) -> bool:
+        """Also where a lexicon has letters for its phones, as flashlight's do."""
+        symbols = self.phone_set.symbols
+        return bool(self.pieces) or (
+            all(re.fullmatch(r"[^\W\d_]|['-]", each) for each in symbols) and not _notation([*symbols])
+        )
+
+    @cached_property
     def are_pieces(self) -> bool:
         return bool(self.pieces) and any(len(spelling.units) > 1 for spelling in self.spellings)
 
@@ -141,6 +151,13 @@ class Labels:
         sums = [each or [(0, 0.0)] for each in terms.values()]
         labels, shares = zip(*(term for each in sums for term in each), strict=True)
         return np.array(labels), np.array(shares, np.float32), np.cumsum([0, *map(len, sums[:-1])])
+
+
+def _without_neighbours(names: dict[int, str]) -> dict[int, str]:
+    """Diphones and triphones, such as `AA-B` and `AA-B+IY`, stand for their own phone, here B."""
+    found = {column: re.fullmatch(_IN_CONTEXT, name.strip()) for column, name in names.items()}
+    phones = {column: match["phone"] for column, match in found.items() if match}
+    return names | phones if 2 * len(phones) > len(names) and _notation(sorted({*phones.values()})) else names
 
 
 def _notation(names: list[str]) -> str | None:

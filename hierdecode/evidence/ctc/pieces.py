@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 BREAK_NAMES = frozenset({"|", "▁", "<space>", "[space]", "<sp>", "<sil>", "[sil]"})
 _SPECIAL = r"<.+>|\[.+\]|#\d+|madeupword\d+"
+_BYTE = r"<0x([0-9A-F]{2})>"  # SentencePiece has one for every byte, for the characters that it lacks
 _CLOSING = r"[.,;:!?%)\]']"  # WordPiece makes a word of each
 _UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]"
 # Byte-level BPE shows a byte as itself if that is visible, and the others, in order, from U+0100 on.
@@ -54,7 +55,7 @@ def read_pieces(names: Mapping[int, str]) -> dict[int, Piece]:
     marks_unfinished = any(re.fullmatch(r"\w+@@", name) for name in names.values())
 
     def read(name: str) -> Piece:
-        if byte := re.fullmatch(r"<0x([0-9A-F]{2})>", name):  # SentencePiece's, for characters that it lacks
+        if byte := re.fullmatch(_BYTE, name):
             name = bytes.fromhex(byte[1]).decode(errors="surrogateescape")
         if is_break(name):
             return WORD_BREAK
@@ -73,7 +74,7 @@ def read_pieces(names: Mapping[int, str]) -> dict[int, Piece]:
     if not any(piece.starts_word or piece.ends_word for piece in pieces.values()):
         stand_in = next((name for name in "_-" if name in names.values()), None)
         pieces |= {column: WORD_BREAK for column, name in names.items() if name == stand_in}
-    characters = {character for piece in pieces.values() for character in piece.text}
+    characters = "".join(piece.text for column, piece in pieces.items() if not re.fullmatch(_BYTE, names[column]))
     if any(each.islower() and len(each.upper()) == 1 for each in characters):  # ß also serves among capitals
         return pieces
     return {column: piece._replace(text=piece.text.lower()) for column, piece in pieces.items()}

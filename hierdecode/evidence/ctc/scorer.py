@@ -57,7 +57,7 @@ _HOPELESS_COST, _OVERRULING_COST = 8.0, 60.0
 _BINDING_PRUNING = Pruning(56, 37, 60, lattice_beam=10, preview=Preview(7, 12, 2))
 
 _LEAST_CHANCE = 1e-12
-_MOST_MIXED_LABELS = 500
+_MOST_MIXED = 250_000  # labels times columns
 _BLOCK_FRAMES, _STREAM_SECONDS = 2000, 0.1
 _TELLING_FRAMES = 50
 
@@ -74,11 +74,11 @@ class CtcModel(Scorer):
         self.labels, self.step_time, self.spoken = labels, frame_seconds, spoken
         self.phone_set, self.spells_letters = labels.phone_set, bool(labels.pieces)
         self.units_per_step = max(len(spelling.units) for spelling in labels.spellings)
-        tuned = _PIECE_DEFAULTS if labels.are_pieces else _LETTER_DEFAULTS if labels.pieces else _PHONE_DEFAULTS
-        self._doublings = 0 if labels.pieces else min(max(math.log2(frame_seconds / FRAME_SECONDS), 0), 2)
+        tuned = _PIECE_DEFAULTS if labels.are_pieces else _LETTER_DEFAULTS if labels.are_letters else _PHONE_DEFAULTS
+        self._doublings = 0 if labels.are_letters else min(max(math.log2(frame_seconds / FRAME_SECONDS), 0), 2)
         self.units_per_step += self._doublings > 0
         self.defaults = _scaled(tuned, _WEIGHT_FACTOR**self._doublings)
-        self._misplaced = _LETTER_BREAK_COST if labels.pieces else _PHONE_BREAK_COST
+        self._misplaced = _LETTER_BREAK_COST if labels.are_letters else _PHONE_BREAK_COST
         self._is_binding = False
 
     @cached_property
@@ -132,7 +132,7 @@ class CtcModel(Scorer):
     def _mixing(self) -> np.ndarray | None:
         """From labels to columns in one product, if the labels are few."""
         labels, units = len(self.labels.columns.names), len(self.phone_set)
-        if labels > _MOST_MIXED_LABELS:
+        if labels * len(self.labels.spellings) > _MOST_MIXED:
             return None
         mixing = self.labels.merged(np.eye(labels, dtype=np.float32))
         if not self.spells_letters:  # a recogniser is surest of the phone said, which may not be the dictionary's

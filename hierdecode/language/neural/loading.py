@@ -5,7 +5,7 @@ from typing import Any
 import torch
 import transformers
 
-from hierdecode.io.hub import loading
+from hierdecode.io.hub import loading, require_safetensors
 
 
 def load_tokenizer(name: str) -> Any:
@@ -17,6 +17,7 @@ def load_model(name: str) -> Any:
     with loading(name, "causal"):
         if transformers.AutoConfig.from_pretrained(name, trust_remote_code=False).is_encoder_decoder:
             raise ValueError("its decoder depends on an encoder")
+        require_safetensors(name)
         model, report = transformers.AutoModelForCausalLM.from_pretrained(
             name, trust_remote_code=False, use_safetensors=True, output_loading_info=True
         )

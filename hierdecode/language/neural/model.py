@@ -58,7 +58,9 @@ class NeuralLanguageModel:
             raise HierdecodeError(
                 "not a causal language model; name one such as HuggingFaceTB/SmolLM2-135M", PREFIX + name
             )
-        if not self._encode(_PROBES[0]) or len(self.tokenizer) > model.get_input_embeddings().weight.shape[0]:
+        # Added tokens, such as Gemma's for pictures, may lie beyond the embeddings; no word is written with them.
+        self._token_count = model.get_input_embeddings().weight.shape[0]
+        if self.tokenizer.vocab_size > self._token_count or not self._encode(_PROBES[0]):
             raise HierdecodeError("the tokenizer is missing or another model's; save the two together", PREFIX + name)
         self.prose = Prose(self._encode)
         self.can_search = self._can_search()
@@ -87,7 +89,12 @@ class NeuralLanguageModel:
         return [next(short) if len(row) < start.window else self._score_alone(row) for row in rows]
 
     def _encode(self, text: str) -> list[int]:
-        return self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+        tokens = self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+        if max(tokens, default=0) >= self._token_count:
+            raise HierdecodeError(
+                f"the neural model has no token for a part of '{text.strip()[:40]}'; remove that word"
+            )
+        return tokens
 
     def _score_alone(self, row: list[int]) -> float:
         """In windows that overlap by half."""

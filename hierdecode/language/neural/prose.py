@@ -13,7 +13,9 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.neural.contexts import Context, Job, Request
 
 _ABBREVIATIONS = {"mister": "Mr.", "missus": "Mrs.", "mr": "Mr.", "mrs": "Mrs.", "doctor": "Dr.", "saint": "St."}
-_PROMPT = '"'  # what follows is then speech, and not a document's title
+# What follows is then speech, and not a document's title. Some tokenisers join a quotation mark to the next word.
+_PROMPTS = ('"', "\n", "")
+_OPENING_WORDS = ("I", "She", "It", "The", "A", "We", "You", "What", "No", "This")
 _LONGEST_ACRONYM = 4
 _LEAST_MARK = math.log(0.1)  # trying a mark costs a run of the model
 _FORM_BEAM = 2.0  # among the ways to write one word
@@ -48,12 +50,14 @@ class _Attempt(NamedTuple):
 class Prose:
     """Scores a word by summing over the ways to write it. The likeliest of them becomes the context."""
 
-    def __init__(self, encode: Callable[[str], Sequence[int]], prompt: str = _PROMPT):
-        self._encode, self._prompt = encode, prompt
+    def __init__(self, encode: Callable[[str], Sequence[int]]):
+        self._encode = encode
+        apart = (prompt for prompt in _PROMPTS if all(self._tokens_after(prompt, word) for word in _OPENING_WORDS))
+        self._prompt = next(apart, "")
         self._forms = lru_cache(100_000)(self._tokenised_forms)
         self._final = self._mark_tokens(mark + closing for mark in ".?!" for closing in ("", '"', "”"))
         self._inner = self._mark_tokens(",.?!;:")
-        self._prompt_tokens = tuple(encode(prompt))
+        self._prompt_tokens = tuple(encode(self._prompt))
 
     def opening(self, start: Context) -> Context:
         """Before the first word."""
@@ -129,11 +133,14 @@ class Prose:
         tokenised = (self._tokens_after(before, space + form) for form in dict.fromkeys(forms))
         if found := list(filter(None, dict.fromkeys(tokenised))):
             return found
+        if alone := tuple(self._encode(space + forms[0])):  # every form has merged with what stood before it
+            return [alone]
         raise HierdecodeError(f"the neural model's tokenizer cannot write '{word}'; use a model of this language")
 
     def _tokens_after(self, before: str, text: str) -> Tokens:
-        """Some tokenisers treat the start of a text differently."""
-        return tuple(self._encode(before + text)[len(self._encode(before)) :])
+        """Some tokenisers treat the start of a text differently. There are none if one token spans the two."""
+        earlier, tokens = tuple(self._encode(before)), tuple(self._encode(before + text))
+        return tokens[len(earlier) :] if tokens[: len(earlier)] == earlier else ()
 
 
 def _promising(attempts: list[_Attempt], finished: dict[int, float]) -> list[_Attempt]:

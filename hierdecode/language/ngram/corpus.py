@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hierdecode.io.files import read_lines
 from hierdecode.io.progress import with_progress
+from hierdecode.io.transcripts import read_without_ids
 from hierdecode.language.ngram.counting import framed
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.language.written.sample import LineSample
@@ -28,8 +28,8 @@ def read_sentences(
     """The words of each sentence. A line's end always ends one; with `verbatim`, nothing else does."""
     for text in texts:
         if isinstance(text, Path):
-            lines = with_progress(read_lines(text), f"Reading {text.name}")
-            yield from read_sentences(map(_without_id, lines), verbatim, language, sample)
+            lines = with_progress(read_without_ids(text), f"Reading {text.name}")
+            yield from read_sentences(lines, verbatim, language, sample)
         elif not isinstance(text, str):
             yield from read_sentences([" ".join(text)], verbatim=True)
         elif verbatim:
@@ -39,12 +39,6 @@ def read_sentences(
                 if sample:
                     sample.add(line)
                 yield from filter(None, (spoken_words(sentence, language) for sentence in split_sentences(line)))
-
-
-def _without_id(line: str) -> str:
-    """Transcripts have an id and a tab before the words."""
-    first, tab, words = line.partition("\t")
-    return words if tab and " " not in first and any(map(str.isdigit, first)) and words.strip() else line
 
 
 @dataclass(frozen=True, eq=False)

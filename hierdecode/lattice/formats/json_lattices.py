@@ -7,10 +7,9 @@ from dataclasses import asdict
 from typing import IO, Any
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.files import MAX_WHOLE_FILE_CHARACTERS
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import ArcError
-from hierdecode.lattice.formats.parsing import Line, attempt, index_words
+from hierdecode.lattice.formats.parsing import Line, attempt, index_words, whole_text
 from hierdecode.lattice.weights import Weights
 
 FORMAT = "hierdecode lattices"
@@ -19,13 +18,9 @@ _SCORES = ("acoustic", "language", "pronunciation")
 
 
 def read(lines: Iterable[Line]) -> Iterator[BareLattice | HierdecodeError]:
-    texts, size = [], 0
-    for _, text in lines:
-        texts.append(text)
-        if (size := size + len(text)) > MAX_WHOLE_FILE_CHARACTERS:
-            raise HierdecodeError(f"over {MAX_WHOLE_FILE_CHARACTERS:,} characters; split it, or use .slf")
+    whole = whole_text(lines)
     try:
-        document = json.loads("\n".join(texts))
+        document = json.loads(whole)
     except (ValueError, RecursionError) as error:
         problem = "not valid JSON; the file may be cut short"
         raise HierdecodeError(problem, place=getattr(error, "lineno", None)) from None
@@ -35,7 +30,7 @@ def read(lines: Iterable[Line]) -> Iterator[BareLattice | HierdecodeError]:
         raise HierdecodeError(f"lattice format version {version} is not this release's {_VERSION}; upgrade hierdecode")
     # Lines can be named only while the file keeps the layout that it was written in.
     layout: list[list[int]] = []
-    for number, text in enumerate(texts, 1):
+    for number, text in enumerate(whole.split("\n"), 1):
         if text.startswith('{"id"'):
             layout.append([number])
         elif layout and text.startswith("["):

@@ -1,4 +1,4 @@
-"""N-best tables: a row of id, rank, log score and text for each sentence."""
+"""N-best tables: a row of id, rank, log score and text for each sentence. The rank and the id may be left out."""
 
 import re
 from collections import Counter
@@ -28,20 +28,37 @@ _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|-?inf|nan", re.
 
 def table_of(opening: Sequence[Line], escaped: bool = False) -> Table | None:
     """None if a table cannot begin with these lines. One whose first row is faulty still has its other rows read."""
-    if table := find_header(opening[:HEADER_WITHIN], lambda table: len(set(_columns(table))) == 4, escaped):
+    if table := find_header(opening[:HEADER_WITHIN], _is_header, escaped):
         return table
     for place, (_, text) in enumerate(opening[:3]):
         for table in (Table(separator, escaped=escaped) for separator in ("\t" if place else "\t;,| ")):
             cells = table.cells(text)
             if len(cells) >= 3 and cells[1].removesuffix(".0").isdecimal() and _NUMBER.fullmatch(cells[2]):
                 return table
-    return None
+    return _without_ranks([Table("\t").cells(text) for _, text in opening], escaped)
 
 
-def _columns(table: Table) -> list[int]:
+def _is_header(table: Table) -> bool:
+    columns = _columns(table)
+    named = [column for column in columns if column is not None]
+    return None not in columns[2:] and len(set(named)) == len(named) and (len(named) == 4 or table.separator != " ")
+
+
+def _without_ranks(rows: list[list[str]], escaped: bool) -> Table | None:
+    """Tab-separated text and score, in either order, perhaps after an id that repeats."""
+    if len(rows) < 2 or {len(row) for row in rows} not in ({2}, {3}):
+        return None
+    *ids, first, second = zip(*rows, strict=True)
+    are_scores = [all(_NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in cells) for cells in (first, second)]
+    texts = second if are_scores[0] else first
+    if sum(are_scores) != 1 or (len(set(ids[0])) == len(rows) if ids else not any(" " in text for text in texts)):
+        return None
+    return Table("\t", ("id",) * len(ids) + (("score", "text") if are_scores[0] else ("text", "score")), 0, escaped)
+
+
+def _columns(table: Table) -> list[int | None]:
     """Of id, rank, score and text."""
-    found = (table.column(*names) for names in _COLUMN_NAMES) if table.names else range(4)
-    return [column for column in found if column is not None]
+    return [table.column(*names) for names in _COLUMN_NAMES] if table.names else [*range(4)]
 
 
 @dataclass(frozen=True)
@@ -53,12 +70,14 @@ class _Row:
 
 
 def read(lines: Iterable[Line], table: Table) -> Iterator[BareLattice | HierdecodeError]:
-    lists: dict[tuple[str, int], list[_Row]] = {}
-    repeats: Counter[str] = Counter()
+    lists: dict[tuple[str | None, int], list[_Row]] = {}
+    repeats: Counter[str | None] = Counter()
     columns = _columns(table)
     filled = (line for line in lines if not line[1].startswith("# "))
     for number, cells in good_items(table.rows(filled, None if table.separator == "\t" else columns[3]), None):
-        name, rank, score, sentence = (cells[column] if column < len(cells) else "" for column in columns)
+        cell_id, rank, score, sentence = (cells[at] if at is not None and at < len(cells) else "" for at in columns)
+        name = cell_id if columns[0] is not None else None
+        rank = rank if columns[1] is not None else str(number)
         if not table.names and any(cells[4:]):
             raise HierdecodeError("over four columns; name id, rank, score and text in a header", place=number)
         if table.separator == ";" or not re.search(r",\d{3}$", score):  # elsewhere, 1,234 may mean thousands
@@ -71,8 +90,16 @@ def read(lines: Iterable[Line], table: Table) -> Iterator[BareLattice | Hierdeco
         raise HierdecodeError("the table has no rows; add id, rank, score and text for each sentence")
     if _holds_costs(lists.values()):
         raise HierdecodeError("scores rise with the rank, as costs do; negate them, so that higher is better")
+    if columns[:2] == [None, None] and (later := _first_rise(lists[None, 0])):
+        problem = "a score rises, so a new utterance may begin here; start each row with its utterance's id"
+        raise HierdecodeError(problem, place=later.line)
     for (name, _), rows in lists.items():
         yield attempt(_parse, name, rows)
+
+
+def _first_rise(rows: list[_Row]) -> _Row | None:
+    scores = numbers([row.score for row in rows], [row.line for row in rows], "the score")
+    return next((row for row, rise in zip(rows[1:], np.diff(scores), strict=True) if rise > 0), None)
 
 
 def _holds_costs(lists: Iterable[list[_Row]]) -> bool:
@@ -88,21 +115,26 @@ def _holds_costs(lists: Iterable[list[_Row]]) -> bool:
     return rises
 
 
-def _parse(name: str, rows: list[_Row]) -> BareLattice:
+def _parse(name: str | None, rows: list[_Row]) -> BareLattice:
     lines = [row.line for row in rows]
-    if not name:
+    if name == "":
         raise HierdecodeError("the id is missing; start each row with one", place=lines[0])
     order = np.argsort(numbers([row.rank for row in rows], lines, "the rank", int), kind="stable")
     scores = numbers([row.score for row in rows], lines, "the score")[order]
-    sentences = [[*rows[index].text.split(), ""] for index in order]
+    return list_lattice(name, [rows[index].text for index in order], scores, np.array(lines)[order].tolist())
+
+
+def list_lattice(name: str | None, texts: Sequence[str], scores: np.ndarray, lines: Sequence[int]) -> BareLattice:
+    """A path for each sentence. `lines` are where they stand in their file."""
+    sentences = [[*text.split(), ""] for text in texts]
     lengths = [len(sentence) for sentence in sentences]
     words, word = index_words(list(chain.from_iterable(sentences)), str)
     source, target = parallel_paths(lengths)
     acoustic = np.zeros(len(word))
     acoustic[word == NO_WORD] = scores
     return build(
-        lines[0],
-        np.repeat(np.array(lines)[order], lengths).tolist(),
+        min(lines),
+        np.repeat(lines, lengths).tolist(),
         words=words,
         source=source,
         target=target,

@@ -1,12 +1,13 @@
 """What the readers of lattice files share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError, located
+from hierdecode.io.files import MAX_WHOLE_FILE_CHARACTERS
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD, ArcError
 
@@ -24,6 +25,15 @@ def spoken(label: str) -> str:
     """The word that a recogniser's label stands for; "" for silence, noise and sentence marks."""
     word = _VARIANT.sub("", label) if label.endswith(")") else label
     return "" if word.lower() in _MARKS or _FILLER.fullmatch(word) else word
+
+
+def whole_text(lines: Iterable[Line]) -> str:
+    texts, size = [], 0
+    for _, text in lines:
+        texts.append(text)
+        if (size := size + len(text)) > MAX_WHOLE_FILE_CHARACTERS:
+            raise HierdecodeError(f"over {MAX_WHOLE_FILE_CHARACTERS:,} characters; split it, or use .slf")
+    return "\n".join(texts)
 
 
 def index_words(labels: Sequence[str], word_of: Callable[[str], str]) -> tuple[list[str], np.ndarray]:

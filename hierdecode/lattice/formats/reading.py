@@ -9,8 +9,8 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
 from hierdecode.io.tables import Table, is_filled, is_spreadsheet
 from hierdecode.lattice.bare import BareLattice
-from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
-from hierdecode.lattice.formats.parsing import Line
+from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf, vosk
+from hierdecode.lattice.formats.parsing import Line, whole_text
 
 _LATTICE_SUFFIXES = (".slf", ".lat")
 _OPENING_LINES = 200
@@ -76,6 +76,8 @@ def _read_file(
         raise HierdecodeError("OpenFst text is only written, as it merges the scores; use .slf, .lat or .json")
     if kind == "json":
         return json_lattices.read(lines)
+    if kind == "vosk":
+        return vosk.read(whole_text(lines))
     if kind == "slf":
         stem = path.stem if format_suffix(path) == path.suffix.lower() else Path(path.stem).stem
         return slf.read(lines, None if path == STANDARD_STREAM else stem)
@@ -83,7 +85,7 @@ def _read_file(
         return kaldi.read(lines, symbols, frame_seconds)
     if isinstance(kind, Table):
         return nbest_table.read(lines, kind)
-    problem = "not a lattice; give HTK SLF, Kaldi text, hierdecode's JSON or an n-best table (id, rank, score, text)"
+    problem = "not a lattice; give HTK SLF, Kaldi text, hierdecode's or Vosk's JSON, or a table of id, score and text"
     raise HierdecodeError(problem, place=content[0][0])
 
 
@@ -95,6 +97,8 @@ def _format_of(lines: list[Line], path: Path) -> str | Table | None:
     if not lines:
         return None
     content = [text for _, text in lines]
+    if re.match(vosk.OPENING, "".join(content[:2])):
+        return "vosk"
     if re.match(r'\s*\{\s*("|$)', content[0]):
         return "json"
     if _SLF_FIELD.match(content[0]):

@@ -7,6 +7,7 @@ from typing import IO
 import av
 import numpy as np
 from av.container import InputContainer
+from av.stream import Disposition
 
 from hierdecode.evidence.audio.files.formats import BLOCK_SAMPLES, CUT_SHORT, NOT_AUDIO, WHOLE_SHARE, Block
 from hierdecode.io.errors import HierdecodeError
@@ -18,6 +19,7 @@ _OPTIONS = {
 }
 _STATE_LENGTH = ("mov", "matroska", "flac", "caf", "nistsphere")  # of others it is an estimate
 _HAVE_CLOCK = ("mov", "matroska", "flv", "mpegts")
+_HAVE_CLOCK_WITH_PICTURE = ("mpeg", "asf", "ogg")
 _SLACK_SECONDS = 0.15  # a few packets
 _LONGEST_GAP_SECONDS = 600  # a longer one is a clock that was reset
 _FEW_BAD_PACKETS = 2  # such as a tag between joined files
@@ -38,7 +40,8 @@ def ffmpeg_blocks(stream: IO[bytes]) -> Iterator[Block]:
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
     if not container.streams.audio:
         raise HierdecodeError("has no sound track; name a recording")
-    if (track := container.streams.best("audio")) is None:
+    tracks = [track for track in container.streams.audio if track.codec_context]
+    if (track := next(iter([t for t in tracks if t.disposition & Disposition.default] or tracks), None)) is None:
         raise HierdecodeError(NOT_AUDIO)
     good, bad, ends = 0, 0, {track.index: 0.0}
     for packet in container.demux():
@@ -62,7 +65,8 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
 
 def _blocks(frames: Iterator[av.AudioFrame], container: InputContainer) -> Iterator[Block]:
     """Where the sound starts late or pauses, silence keeps it in step with the picture."""
-    clock, has_clock = (container.start_time or 0) / av.time_base, container.format.name.startswith(_HAVE_CLOCK)
+    clock = (container.start_time or 0) / av.time_base
+    has_clock = container.format.name.startswith(_HAVE_CLOCK + _HAVE_CLOCK_WITH_PICTURE * bool(container.streams.video))
     for (rate, _, _), run in groupby(frames, lambda frame: (frame.rate, frame.layout.name, frame.format.name)):
         to_floats = av.AudioResampler("flt")
         waiting, size = [], 0

@@ -60,5 +60,6 @@ def sound_blocks(sound: soundfile.SoundFile, data: mmap) -> Iterator[Block]:
             yield block, sound.samplerate
     except soundfile.LibsndfileError:
         raise HierdecodeError(CUT_SHORT) from None
-    if done < sound.frames * WHOLE_SHARE and sound.frames < _UNKNOWN_FRAMES:
+    # FLAC that was trimmed without decoding keeps its old length. If it was cut, it fails above, inside a frame.
+    if done < sound.frames * WHOLE_SHARE and sound.frames < _UNKNOWN_FRAMES and not (done and sound.format == "FLAC"):
         raise HierdecodeError(CUT_SHORT)
