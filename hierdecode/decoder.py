@@ -25,6 +25,7 @@ from hierdecode.evidence.scorer import Evidence, Feeder, Scorer
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
+from hierdecode.io.reads import registering
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.config import Config, read_config
 from hierdecode.lexicon.lexicon import Lexicon
@@ -86,35 +87,37 @@ class Decoder:
         if threshold is not None and (not 0 <= threshold <= 1 or (grammar is None and keywords is None)):
             raise HierdecodeError("a threshold goes with a grammar or keywords, and is a probability from 0 to 1")
         self.notation, self.beam, self.threshold = notation, beam, THRESHOLD if threshold is None else threshold
-        self.config = (config if isinstance(config, Config) else read_config(config)).overridden(
-            lm_weight, word_penalty
-        )
-        words, acoustic = choosing.opened(Lexicon, lexicon), choose_acoustic(acoustic)
-        if lm is None and grammar is None and acoustic is not None and hasattr(acoustic, "language_model"):
-            lm = acoustic.language_model()
-        phone_set = Dictionary(words).phone_set
-        added = choosing.list_added(add_words, phone_set)
-        self.models = Models(
-            choosing.choose_language(lm, grammar),
-            Dictionary(words, choosing.choose_added(added), choosing.choose_pronouncer(pronouncer)),
-            (lexicon is None or pronouncer is not None) if guess is None else guess,
-        )
-        self.graphs = WordGraphs(self.models)
-        self._recognisers = Recent[Any, Recogniser](_RECOGNISERS_KEPT)
-        self.scorers = Scorers(
-            scorer,
-            notation,
-            bool(exact),
-            choosing.opened(Confusions, confusions),
-            choose_labels(labels, blank),
-            frame_seconds,
-            acoustic,
-            phone_set,
-            self.models.spoken,
-        )
-        self.second_pass = choosing.choose_second_pass(rescore, self.config)
-        self.spotter = choosing.choose_spotter(keywords, self.models, self.threshold)
-        self._writing = choosing.choose_writing(self.models, added) if written and not self.spotter else None
+        with registering() as files:
+            self.config = (config if isinstance(config, Config) else read_config(config)).overridden(
+                lm_weight, word_penalty
+            )
+            words, acoustic = choosing.opened(Lexicon, lexicon), choose_acoustic(acoustic)
+            if lm is None and grammar is None and acoustic is not None and hasattr(acoustic, "language_model"):
+                lm = acoustic.language_model()
+            phone_set = Dictionary(words).phone_set
+            added = choosing.list_added(add_words, phone_set)
+            self.models = Models(
+                choosing.choose_language(lm, grammar),
+                Dictionary(words, choosing.choose_added(added), choosing.choose_pronouncer(pronouncer)),
+                (lexicon is None or pronouncer is not None) if guess is None else guess,
+            )
+            self.graphs = WordGraphs(self.models)
+            self._recognisers = Recent[Any, Recogniser](_RECOGNISERS_KEPT)
+            self.scorers = Scorers(
+                scorer,
+                notation,
+                bool(exact),
+                choosing.opened(Confusions, confusions),
+                choose_labels(labels, blank),
+                frame_seconds,
+                acoustic,
+                phone_set,
+                self.models.spoken,
+            )
+            self.second_pass = choosing.choose_second_pass(rescore, self.config)
+            self.spotter = choosing.choose_spotter(keywords, self.models, self.threshold)
+            self._writing = choosing.choose_writing(self.models, added) if written and not self.spotter else None
+        self.files = sorted(files.values())  # which no output may replace, and a resumed batch must find unchanged
 
     def decode(self, evidence: Any, *, boost: BoostRequest = None, lattice: bool = False) -> Result:
         """`boost` favours words and phrases. `lattice=True` saves a second search if the lattice will be used."""

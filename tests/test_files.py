@@ -53,7 +53,7 @@ def test_replacing_keeps_rights_and_links(tmp_path):
 
 
 def test_ids_become_distinct_files_inside_the_folder(tmp_path):
-    names = files.FileNames(tmp_path)
+    names = FileNames(tmp_path)
     paths = [names.path_for(name, ".slf") for name in ("../up", "/root", "..", "a", "A", "a", "x" * 999)]
     assert {path.parent for path in paths} == {tmp_path}
     assert len({path.name.lower() for path in paths}) == len(paths)

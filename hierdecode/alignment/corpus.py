@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cache, partial
 from itertools import chain, groupby, islice
 from pathlib import Path, PurePath
@@ -12,7 +12,7 @@ from hierdecode.alignment.aligner import Draft, TranscriptAligner
 from hierdecode.alignment.results import Alignment
 from hierdecode.alignment.transcript import SUFFIXES
 from hierdecode.batch.mapping import map_in_order
-from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item, items_of, recordings_in
+from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item, items_of
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import attempt
@@ -112,14 +112,6 @@ def read_pairs(
         raise HierdecodeError("holds nothing to align; name audio, posteriors or phonemes", source_name(named))
     find = _finder(named, transcripts, opening)
     return map(partial(attempt, partial(_paired, named, find)), chain(opening, items)), len(opening) > 1
-
-
-def transcript_files(evidence: Path, folder: Path | None) -> Iterator[Path]:
-    """Those that would be read for the recordings of a file or folder."""
-    find = _file_finder(evidence, folder)
-    for file in recordings_in(evidence) if evidence.is_dir() else [evidence]:
-        with suppress(HierdecodeError):
-            yield find(Item(None, file, str(file)), file.stem)
 
 
 def _finder(evidence: Path | None, transcripts: Transcripts, opening: Sequence[Item | HierdecodeError]) -> Finder:

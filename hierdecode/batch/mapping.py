@@ -1,6 +1,7 @@
 """One task on many items, on threads or on a Dask cluster. Results come in order, a bounded number ahead."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import copy_context
 from functools import partial
 from typing import Any, TypeVar
 
@@ -36,6 +37,8 @@ def map_in_order(
 
         pool = ThreadPoolExecutor(jobs)
         try:
-            yield from in_order(lambda item: pool.submit(task, item), items, _AHEAD_PER_WORKER * jobs)
+            yield from in_order(
+                lambda item: pool.submit(copy_context().run, task, item), items, _AHEAD_PER_WORKER * jobs
+            )
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import copy_context
 from operator import methodcaller
 from typing import Any
 
@@ -25,7 +26,7 @@ def with_pauses(items: Iterable[Any]) -> Iterator[Any]:
         except Exception as error:
             queue.put((False, error))
 
-    Thread(target=read, daemon=True).start()
+    Thread(target=copy_context().run, args=[read], daemon=True).start()
     while True:
         try:
             more, value = queue.get(timeout=_SILENCE_SECONDS)

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hierdecode.batch.file_kinds import PHONEMES, RESULTS
 from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options
-from hierdecode.cli.paths import TRANSCRIBED, TRANSCRIPTS, targets
+from hierdecode.cli.paths import FILE
 from hierdecode.cli.reporting import report_error
 from hierdecode.cli.text_options import language_option
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import STANDARD_STREAM
-from hierdecode.io.guard import Target, guard_outputs
 from hierdecode.io.progress import with_progress
 
 if TYPE_CHECKING:
@@ -29,9 +29,9 @@ _NAMED_GUESSES = 10
 
 
 @click.command("align", epilog="Example: hierdecode align talk.wav talk.txt -o talk.srt")
-@click.argument("evidence", metavar="INPUT", type=TRANSCRIBED)
-@click.argument("transcript", metavar="[TRANSCRIPT_FILE]", type=TRANSCRIPTS, required=False)
-@options.output_option
+@click.argument("evidence", metavar="INPUT", type=FILE)
+@click.argument("transcript", metavar="[TRANSCRIPT_FILE]", type=FILE, required=False)
+@options.output_option(RESULTS | {PHONEMES})
 @click.option(
     "--format",
     "output_format",
@@ -44,6 +44,7 @@ _NAMED_GUESSES = 10
 @evidence_options
 @options.models_option
 @options.report_option
+@options.overwrite_option
 @options.jobs_option
 def command(
     evidence: Path,
@@ -54,6 +55,7 @@ def command(
     language: str | None,
     column: str | None,
     report: Path | None,
+    overwrite: bool,
     jobs: int | None,
     **choices: Any,
 ) -> None:
@@ -70,7 +72,6 @@ def command(
 
     output_format = output_format or _format_for(output, transcript)
     suffix = DOCUMENT_SUFFIXES.get(output_format, "").lower()
-    _guard_transcripts(evidence, transcript, output, suffix)
     decoder = build_decoder(**choices)
     pairs, several = read_pairs(evidence, transcript, lambda paths: decoder.read(paths, column))
 
@@ -84,7 +85,7 @@ def command(
     several |= evidence.is_dir() and output != STANDARD_STREAM and output.suffix.lower() != suffix
     doubts, guessed, described = 0, dict[str, None](), list["Described"]()
     outcomes = _describing(outcomes, described) if report else outcomes
-    with open_output(output, output_format, several, report_error) as results:
+    with open_output(output, output_format, several, report_error, overwrite=overwrite) as results:
         for pair, _, alignment in good_items(with_progress(outcomes, "Aligning"), results.skip):
             results.write(pair.path or pair.name, render_alignment(output_format, pair.name, alignment))
             doubts += len(alignment.doubts)
@@ -113,17 +114,6 @@ def _describing(
 def _format_for(output: Path, transcript: Path | None) -> str:
     named, given = (path.suffix[1:].lower() if path else "" for path in (output, transcript))
     return named if named in _FORMATS else given if given in ("srt", "vtt") else "text"
-
-
-def _guard_transcripts(evidence: Path, transcript: Path | None, output: Path, suffix: str) -> None:
-    """Subtitles and TextGrids are outputs too, so only the pairing knows which of them are read."""
-    from hierdecode.alignment.corpus import transcript_files
-
-    written = list(targets(click.get_current_context()))
-    if suffix and output.is_dir():
-        written = [Target(folder, (suffix,)) for folder in (output, *filter(Path.is_dir, output.rglob("*")))]
-    is_named = transcript is not None and not transcript.is_dir()
-    guard_outputs(written, [transcript] if transcript and is_named else transcript_files(evidence, transcript))
 
 
 def _mention(doubts: int, guessed: list[str]) -> None:

@@ -1,25 +1,31 @@
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
+from hierdecode.batch.file_kinds import ARPA, LATTICES, SENTENCES
 from hierdecode.cli.lattice_options import kaldi_options
-from hierdecode.cli.paths import LATTICE_OUTPUT, LATTICES, MODEL, Read
+from hierdecode.cli.options import overwrite_option
+from hierdecode.cli.paths import LATTICE_FOLDER, NAME_OR_FILE, Written
 from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import STANDARD_STREAM, format_suffix
 
 
-def _source_files(source: str) -> Iterable[Path]:
-    return LATTICES.files(Path(source)) if Path(source).is_dir() else MODEL.files(source)
+def _kinds(target: Path) -> list[str]:
+    from hierdecode.language.ngram.model import ARPA_SUFFIXES
+
+    if (suffix := format_suffix(target)) in (".hdm", *ARPA_SUFFIXES):
+        return ["language model", ARPA]
+    return [LATTICES, *(SENTENCES if suffix in (".tsv", ".txt", ".fst") else ())]  # n-best tables and OpenFst's text
 
 
 @click.command(epilog="Example: hierdecode convert trigram trigram.arpa.gz")
-@click.argument("source", type=Read(_source_files, str))
-@click.argument("target", type=LATTICE_OUTPUT)
+@click.argument("source", type=NAME_OR_FILE)
+@click.argument("target", type=Written(_kinds, LATTICE_FOLDER.suffixes))
 @kaldi_options
-def command(source: str, target: Path, words: Path | None, frame_seconds: float | None) -> None:
+@overwrite_option
+def command(source: str, target: Path, words: Path | None, frame_seconds: float | None, overwrite: bool) -> None:
     """Convert a language model or lattices to the format that TARGET's name gives.
 
     A language model (trigram, bigram or a file) becomes .hdm or .arpa. Lattices (a file or a folder) become .slf,
@@ -36,14 +42,16 @@ def command(source: str, target: Path, words: Path | None, frame_seconds: float 
             raise HierdecodeError("the name gives no language model format; end it in .hdm, .arpa or .arpa.gz", target)
         model.save(target)
     else:
-        _convert_lattices(path, target, words, frame_seconds)
+        _convert_lattices(path, target, words, frame_seconds, overwrite)
 
 
 def _cannot_be_probed(path: Path) -> bool:
     return path == STANDARD_STREAM or not path.is_file()
 
 
-def _convert_lattices(source: Path, target: Path, words: Path | None, frame_seconds: float | None) -> None:
+def _convert_lattices(
+    source: Path, target: Path, words: Path | None, frame_seconds: float | None, overwrite: bool
+) -> None:
     from hierdecode.lattice.lattice import Lattice, read_lattices
 
-    Lattice.write_all(good_items(read_lattices([source], words, frame_seconds), report_error), target, words)
+    Lattice.write_all(good_items(read_lattices([source], words, frame_seconds), report_error), target, words, overwrite)

@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
+from hierdecode.batch.file_kinds import RESULTS
 from hierdecode.batch.output import DOCUMENT_SUFFIXES
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
-from hierdecode.cli.paths import BOOST, FILE, LATTICE_OUTPUT, MODEL, RECORDINGS, files_read
-from hierdecode.cli.reporting import mention_earlier_lattices, report_error
+from hierdecode.cli.paths import FILE, LATTICE_FOLDER, NAME_OR_FILE
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM
 
@@ -26,8 +27,8 @@ def _pause(value: str) -> float:
 
 
 @click.command("decode", epilog="Example: hierdecode decode phonemes.txt --nbest 3")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=RECORDINGS)
-@options.output_option
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=FILE)
+@options.output_option(RESULTS)
 @options.format_option("text", "json", "ctm", *DOCUMENT_SUFFIXES)
 @options.nbest_option
 @options.column_option
@@ -43,20 +44,27 @@ def _pause(value: str) -> float:
     help="The least confidence of a keyword or a grammar's sentence (default: 0.5).",
 )
 @click.option(
-    "--boost", type=BOOST, multiple=True, metavar="WORD[:WEIGHT]|FILE", help="Favour a word or a phrase (weight: 5)."
+    "--boost",
+    type=NAME_OR_FILE,
+    multiple=True,
+    metavar="WORD[:WEIGHT]|FILE",
+    help="Favour a word or a phrase (weight: 5).",
 )
-@click.option("--rescore", type=MODEL, metavar="NAME|FILE|hf:MODEL", help="Add a second pass with this language model.")
+@click.option(
+    "--rescore", type=NAME_OR_FILE, metavar="NAME|FILE|hf:MODEL", help="Add a second pass with this language model."
+)
 @click.option("--adapt", is_flag=True, help="For phonemes: first learn the recogniser's errors from all the input.")
 @click.option(
     "--written/--no-written", default=None, help="Add capitals, punctuation and digits (default: for srt and vtt)."
 )
 @click.option("--mark-guesses", is_flag=True, help="Put * before each word that was spelt from its sound.")
-@click.option("--lattices", type=LATTICE_OUTPUT, metavar="DIR", help="Keep each utterance's lattice in this folder.")
+@click.option("--lattices", type=LATTICE_FOLDER, metavar="DIR", help="Keep each utterance's lattice in this folder.")
 @options.report_option
 @options.reference_option
 @options.jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Decode on the Dask cluster at this address.")
 @click.option("--resume", is_flag=True, help="Continue an interrupted run that wrote to the same -o FILE.")
+@options.overwrite_option
 @click.option("--stats", is_flag=True, help="Print search statistics to standard error.")
 def command(
     inputs: tuple[Path, ...],
@@ -76,6 +84,7 @@ def command(
     jobs: int | None,
     scheduler: str | None,
     resume: bool,
+    overwrite: bool,
     stats: bool,
     **choices: Any,
 ) -> None:
@@ -86,8 +95,7 @@ def command(
     from hierdecode.decoding.boosts import word_or_file
     from hierdecode.export.batch import decode_to_file
 
-    context = click.get_current_context()
-    _check_combination(context.params)
+    _check_combination(click.get_current_context().params)
     written = output_format in ("srt", "vtt") if written is None else written
     decoder, boosts = build_decoder(**choices, written=written), [*map(word_or_file, boost)]
     underline = output == STANDARD_STREAM and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
@@ -120,12 +128,11 @@ def command(
         scheduler=scheduler,
         resume=resume,
         on_error=report_error,
-        depends_on=files_read(context),
+        overwrite=overwrite,
         adapt=adapt,
         mark_guesses=mark_guesses,
         underline_guesses=underline,
     )
-    mention_earlier_lattices(summary.earlier_lattices)
     if stats:
         totals, steps = summary.statistics, max(summary.statistics.steps, 1)
         click.echo(

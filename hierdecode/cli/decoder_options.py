@@ -15,7 +15,7 @@ from hierdecode.cli.options import (
     notation_option,
     weight_options,
 )
-from hierdecode.cli.paths import FILE, GRAMMAR, LABELS
+from hierdecode.cli.paths import FILE, NAME_OR_FILE
 
 if TYPE_CHECKING:
     from hierdecode.decoder import Decoder
@@ -29,7 +29,7 @@ evidence_options = combined(
     notation_option,
     click.option(
         "--labels",
-        type=LABELS,
+        type=NAME_OR_FILE,
         metavar="FILE[:LANGUAGE]",
         help="For posteriors: each column's label, one a line, or a vocab.json.",
     ),
@@ -51,9 +51,7 @@ evidence_options = combined(
 )
 language_options = combined(models_option, weight_options, config_option)
 search_options = combined(
-    click.option(
-        "--grammar", type=GRAMMAR, help="A JSGF grammar or a list of phrases, in place of the language model."
-    ),
+    click.option("--grammar", type=FILE, help="A JSGF grammar or a list of phrases, in place of the language model."),
     click.option("--guess/--no-guess", default=None, help="Spell unknown words by sound (default: unless --lexicon)."),
     click.option("--beam", type=Number(1e-3, float("inf")), help="A wider beam searches more, and takes longer."),
 )

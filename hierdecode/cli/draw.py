@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from hierdecode.batch.file_kinds import PICTURE
 from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.options import lexicon_option, lm_option, output_option
@@ -28,7 +29,7 @@ def command() -> None:
 @click.argument("corpus", nargs=-1, required=True, type=FILE)
 @chain_options
 @_max_arcs_option
-@output_option
+@output_option([PICTURE])
 def chain(
     corpus: tuple[Path, ...], unit: str | None, order: int | None, split: str, max_arcs: int, output: Path
 ) -> None:
@@ -41,7 +42,7 @@ def chain(
 @command.command(epilog="Example: hierdecode draw phone AH -o ah.svg")
 @click.argument("name")
 @_gaussian_option
-@output_option
+@output_option([PICTURE])
 def phone(name: str, acoustic: Path | None, output: Path) -> None:
     """A phone's hidden Markov model."""
     from hierdecode.evidence.audio.model import AcousticModel
@@ -53,7 +54,7 @@ def phone(name: str, acoustic: Path | None, output: Path) -> None:
 @command.command(epilog="Example: hierdecode draw word tomato -o tomato.svg")
 @click.argument("text")
 @lexicon_option
-@output_option
+@output_option([PICTURE])
 def word(text: str, lexicon: Path | None, output: Path) -> None:
     """A word's pronunciation graph."""
     from hierdecode.export.diagrams import draw_word
@@ -67,7 +68,7 @@ def word(text: str, lexicon: Path | None, output: Path) -> None:
 @click.option("--id", "wanted", metavar="ID", help="Which lattice, if the file holds several.")
 @kaldi_options
 @_max_arcs_option
-@output_option
+@output_option([PICTURE])
 def lattice(
     file: Path, wanted: str | None, words: Path | None, frame_seconds: float | None, max_arcs: int, output: Path
 ) -> None:
@@ -87,7 +88,7 @@ def lattice(
 @lm_option
 @lexicon_option
 @_gaussian_option
-@output_option
+@output_option([PICTURE])
 def phrase(text: tuple[str, ...], lm: str, lexicon: Path | None, acoustic: Path | None, output: Path) -> None:
     """All three tiers of a phrase: words, phones and HMM states."""
     from hierdecode.evidence.audio.model import AcousticModel

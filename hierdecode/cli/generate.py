@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
 from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.options import Number, output_option
 from hierdecode.cli.paths import FILE
@@ -30,7 +31,7 @@ from hierdecode.io.files import format_suffix, write_text
 @click.option("--min-length", type=click.IntRange(min=0), default=1, metavar="N", help="In units, with the prompt.")
 @click.option("--max-length", type=click.IntRange(min=1), metavar="N", help="In units, with the prompt.")
 @click.option("--novel", is_flag=True, help="Refuse copies from the corpus.")
-@output_option
+@output_option(SENTENCES | {PHONEMES})
 def command(
     corpus: tuple[Path, ...], unit: str | None, order: int | None, split: str, count: int, output: Path, **options: Any
 ) -> None:

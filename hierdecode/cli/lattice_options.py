@@ -3,7 +3,7 @@
 import click
 
 from hierdecode.cli.options import Number, combined
-from hierdecode.cli.paths import FILE, MODEL
+from hierdecode.cli.paths import FILE, NAME_OR_FILE
 
 words_option = click.option("--words", type=FILE, help="Kaldi's words.txt, for lattices with integer labels.")
 kaldi_options = combined(
@@ -14,7 +14,10 @@ kaldi_options = combined(
 )
 rescoring_options = combined(
     click.option(
-        "--old-lm", type=MODEL, metavar="NAME|FILE", help="Take only this model out of the old scores, as for Kaldi's."
+        "--old-lm",
+        type=NAME_OR_FILE,
+        metavar="NAME|FILE",
+        help="Take only this model out of the old scores, as for Kaldi's.",
     ),
     click.option(
         "--sentences",

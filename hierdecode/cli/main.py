@@ -10,12 +10,12 @@ from typing import Any
 
 import click
 
-from hierdecode.cli.paths import files_read, targets
+from hierdecode.batch.guard import guarded
+from hierdecode.cli.paths import inputs, targets
 from hierdecode.cli.reporting import any_reported
 from hierdecode.cli.signals import Stopped, heed_signals
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import AllFailedError
-from hierdecode.io.guard import guard_outputs
 
 _COMMANDS = (
     "decode", "score", "align", "phones", "rescore", "tune", "wer", "pronounce", "perplexity", "convert",
@@ -25,24 +25,24 @@ _TRAINED = ("lm", "acoustic", "confusions", "tagger", "chain", "lexicon", "prono
 
 
 def _guarded(command: click.Command) -> click.Command:
-    """The command, with its outputs checked before it runs, and with status 1 if it reported a bad item."""
-    guarded = copy(command)
-    if isinstance(guarded, click.Group):
-        guarded.commands = {name: _guarded(each) for name, each in guarded.commands.items()}
-        return guarded
+    """The command, with its outputs guarded, and with status 1 if it reported a bad item."""
+    wrapped = copy(command)
+    if isinstance(wrapped, click.Group):
+        wrapped.commands = {name: _guarded(each) for name, each in wrapped.commands.items()}
+        return wrapped
 
     def callback(**given: Any) -> None:
         context = click.get_current_context()
-        guard_outputs(list(targets(context)), files_read(context))
         try:
-            context.invoke(command.callback, **given)  # type: ignore[arg-type]
+            with guarded(list(targets(context)), inputs(context)):
+                context.invoke(command.callback, **given)  # type: ignore[arg-type]
         except AllFailedError:
             if not any_reported(context):
                 raise
         context.exit(int(any_reported(context)))
 
-    guarded.callback = callback
-    return guarded
+    wrapped.callback = callback
+    return wrapped
 
 
 class _LazyGroup(click.Group):

@@ -1,12 +1,13 @@
 """Options that several commands share, so that each means the same everywhere."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import click
 
-from hierdecode.cli.paths import ACOUSTIC, FILE, MODEL, OUTPUT
+from hierdecode.batch.file_kinds import REPORT
+from hierdecode.cli.paths import FILE, NAME_OR_FILE, Written
 from hierdecode.io.files import STANDARD_STREAM, format_suffix
 
 Decorator = Callable[[Any], Any]
@@ -50,12 +51,16 @@ def format_option(*choices: str) -> Decorator:
     return click.option("--format", "output_format", type=choice, callback=chosen, help="What to write.")
 
 
-output_option = click.option(
-    "-o", "--output", type=OUTPUT, default="-", is_eager=True, help="Write here, not to standard output."
-)
+def output_option(kinds: Collection[str]) -> Decorator:
+    """`kinds` are what the command can write, and so may replace."""
+    help_text = "Write here, not to standard output."
+    return click.option("-o", "--output", type=Written(kinds), default="-", is_eager=True, help=help_text)
+
+
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace what an output folder holds already.")
 lm_option = click.option(
     "--lm",
-    type=MODEL,
+    type=NAME_OR_FILE,
     default="trigram",
     metavar="NAME|FILE",
     help="Language model: trigram (default), bigram, or a file.",
@@ -68,17 +73,17 @@ config_option = click.option("--config", type=FILE, help="Weights saved by `hier
 nbest_option = click.option("--nbest", type=click.IntRange(1, 100_000), metavar="N", help="List the N best sentences.")
 reference_option = click.option("--reference", type=FILE, help="The right words: an id and a sentence a line.")
 report_option = click.option(
-    "--report", type=OUTPUT, metavar="FILE.html", help="Write a page that explains the answer."
+    "--report", type=Written([REPORT]), metavar="FILE.html", help="Write a page that explains the answer."
 )
 acoustic_option = click.option(
     "--acoustic",
-    type=ACOUSTIC,
+    type=NAME_OR_FILE,
     metavar="NAME|FILE|hf:MODEL",
     help="For audio: neural, gaussian, a model from `hierdecode train acoustic`, or a CTC model of Hugging Face.",
 )
 models_option = click.option(
     "--lm",
-    type=MODEL,
+    type=NAME_OR_FILE,
     multiple=True,
     metavar="NAME|FILE[:WEIGHT]",
     help="Language model: trigram (default), bigram, or a file. Give several to mix them.",

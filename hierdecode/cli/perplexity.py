@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from hierdecode.batch.file_kinds import TABLES
 from hierdecode.cli.options import format_option, models_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.cli.text_options import verbatim_option
@@ -15,7 +16,7 @@ from hierdecode.io.files import source_name, write_text
 @models_option
 @verbatim_option
 @format_option("text", "json")
-@output_option
+@output_option(TABLES)
 def command(texts: tuple[Path, ...], lm: tuple[str, ...], verbatim: bool, output_format: str, output: Path) -> None:
     """Measure how well a language model predicts text. Lower is better."""
     from hierdecode.language.ngram.loading import load_mixture

@@ -5,17 +5,18 @@ from typing import Any
 
 import click
 
+from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
 from hierdecode.batch.output import open_output
 from hierdecode.cli.options import acoustic_option, output_option
-from hierdecode.cli.paths import RECORDINGS
+from hierdecode.cli.paths import FILE
 from hierdecode.cli.reporting import report_error
 from hierdecode.io.failures import good_items
 
 
 @click.command("phones", epilog="Example: hierdecode phones speech.wav")
-@click.argument("inputs", metavar="AUDIO...", nargs=-1, required=True, type=RECORDINGS)
+@click.argument("inputs", metavar="AUDIO...", nargs=-1, required=True, type=FILE)
 @acoustic_option
-@output_option
+@output_option(SENTENCES | {PHONEMES})
 def command(inputs: tuple[Path, ...], acoustic: str | None, output: Path) -> None:
     """Print the phonemes that the acoustic model hears, with no dictionary or language model.
 

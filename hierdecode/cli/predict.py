@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
+from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
 from hierdecode.cli.options import format_option, output_option
-from hierdecode.cli.paths import MODEL
+from hierdecode.cli.paths import NAME_OR_FILE
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import format_suffix, write_text
 
@@ -16,7 +17,7 @@ from hierdecode.io.files import format_suffix, write_text
 @click.argument("text", default="")
 @click.option(
     "--lm",
-    type=MODEL,
+    type=NAME_OR_FILE,
     default="trigram",
     metavar="NAME|FILE",
     help="A language model (default: trigram), a saved chain, or a transition matrix in CSV or JSON.",
@@ -30,7 +31,7 @@ from hierdecode.io.files import format_suffix, write_text
     help="Complete the last word of TEXT, or predict the one after it (default: complete it if it seems half-typed).",
 )
 @format_option("text", "json")
-@output_option
+@output_option(SENTENCES | {PHONEMES})
 def command(text: str, lm: str, count: int, complete: bool | None, output_format: str, output: Path) -> None:
     """List the likeliest next words, or complete a half-typed one.
 

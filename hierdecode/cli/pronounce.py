@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
 from hierdecode.cli.options import format_option, lexicon_option, notation_option, output_option
-from hierdecode.cli.paths import FILE, Read
+from hierdecode.cli.paths import FILE
 from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
@@ -18,18 +19,17 @@ if TYPE_CHECKING:
     from hierdecode.lexicon.pronouncer import Pronouncer
 
 Answer = dict[str, Any]
-_WORD = Read(lambda word: [STANDARD_STREAM] if word == "-" else [], str)
 
 
 @click.command("pronounce", epilog="Example: hierdecode pronounce tomato Kubernetes")
-@click.argument("words", metavar="WORD...", nargs=-1, required=True, type=_WORD)
+@click.argument("words", metavar="WORD...", nargs=-1, required=True)
 @click.option("--nbest", type=click.IntRange(1, 1000), metavar="N", help="List up to N answers for each word.")
 @click.option("--spell", is_flag=True, help="The reverse: each WORD is one word's phonemes, in quotes, to be spelt.")
 @lexicon_option
 @click.option("--pronouncer", "model", type=FILE, help="A model from `hierdecode train pronouncer`.")
 @notation_option
 @format_option("text", "json")
-@output_option
+@output_option(SENTENCES | {PHONEMES})
 def command(
     words: tuple[str, ...],
     nbest: int | None,

@@ -1,7 +1,5 @@
 """How a command tells of the bad items of a batch."""
 
-from pathlib import Path
-
 import click
 
 from hierdecode.io.errors import HierdecodeError
@@ -13,11 +11,6 @@ def report_error(error: HierdecodeError) -> None:
     """For `good_items`. The command goes on, and then exits with status 1. Call it from the command's own thread."""
     click.get_current_context().meta[_FAILED] = True
     click.echo(f"Error: {error}", err=True)
-
-
-def mention_earlier_lattices(folder: Path | None) -> None:
-    if folder:
-        click.echo(f"The lattices of an earlier run are now in {folder}", err=True)
 
 
 def any_reported(context: click.Context) -> bool:

@@ -7,10 +7,19 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hierdecode.batch.file_kinds import SENTENCES
 from hierdecode.cli.lattice_options import kaldi_options, rescoring_options
-from hierdecode.cli.options import Number, config_option, format_option, nbest_option, output_option, weight_options
-from hierdecode.cli.paths import LATTICE_OUTPUT, LATTICES, MODEL
-from hierdecode.cli.reporting import mention_earlier_lattices, report_error
+from hierdecode.cli.options import (
+    Number,
+    config_option,
+    format_option,
+    nbest_option,
+    output_option,
+    overwrite_option,
+    weight_options,
+)
+from hierdecode.cli.paths import FILE, LATTICE_FOLDER, NAME_OR_FILE
+from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import write_text
@@ -21,10 +30,10 @@ if TYPE_CHECKING:
 
 
 @click.command("rescore", epilog="Example: hierdecode rescore lattices/ --lm hf:HuggingFaceTB/SmolLM2-135M")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=LATTICES)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=FILE)
 @click.option(
     "--lm",
-    type=MODEL,
+    type=NAME_OR_FILE,
     multiple=True,
     metavar="NAME|FILE|hf:MODEL",
     help="Language model: trigram (default), bigram, a file, or a Hugging Face model.",
@@ -37,9 +46,10 @@ if TYPE_CHECKING:
 @kaldi_options
 @nbest_option
 @click.option("--mbr", is_flag=True, help="Print the words with the fewest expected errors, not the best path.")
-@click.option("--lattices", "folder", type=LATTICE_OUTPUT, metavar="DIR", help="Keep the new lattices in this folder.")
+@click.option("--lattices", "folder", type=LATTICE_FOLDER, metavar="DIR", help="Keep the new lattices in this folder.")
+@overwrite_option
 @format_option("text", "json")
-@output_option
+@output_option(SENTENCES)
 def command(
     inputs: tuple[Path, ...],
     lm: tuple[str, ...],
@@ -55,6 +65,7 @@ def command(
     nbest: int | None,
     mbr: bool,
     folder: Path | None,
+    overwrite: bool,
     output_format: str,
     output: Path,
 ) -> None:
@@ -74,7 +85,7 @@ def command(
         raise click.UsageError("--mbr gives one sentence as text; leave out --nbest and --format")
     weights = read_config(config).overridden(lm_weight, word_penalty, interpolation)
     second_pass = SecondPass(load_rescorer(*lm), weights, old_lm, beam, sentences)
-    kept = LatticeFolder(folder) if folder else None
+    kept = LatticeFolder(folder, overwrite) if folder else None
 
     def printable(lattice: "Lattice") -> tuple["Lattice", list[str]]:
         return lattice, list(_lines(" ".join(str(lattice.id).split()), lattice, output_format, nbest, mbr))
@@ -91,7 +102,8 @@ def command(
                 kept.write(lattice)
             stream.writelines(f"{line}\n" for line in lines)
             stream.flush()
-    mention_earlier_lattices(kept.earlier if kept else None)
+    if kept:
+        kept.check_complete()
 
 
 def _lines(name: str, lattice: "Lattice", output_format: str, nbest: int | None, mbr: bool) -> Iterator[str]:

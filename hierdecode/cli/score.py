@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hierdecode.batch.file_kinds import SENTENCES
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options, language_options
 from hierdecode.cli.paths import FILE
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 @click.option("--audio", type=FILE, help="What was heard, as a recording.")
 @click.option("--posteriors", type=FILE, help="What was heard, as a recogniser's matrix; needs --labels.")
 @options.format_option("text", "json")
-@options.output_option
+@options.output_option(SENTENCES)
 @options.report_option
 @evidence_options
 @language_options

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from hierdecode.batch.file_kinds import PHONEMES, TABLES
 from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.options import format_option, output_option
 from hierdecode.cli.paths import FILE
@@ -14,7 +15,7 @@ from hierdecode.io.files import write_text
 @click.argument("corpus", nargs=-1, required=True, type=FILE)
 @chain_options
 @format_option("text", "csv", "json")
-@output_option
+@output_option(TABLES | {PHONEMES})
 def command(
     corpus: tuple[Path, ...], unit: str | None, order: int | None, split: str, output_format: str, output: Path
 ) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from hierdecode.batch.file_kinds import PICTURE, SENTENCES
 from hierdecode.cli.chain_options import split_option
 from hierdecode.cli.options import format_option, output_option
 from hierdecode.cli.paths import FILE
@@ -28,7 +29,7 @@ from hierdecode.io.files import write_text
 @split_option
 @click.option("--trellis", is_flag=True, help="Show the Viterbi table of each sentence; with -o FILE.svg, draw it.")
 @format_option("text", "conllu", "json")
-@output_option
+@output_option(SENTENCES | {PICTURE})
 def command(
     file: Path, model: Path | None, tagset: str, split: str, trellis: bool, output_format: str, output: Path
 ) -> None:

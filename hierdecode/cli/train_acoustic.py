@@ -5,16 +5,26 @@ from typing import Any
 
 import click
 
+from hierdecode.batch.file_kinds import PHONEMES, TABLES
 from hierdecode.cli.options import Number, jobs_option, lexicon_option
-from hierdecode.cli.paths import CORPUS, FILE, OUTPUT
+from hierdecode.cli.paths import FILE, Written
 from hierdecode.cli.text_options import language_option
 from hierdecode.io.errors import HierdecodeError
 
 
 @click.command("acoustic", epilog="Example: hierdecode train acoustic LibriSpeech/train-clean-100 -o mine.hdm")
-@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=CORPUS)
-@click.option("-o", "--output", type=OUTPUT, default="acoustic.hdm", show_default=True, help="Write the model here.")
-@click.option("--variant-counts", type=OUTPUT, help="Also write how often each pronunciation was heard.")
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=FILE)
+@click.option(
+    "-o",
+    "--output",
+    type=Written(["acoustic model", "neural acoustic model"]),
+    default="acoustic.hdm",
+    show_default=True,
+    help="Write the model here.",
+)
+@click.option(
+    "--variant-counts", type=Written(TABLES | {PHONEMES}), help="Also write how often each pronunciation was heard."
+)
 @click.option("--neural", is_flag=True, help="Train a network on the Gaussian model's alignments. It needs torch.")
 @click.option("--noises", type=FILE, multiple=True, help="With --neural: a folder of noises or music to mix in.")
 @click.option("--rooms", type=FILE, multiple=True, help="With --neural: a folder of rooms' impulse responses.")

@@ -5,19 +5,15 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.chain_options import chain_options
-from hierdecode.cli.paths import OUTPUT, Read
-
-
-def _texts(path: Path) -> list[Path]:
-    from hierdecode.io.storage import is_stored
-
-    return [] if is_stored(path) else [path]  # a saved chain may grow in place, since the output holds all of it
+from hierdecode.cli.paths import FILE, Written
 
 
 @click.command("chain", epilog="Example: hierdecode train chain story.txt --order 2 -o story.hdm")
-@click.argument("corpus", nargs=-1, required=True, type=Read(_texts))
+@click.argument("corpus", nargs=-1, required=True, type=FILE)
 @chain_options
-@click.option("-o", "--output", type=OUTPUT, required=True, help="The model file to write.")
+@click.option(
+    "-o", "--output", type=Written(["Markov chain"], grows=True), required=True, help="The model file to write."
+)
 def command(corpus: tuple[Path, ...], unit: str | None, order: int | None, split: str, output: Path) -> None:
     """Save a Markov chain, for generate, predict, table and draw.
 

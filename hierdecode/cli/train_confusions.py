@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import column_option, lexicon_option, models_option, notation_option
-from hierdecode.cli.paths import FILE, OUTPUT
+from hierdecode.cli.paths import FILE, Written
 from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.failures import good_items
@@ -14,7 +14,14 @@ from hierdecode.io.failures import good_items
 @click.command("confusions", epilog="Example: hierdecode train confusions heard.txt said.txt -o mine.hdm")
 @click.argument("phonemes", type=FILE)
 @click.argument("reference", type=FILE, required=False)
-@click.option("-o", "--output", type=OUTPUT, default="confusions.hdm", show_default=True, help="Where to save them.")
+@click.option(
+    "-o",
+    "--output",
+    type=Written(["confusions"]),
+    default="confusions.hdm",
+    show_default=True,
+    help="Where to save them.",
+)
 @notation_option
 @column_option
 @lexicon_option

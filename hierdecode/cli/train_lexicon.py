@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import lexicon_option
-from hierdecode.cli.paths import FILE, OUTPUT
+from hierdecode.cli.paths import FILE, Written
 
 
 @click.command("lexicon", epilog="Example: hierdecode train lexicon manuals.txt -o manuals-lexicon.hdm")
@@ -13,7 +13,7 @@ from hierdecode.cli.paths import FILE, OUTPUT
 @click.option("--variant-counts", type=FILE, help="How often each variant was said: word, phones and count a line.")
 @click.option("--pronouncer", type=FILE, help="A model from `hierdecode train pronouncer`, to guess the added words.")
 @click.option("--english", is_flag=True, help="Store an IPA dictionary in CMUdict's phones, for English evidence.")
-@click.option("-o", "--output", type=OUTPUT, required=True, help="The .hdm file to write.")
+@click.option("-o", "--output", type=Written(["lexicon"]), required=True, help="The .hdm file to write.")
 def command(
     texts: tuple[Path, ...],
     lexicon: Path | None,

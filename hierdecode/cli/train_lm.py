@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hierdecode.batch.file_kinds import ARPA
 from hierdecode.cli.options import Number, output_option
-from hierdecode.cli.paths import WEIGHTED_FILE
+from hierdecode.cli.paths import NAME_OR_FILE
 from hierdecode.cli.text_options import language_option, verbatim_option
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, source_name
@@ -26,7 +27,7 @@ def _order(context: click.Context, parameter: click.Parameter, value: str) -> in
 
 
 @click.command(epilog="Example: hierdecode train lm books.txt notes.txt:0.3 --order auto -o mine.hdm")
-@click.argument("texts", nargs=-1, required=True, type=WEIGHTED_FILE, metavar="TEXT[:WEIGHT]...")
+@click.argument("texts", nargs=-1, required=True, type=NAME_OR_FILE, metavar="TEXT[:WEIGHT]...")
 @click.option(
     "--order", default="3", callback=_order, metavar="N|auto", help="3 is a trigram (default); auto tries 1 to 6."
 )
@@ -40,7 +41,7 @@ def _order(context: click.Context, parameter: click.Parameter, value: str) -> in
 )
 @language_option
 @verbatim_option
-@output_option
+@output_option(["language model", ARPA])
 def command(
     texts: tuple[str, ...],
     order: int | None,

@@ -3,12 +3,12 @@ from pathlib import Path
 import click
 
 from hierdecode.cli.options import lexicon_option
-from hierdecode.cli.paths import OUTPUT
+from hierdecode.cli.paths import Written
 
 
 @click.command("pronouncer", epilog="Example: hierdecode train pronouncer --lexicon names.dict -o names.hdm")
 @lexicon_option
-@click.option("-o", "--output", type=OUTPUT, required=True, help="The .hdm file to write.")
+@click.option("-o", "--output", type=Written(["pronouncer"]), required=True, help="The .hdm file to write.")
 def command(lexicon: Path | None, output: Path) -> None:
     """Learn to guess pronunciations and spellings, from CMUdict or your own dictionary."""
     from hierdecode.lexicon.building import source_entries

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hierdecode.batch.file_kinds import PICTURE, SENTENCES
 from hierdecode.cli.options import output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 @click.command("trellis", epilog="Example: hierdecode trellis weather.toml dry wet wet -o trellis.svg")
 @click.argument("model", type=FILE)
 @click.argument("observations", metavar="OBSERVATION...", nargs=-1, required=True)
-@output_option
+@output_option(SENTENCES | {PICTURE})
 def command(model: Path, observations: tuple[str, ...], output: Path) -> None:
     """Show Viterbi at work on a small hidden Markov model: the table with back-pointers, and the best path.
 

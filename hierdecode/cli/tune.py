@@ -5,22 +5,25 @@ from typing import Any
 
 import click
 
+from hierdecode.batch.file_kinds import WEIGHTS
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
 from hierdecode.cli.lattice_options import rescoring_options, words_option
 from hierdecode.cli.options import column_option, jobs_option, output_option
-from hierdecode.cli.paths import FILE, MODEL, RECORDINGS_OR_LATTICES
+from hierdecode.cli.paths import FILE, NAME_OR_FILE
 from hierdecode.cli.reporting import report_error
 
 _ONLY_FOR_DECODING = ("rescore", "notation", "labels", "acoustic", "confusions", "lexicon", "add_words", "grammar")
 
 
 @click.command("tune", epilog="Example: hierdecode tune dev.phonemes.txt --reference dev.ref.txt -o weights.json")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=RECORDINGS_OR_LATTICES)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=FILE)
 @click.option("--reference", type=FILE, required=True, help="The right words: an id and a sentence a line.")
-@output_option
+@output_option([WEIGHTS])
 @decoder_options
 @column_option
-@click.option("--rescore", type=MODEL, metavar="NAME|FILE|hf:MODEL", help="Tune for decoding with this second pass.")
+@click.option(
+    "--rescore", type=NAME_OR_FILE, metavar="NAME|FILE|hf:MODEL", help="Tune for decoding with this second pass."
+)
 @rescoring_options
 @words_option
 @jobs_option

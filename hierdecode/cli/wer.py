@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hierdecode.batch.file_kinds import SENTENCES
 from hierdecode.cli.options import format_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.files import write_text
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--compare", type=FILE, metavar="OTHER", help="Say whether these hypotheses differ by more than chance.")
 @click.option("--language", default="en", metavar="CODE", help='In English (default), "3" is the same as "three".')
 @format_option("text", "json")
-@output_option
+@output_option(SENTENCES)
 def command(
     reference: Path, hypothesis: Path, compare: Path | None, language: str, output_format: str, output: Path
 ) -> None:

@@ -129,7 +129,7 @@ class WordGraph:
         if shared < _LEAST_SHARED * min(len(ids), len(language.vocabulary) - 3):
             problem = f"the lexicon and the language model have {shared} words in common"
             raise SetupError(f"{problem}; use a pair with the same language and spelling")
-        shares[:] = min(UNLISTED_SHARE_COST, _LISTED_SHARE_COST + np.log(max(len(ids) - shared, 1)))
+        shares[:] = min(UNLISTED_SHARE_COST, _LISTED_SHARE_COST + np.log(max(len(ids) - int(shared), 1)))
         if english and len(language.vocabulary) < _GENERAL_VOCABULARY and shared < _MOSTLY_LISTED * len(ids):
             general = LanguageModel.load("bigram")
             general_ids = self.table.words.ids_in(general.vocabulary)

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import xxhash
 
+from hierdecode.batch.file_kinds import REPORT, RESULTS
+from hierdecode.batch.guard import Target, guarded
 from hierdecode.batch.journal import described
 from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.batch.passes import Decoded
@@ -21,8 +23,7 @@ from hierdecode.evidence.inputs import Item, items_of, recordings_in
 from hierdecode.export.records import FORMATS, GUESS_MARKS, UNDERLINE, ResultFormat
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import Report, attempt
-from hierdecode.io.files import STANDARD_STREAM, is_pipe
-from hierdecode.io.guard import Target, guard_outputs
+from hierdecode.io.files import STANDARD_STREAM, is_pipe, is_stream
 from hierdecode.io.progress import with_progress
 from hierdecode.search.search import Statistics
 
@@ -37,7 +38,6 @@ class BatchSummary:
     errors: list[HierdecodeError] = field(default_factory=list)  # of both
     statistics: Statistics = field(default_factory=Statistics)
     seconds: float = 0.0
-    earlier_lattices: Path | None = None  # where those of other runs were moved
 
 
 class _Delivery(NamedTuple):
@@ -62,8 +62,8 @@ def decode_to_file(
     jobs: int = 1,
     scheduler: Any = None,
     resume: bool = False,
+    overwrite: bool = False,
     on_error: Report | None = None,
-    depends_on: Iterable[Path] = (),
     adapt: bool = False,
     mark_guesses: bool = False,
     underline_guesses: bool = False,
@@ -71,9 +71,9 @@ def decode_to_file(
     """Decode what `decode_many` takes, or a list of files and folders, and go on after a bad item.
 
     The options are those of the command. `on_error` hears of each bad item at once. A batch is not resumed if its
-    evidence, its options, the decoder's or a file in `depends_on` has changed.
+    evidence, its options, the decoder's or a file that the decoder read has changed.
     """
-    started, output, boosts, summary = time.perf_counter(), Path(output), decoder.boosts(boost), BatchSummary()
+    started, output, summary = time.perf_counter(), Path(output), BatchSummary()
     suffix = output.suffix[1:].lower()
     marks = GUESS_MARKS if mark_guesses else UNDERLINE if underline_guesses else None
     form = ResultFormat(format or (suffix if suffix in FORMATS else "text"), nbest, marks)
@@ -88,76 +88,79 @@ def decode_to_file(
         raise HierdecodeError(f"--keywords does not go with --{'nbest' if nbest else 'report'}; leave out one of them")
     if reference and not report:
         raise HierdecodeError("--reference marks errors in a report; add --report FILE.html, or use `hierdecode wer`")
-    guard_outputs(
-        [Target(Path(path)) for path in (output, report) if path], [*files, *map(Path, filter(None, [reference]))]
-    )
-    job = None
-    if not is_pipe(output):
-        options = [decoder.options, decoder.config, form, boosts, column, adapt, str(lattices)]
-        job = [*options, described(sorted(depends_on)), described(files) if paths else _digest(evidence)]
+    targets = [Target(output, RESULTS), *([Target(Path(report), [REPORT])] if report else [])]
+    targets += [Target(Path(lattices), (), (".slf", ".lat"))] if lattices else []
+    with guarded(targets, [*files, *decoder.files, *([Path(reference)] if reference else [])]):
+        boosts = decoder.boosts(boost)
+        job = None
+        if not is_stream(output):
+            options = [decoder.options, decoder.config, form, boosts, column, adapt, str(lattices)]
+            job = [*options, described(decoder.files), described(files) if paths else _digest(evidence)]
 
-    def note(error: HierdecodeError) -> None:
-        summary.errors.append(error)
-        if on_error:
-            on_error(error)
+        def note(error: HierdecodeError) -> None:
+            summary.errors.append(error)
+            if on_error:
+                on_error(error)
 
-    references = folder = None
-    if reference:
-        from hierdecode.io.transcripts import read_transcripts
+        references = folder = None
+        if reference:
+            from hierdecode.io.transcripts import read_transcripts
 
-        references = read_transcripts(Path(reference))
-    if lattices:
-        from hierdecode.lattice.formats.writing import LatticeFolder
+            references = read_transcripts(Path(reference))
+        if lattices:
+            from hierdecode.lattice.formats.writing import LatticeFolder
 
-        folder = LatticeFolder(lattices)
-    items = items_of(decoder.read(paths, column) if paths or isinstance(evidence, Path) else evidence)
-    if adapt:
-        items = iter(whole := list(items))
-        decoder = _adapted(decoder, whole)
-    opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
-    items, lines = chain(opening, items), _LineCount()
-    descriptions: list[Any] = []
-    ids: set[str] = set()
-    deliver = partial(_deliver, decoder, boosts, form, bool(lattices), bool(report))
-    passes = decoder.passes(boosts, form.needs_lattice or bool(lattices or report), deliver)
-    with open_output(output, form.name, len(opening) > 1, note, job, resume) as results:
-        for problem, item in zip(results.earlier, items, strict=False):
-            lines.blanks_for(item)
-            if problem:
-                note(HierdecodeError(problem))
-            elif isinstance(item, Item):
-                summary.resumed += 1
+            folder = LatticeFolder(lattices, overwrite)
+        items = items_of(decoder.read(paths, column) if paths or isinstance(evidence, Path) else evidence)
+        if adapt:
+            items = iter(whole := list(items))
+            decoder = _adapted(decoder, whole)
+        opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
+        items, lines = chain(opening, items), _LineCount()
+        descriptions: list[Any] = []
+        ids: set[str] = set()
+        deliver = partial(_deliver, decoder, boosts, form, bool(lattices), bool(report))
+        passes = decoder.passes(boosts, form.needs_lattice or bool(lattices or report), deliver)
+        with open_output(output, form.name, len(opening) > 1, note, job, resume, overwrite) as results:
+            for problem, item in zip(results.earlier, items, strict=False):
+                lines.blanks_for(item)
+                if problem:
+                    note(HierdecodeError(problem))
+                elif isinstance(item, Item):
+                    summary.resumed += 1
+                    if folder:
+                        folder.keep(item.name())
+            outcomes = passes.run(items, jobs, scheduler, live)
+            on_screen = output == STANDARD_STREAM and sys.stdout.isatty()
+            for item, outcome in outcomes if on_screen else with_progress(outcomes, "Decoding"):
+                if reference and item.id:
+                    ids.add(item.id)
+                before, in_its_place = (form.blank * count for count in lines.blanks_for(item))
+                if isinstance(outcome, HierdecodeError) or isinstance(item, HierdecodeError):
+                    results.skip(outcome, before + in_its_place)
+                    if report:
+                        from hierdecode.export.report import describe_failure
+
+                        name = item.name() if isinstance(item, Item) else item.id or str(len(descriptions) + 1)
+                        descriptions.append(describe_failure(name, outcome))
+                    continue
+                name = item.name()
                 if folder:
-                    folder.keep(item.name())
-        outcomes = passes.run(items, jobs, scheduler, live)
-        on_screen = output == STANDARD_STREAM and sys.stdout.isatty()
-        for item, outcome in outcomes if on_screen else with_progress(outcomes, "Decoding"):
-            if reference and item.id:
-                ids.add(item.id)
-            before, in_its_place = (form.blank * count for count in lines.blanks_for(item))
-            if isinstance(outcome, HierdecodeError) or isinstance(item, HierdecodeError):
-                results.skip(outcome, before + in_its_place)
+                    folder.write(outcome.lattice.named(name))
                 if report:
-                    from hierdecode.export.report import describe_failure
+                    descriptions.append(outcome.description)
+                is_file_stem = isinstance(item.value, Path) and name == item.value.stem
+                results.write(PurePath(name) if is_file_stem else name, before + outcome.text)
+                summary.decoded, summary.statistics = summary.decoded + 1, summary.statistics + outcome.statistics
+        summary.seconds = time.perf_counter() - started
+        if report and descriptions:
+            from hierdecode.export.report import write_report
 
-                    name = item.name() if isinstance(item, Item) else item.id or str(len(descriptions) + 1)
-                    descriptions.append(describe_failure(name, outcome))
-                continue
-            name = item.name()
-            if folder:
-                folder.write(outcome.lattice.named(name))
-            if report:
-                descriptions.append(outcome.description)
-            is_file_stem = isinstance(item.value, Path) and name == item.value.stem
-            results.write(PurePath(name) if is_file_stem else name, before + outcome.text)
-            summary.decoded, summary.statistics = summary.decoded + 1, summary.statistics + outcome.statistics
-    summary.seconds, summary.earlier_lattices = time.perf_counter() - started, folder.earlier if folder else None
-    if report and descriptions:
-        from hierdecode.export.report import write_report
-
-        if reference and ids and not is_pipe(Path(reference)):  # only now can an id be told from a first word
-            references = read_transcripts(Path(reference), ids)
-        write_report(report, descriptions, references)
+            if reference and ids and not is_pipe(Path(reference)):  # only now can an id be told from a first word
+                references = read_transcripts(Path(reference), ids)
+            write_report(report, descriptions, references)
+        if folder:
+            folder.check_complete()
     return summary
 
 

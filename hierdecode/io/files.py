@@ -10,13 +10,13 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import IO, Any
-from urllib.parse import quote
 
 import webencodings
 
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.reads import identity, note_read
 from hierdecode.io.spreadsheet import SEPARATORS, RowWriter
 
 STANDARD_STREAM = Path("-")
@@ -24,7 +24,6 @@ MAX_LINE_CHARACTERS = 16_000_000
 MAX_DECOMPRESSED_BYTES = 4 << 30
 MAX_WHOLE_FILE_CHARACTERS = 500_000_000
 _BLOCK_BYTES = 1 << 20
-_LONGEST_STEM = 200
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -38,13 +37,26 @@ def is_pipe(path: Path) -> bool:
     return path == STANDARD_STREAM or (path.exists() and not path.is_file() and not path.is_dir())
 
 
+def is_stream(output: Path) -> bool:
+    """Whether an output is added to, and not replaced."""
+    return is_pipe(output) or _descriptor(output) is not None
+
+
+def _descriptor(output: Path) -> int | None:
+    """Of a file that the shell opened for us, by a name such as /dev/stdout or /dev/fd/3."""
+    named = [int(output.name)] if output.name.isdecimal() and output.parent.name == "fd" else []
+    key = identity(output)
+    return next((number for number in (*named, 1, 2) if key and key == identity(number)), None)
+
+
 def source_name(path: Path) -> str:
     return "standard input" if path == STANDARD_STREAM else str(path)
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Turn the ways in which opening or unpacking a file fails into one-line errors."""
+    """Registers the file as an input, and turns the ways in which opening or unpacking it fails into one line."""
+    note_read(path)
     try:
         yield
     except FileNotFoundError:
@@ -59,6 +71,7 @@ def reading(path: Path) -> Iterator[None]:
 def read_blocks(path: Path) -> Iterator[bytes]:
     """A file's bytes as they arrive, decompressed if its name ends in .gz, .bz2 or .xz."""
     if path == STANDARD_STREAM:
+        note_read(path, descriptor=0)
         stdin: Any = sys.stdin  # held, or Python would close it at exit under a thread that waits here, and abort
         yield from iter(lambda: stdin.buffer.read1(_BLOCK_BYTES), b"")
         return
@@ -81,11 +94,11 @@ def peek(path: Path) -> bytes:
 
 
 @contextmanager
-def spooled(blocks: Iterable[bytes]) -> Iterator[IO[bytes]]:
+def spooled(blocks: Iterable[bytes], folder: Path | None = None) -> Iterator[IO[bytes]]:
     """The blocks as a temporary file without a name, which nothing can leave behind."""
     from tempfile import TemporaryFile
 
-    with TemporaryFile() as stream:
+    with TemporaryFile(dir=folder) as stream:
         stream.writelines(blocks)
         stream.seek(0)
         yield stream
@@ -149,8 +162,9 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        with path.open("wb") as stream:
+    if is_stream(path) or path.is_dir():
+        descriptor = _descriptor(path)  # opening it again by name would wipe it
+        with path.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as stream:
             yield stream
         return
     target = path.resolve()
@@ -197,24 +211,3 @@ def write_text(path: Path, verbatim: bool = False) -> Iterator[IO[str]]:
 def resume_files(path: Path) -> tuple[Path, Path]:
     """Where a batch keeps its results so far, and its note of how much of them is whole."""
     return path.with_name(f"{path.name}.partial"), path.with_name(f"{path.name}.progress")
-
-
-class FileNames:
-    """A distinct file inside one folder for each of users' ids, whatever they hold."""
-
-    def __init__(self, folder: Path):
-        self._folder = folder
-        self._uses: dict[str, int] = {}
-        with writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-
-    def path_for(self, name: str | PurePath, suffix: str) -> Path:
-        """A relative path, which comes from a real file's name, is kept as it is."""
-        if isinstance(name, PurePath) and name.name and not name.anchor and ".." not in name.parts:
-            stem = name.as_posix()
-        else:
-            stem = quote(str(name), safe="", errors="replace")[:_LONGEST_STEM]
-            stem = "%2E" + stem[1:] if stem.startswith(".") else stem
-        # Ids may repeat, or differ only in case, which some file systems ignore.
-        uses = self._uses[stem.lower()] = self._uses.get(stem.lower(), 0) + 1
-        return self._folder / f"{stem}{suffix}" if uses == 1 else self.path_for(PurePath(f"{stem}+{uses}"), suffix)

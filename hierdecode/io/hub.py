@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, needs_extra
+from hierdecode.io.reads import note_read
 
 PREFIX = "hf:"
 
@@ -15,6 +16,8 @@ def loading(name: str, kind: str) -> Iterator[None]:
     with needs_extra("neural"):
         from transformers.utils import logging
 
+    for file in Path(name).rglob("*") if Path(name).is_dir() else ():  # the libraries do not say which they open
+        note_read(file)
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     if not sys.stderr.isatty():

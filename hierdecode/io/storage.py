@@ -1,4 +1,4 @@
-"""Model files (.hdm): named arrays behind a JSON header, versioned, checksummed and memory-mapped.
+"""Model files (.hdm): named arrays behind a JSON header, versioned and checksummed.
 
 Layout: magic, an XXH3 checksum of all that follows it, the header's length, the header, then each array at a
 multiple of 64 bytes. Numbers are little-endian.
@@ -7,10 +7,12 @@ multiple of 64 bytes. Numbers are little-endian.
 import json
 import math
 import mmap
+import re
 import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import SEEK_END, BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from hierdecode.io.files import format_suffix, reading, write_bytes
 
 _MAGIC = b"HIERDEC\0"
 _PREFIX = struct.Struct("<8sQQ")
+_KIND, _KIND_BYTES = re.compile(rb'\{"kind": "([ !#-~]+)"'), 200  # it opens the header
 _CHECKED_FROM = 16
 _ALIGNMENT = 64
 _DAMAGED = "the file is damaged or cut short; copy or build it again"
@@ -42,7 +45,7 @@ class Stored:
 
 def save(path: Path, form: StoredFormat, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, Any]) -> None:
     if format_suffix(path) != path.suffix.lower():
-        raise HierdecodeError(f"a {form.kind} is memory-mapped, so not compressed; end its name in .hdm", path)
+        raise HierdecodeError(f"a {form.kind} cannot be compressed; end its name in .hdm", path)
     stored = {name: np.ascontiguousarray(array, array.dtype.newbyteorder("<")) for name, array in arrays.items()}
     layout = [[name, array.dtype.str, array.shape] for name, array in stored.items()]
     header = json.dumps({"kind": form.kind, "version": form.version, "arrays": layout, "metadata": metadata}).encode()
@@ -72,15 +75,21 @@ def stored_kind(path: Path) -> str | None:
     """What one of our files holds; None for any other file."""
     if not is_stored(path):
         return None
-    with _reporting_damage(path):
-        return str(_map(path)[1]["kind"])
+    with reading(path), path.open("rb") as stream:
+        kind = _KIND.match(stream.read(_KIND_BYTES), _PREFIX.size)
+    if not kind:
+        raise HierdecodeError(_DAMAGED, path)
+    return kind[1].decode()
 
 
 @contextmanager
-def load(path: Path, form: StoredFormat) -> Iterator[Stored]:
-    """Map a file. Build and validate the model inside the block: what fails there is reported as damage."""
+def load(path: Path, form: StoredFormat, mapped: bool = False) -> Iterator[Stored]:
+    """Build and validate the model inside the block: what fails there is reported as damage.
+
+    Only our own working files may be `mapped`: copying over a mapped file kills the process.
+    """
     with _reporting_damage(path):
-        data, header, position = _map(path)
+        data, header, position = _open(path, mapped)
         if header["kind"] != form.kind:
             raise HierdecodeError(f"holds a model of kind '{header['kind']}'; name one of kind '{form.kind}'")
         if header["version"] > form.version:
@@ -96,16 +105,23 @@ def load(path: Path, form: StoredFormat) -> Iterator[Stored]:
         yield Stored(arrays, header["metadata"], header["version"])
 
 
-def _map(path: Path) -> tuple[mmap.mmap, dict[str, Any], int]:
+def _open(path: Path, mapped: bool) -> tuple[memoryview, dict[str, Any], int]:
     with reading(path), path.open("rb") as stream:
         if stream.read(len(_MAGIC)) != _MAGIC:
             raise HierdecodeError("not a hierdecode model file; name a .hdm file")
-        data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)) if mapped else _aligned_copy(stream)
     _, checksum, header_bytes = _PREFIX.unpack_from(data)
-    if xxhash.xxh3_64_intdigest(memoryview(data)[_CHECKED_FROM:]) != checksum:
+    if xxhash.xxh3_64_intdigest(data[_CHECKED_FROM:]) != checksum:
         raise HierdecodeError(_DAMAGED)
     end = _PREFIX.size + header_bytes
-    return data, json.loads(data[_PREFIX.size : end]), end
+    return data, json.loads(bytes(data[_PREFIX.size : end])), end
+
+
+def _aligned_copy(stream: BufferedReader) -> memoryview:
+    room = np.empty(stream.seek(0, SEEK_END) + _ALIGNMENT, np.uint8)  # NumPy asks for huge pages, which fill quickly
+    data = room[-room.ctypes.data % _ALIGNMENT :].data
+    stream.seek(0)
+    return data[: stream.readinto(data)].toreadonly()
 
 
 @contextmanager

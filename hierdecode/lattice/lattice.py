@@ -47,11 +47,16 @@ class Lattice(BareLattice):
         Lattice.write_all([self], path, words)
 
     @staticmethod
-    def write_all(lattices: Iterable["Lattice"], path: Path | str, words: Path | str | None = None) -> None:
-        """Many lattices to one archive, named as for `write`; or to a folder that exists, as an SLF file each."""
+    def write_all(
+        lattices: Iterable["Lattice"], path: Path | str, words: Path | str | None = None, overwrite: bool = False
+    ) -> None:
+        """Many lattices to one archive, named as for `write`; or to a folder that exists, as an SLF file each.
+
+        A file in that folder is replaced only with `overwrite`.
+        """
         from hierdecode.lattice.formats.writing import write_lattices
 
-        write_lattices(lattices, path, words)
+        write_lattices(lattices, path, words, overwrite)
 
     def best(self) -> Hypothesis:
         return paths.hypothesis_of(self, paths.best_path(self))

@@ -122,36 +122,75 @@ def test_a_batch_resumes_only_if_nothing_has_changed(decoder, as_file):
     assert [lattice.best().text for lattice in Lattice.read_all("kept")] == ["hello", "thank you", "hello"]
 
 
+def test_saved_progress_stays_until_a_new_run_has_got_further(decoder):
+    lines = [HELLO, THANKS, BAD, HELLO]
+    for evidence in (lines, [BAD], [THANKS, BAD]):
+        with pytest.raises(KeyboardInterrupt):
+            decode_to_file(decoder, evidence, "out.txt", on_error=interrupt)
+    decode_to_file(decoder, [BAD], "out.txt")
+    assert decode_to_file(decoder, lines, "out.txt", resume=True).resumed == 2
+    for evidence in (lines, further := [THANKS, THANKS, THANKS, BAD]):
+        with pytest.raises(KeyboardInterrupt):
+            decode_to_file(decoder, evidence, "out.txt", on_error=interrupt)
+    assert decode_to_file(decoder, further, "out.txt", resume=True).resumed == 3
+    assert Path("out.txt").read_text() == "thank you\n" * 3 + "\n"
+
+
+def test_a_grammars_imports_are_inputs_too():
+    file_of("#JSGF V1.0; grammar main; import <other.w>; public <c> = <w>;", name="main.gram")
+    file_of("grammar other; public <w> = hello;", name="other.jsgf")
+    with pytest.raises(HierdecodeError, match="its own input"):
+        decode_to_file(Decoder(grammar="main.gram"), [HELLO], "other.jsgf")
+    with pytest.raises(KeyboardInterrupt):
+        decode_to_file(Decoder(grammar="main.gram"), [HELLO, BAD], "out.txt", on_error=interrupt)
+    file_of("grammar other; public <w> = hello | yellow;", name="other.jsgf")
+    with pytest.raises(HierdecodeError, match="other inputs or options"):
+        decode_to_file(Decoder(grammar="main.gram"), [HELLO, BAD], "out.txt", resume=True)
+
+
 def test_the_library_keeps_its_input_too(decoder):
     with pytest.raises(HierdecodeError, match="its own input"):
         decode_to_file(decoder, file_of(HELLO), "in.txt")
 
 
 def test_old_lattices_are_neither_mixed_with_new_ones_nor_lost(decoder):
-    def decoded(evidence):
-        earlier = decode_to_file(decoder, evidence, "out.txt", lattices="kept").earlier_lattices
-        return [[lattice.id for lattice in Lattice.read_all(folder)] for folder in ("kept", earlier) if folder]
+    def decoded(evidence, **options):
+        decode_to_file(decoder, evidence, "out.txt", lattices="kept", **options)
+        return kept()
 
-    assert decoded({"a": HELLO, "b": HELLO}) == decoded({"a": THANKS, "b": THANKS}) == [["a", "b"]]
-    assert decoded({"a": BAD}) == [["a", "b"]]
-    assert decoded({"a": BAD, "b": HELLO, "c": HELLO}) == [["b", "c"], ["a"]]
+    def kept():
+        return {lattice.id: lattice.best().text for lattice in Lattice.read_all("kept")}
+
+    first = {"a": HELLO, "b": HELLO}
+    assert decoded(first) == decoded(first) == decoded({"a": BAD}, overwrite=True) == {"a": "hello", "b": "hello"}
+    for other in ({"a": HELLO, "b": THANKS}, {"c": HELLO}, {"a": HELLO}, {"a": HELLO, "c": HELLO}):
+        with pytest.raises(HierdecodeError, match="lattices of another run"):
+            decoded(other)
+        assert kept() == {"a": "hello", "b": "hello"}
+    assert list(decoded(first | {"c": HELLO})) == ["a", "b", "c"]
+    assert decoded({"b": THANKS}, overwrite=True) == {"b": "thank you"}
+    Path("kept/theirs.slf").write_text("VERSION=1.0")
+    with pytest.raises(HierdecodeError, match=r"theirs\.slf: hierdecode did not write"):
+        decoded({"theirs": HELLO}, overwrite=True)
 
 
-def test_only_our_own_subtitles_are_replaced():
-    def write(text):
+def test_a_file_in_a_folder_is_changed_only_with_leave():
+    def write(text, overwrite=False):
         errors = []
-        with open_output(Path("subs"), "srt", True, errors.append) as results:
+        with open_output(Path("subs"), "srt", True, errors.append, overwrite=overwrite) as results:
             for name in ("ours", "edited", "theirs", Path("day 1/talk")):
                 results.write(name, text)
         return [Path(error.source).stem for error in errors]
 
     Path("subs").mkdir()
     Path("subs/theirs.srt").write_text("by hand")
-    assert write("first") == ["theirs"]
+    assert write("first") == write("first") == ["theirs"]
     Path("subs/edited.srt").write_text("corrected")
-    assert write("second") == ["edited", "theirs"]
+    assert write("second") == ["ours", "edited", "theirs", "talk"]
     found = {path.as_posix()[5:-4]: path.read_text() for path in Path("subs").rglob("*.*")}
-    assert found == {"ours": "second", "edited": "corrected", "theirs": "by hand", "day 1/talk": "second"}
+    assert found == {"ours": "first", "edited": "corrected", "theirs": "by hand", "day 1/talk": "first"}
+    assert write("second", overwrite=True) == []
+    assert {path.read_text() for path in Path("subs").rglob("*.*")} == {"second"}
 
 
 @pytest.mark.parametrize(("name", "separator"), [("out.csv", ","), ("out.TSV", "\t")])

@@ -1,22 +1,32 @@
-"""No command writes over what it reads. The commands and their paths are found by introspection."""
+"""No command writes over what it reads, or over a file of another kind.
+
+The commands and their paths are found by introspection.
+"""
 
 import os
 import re
+import shutil
 import subprocess
+import time
 from itertools import combinations, product
 from pathlib import Path
 
 import click
+import numpy as np
 import pytest
 from every_command import all_commands
 
-from hierdecode import HierdecodeError
+from hierdecode import Decoder, HierdecodeError, LanguageModel
 from hierdecode.cli.main import commands
 from hierdecode.cli.paths import Read, Written
+from hierdecode.io.shipped import shipped_model
 
 COMMANDS = {words: command for words, command in all_commands().items() if not isinstance(command, click.Group)}
 HELLO = "HH AH L OW\n"
 OWN_INPUT = "would replace its own input"
+OTHER_KIND = "is not an earlier output"
+FORMATS = ("text", "json", "ctm", "srt", "vtt", "textgrid")
+EXAMPLES = Path(__file__).parents[2] / "examples/data"
 
 
 @pytest.fixture(autouse=True)
@@ -65,7 +75,7 @@ def test_no_output_replaces_any_input(words):
     Path("soft.txt").symlink_to("kept.txt")
     names = ("kept.txt", Path("kept.txt").resolve(), "hard.txt", "soft.txt")
     for read, written, name in product(parameters(COMMANDS[words], Read), parameters(COMMANDS[words], Written), names):
-        if read.metavar != "WORD...":  # which reads only standard input
+        if not written.type.grows:
             assert OWN_INPUT in refusal(*line_with(words, {read: "kept.txt", written: name})), (read, written)
     assert Path("kept.txt").read_text() == HELLO
 
@@ -80,7 +90,7 @@ def test_no_output_replaces_another(words):
 
 @pytest.mark.parametrize("words", COMMANDS)
 def test_a_missing_input_leaves_an_earlier_output(words):
-    Path("old.hdm").write_text("old")
+    Path("old.hdm").write_text("old")  # its kind is checked later
     for read, written in product(parameters(COMMANDS[words], Read), parameters(COMMANDS[words], Written)):
         if read.type.value_type is Path:
             assert "absent.txt" in refusal(*line_with(words, {read: "absent.txt", written: "old.hdm"}))
@@ -90,28 +100,142 @@ def test_a_missing_input_leaves_an_earlier_output(words):
 @pytest.mark.parametrize(
     "line",
     [
-        "decode p.txt --lm trigram --lm m.hdm:0.2 -o m.hdm",
-        "decode p.txt --rescore hf:gpt -o gpt/config.json",
-        "decode p.txt --grammar main.gram -o imported.gram",
-        "decode talks -o talks/deep/a.wav",
+        "decode p.txt --boost words.txt -o words.txt",
+        "decode p.txt --grammar main.gram -o hello.gram",
+        "decode p.txt --grammar other.gram --lattices new -o hi.jsgf",
         "decode out.txt.partial -o out.txt",
-        "align talks/deep/a.wav -o talks/deep/a.txt",
-        "align p.txt talks --report talks/deep/a.txt",
-        "rescore lat --lattices lat",
+        "align talks/a.wav -o talks/a.txt",
+        "align talks -o talks/a.txt --jobs 2",
+        "rescore lat --lattices lat --overwrite",
         "rescore lat/a.slf --lattices lat",
-        "rescore lat -o lat/a.slf",
-        "convert lat lat",
-        "tune lat --reference p.txt -o lat/a.slf",
-        "train lm p.txt:0.3 -o p.txt",
-        "train acoustic talks --variant-counts talks/deep/a.txt",
+        "rescore lat -o lat/b.tsv",
+        "convert lat lat --overwrite",
+        "train lm m.arpa:0.3 -o m.arpa",
+        "convert m.arpa m.arpa",
     ],
 )
 def test_files_that_are_read_without_being_named(line):
-    names = "p.txt m.hdm gpt/config.json main.gram imported.gram talks/deep/a.wav talks/deep/a.txt lat/a.slf"
-    for path in map(Path, [*names.split(), "out.txt.partial"]):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(HELLO)
+    files = {
+        "p.txt": HELLO,
+        "out.txt.partial": HELLO,
+        "words.txt": "hello",
+        "main.gram": "#JSGF V1.0; grammar main; import <hello.w>; public <c> = <w>;",
+        "other.gram": "#JSGF V1.0; grammar other; import <hi.w>; public <c> = <w>;",
+        "hello.gram": "grammar hello; public <w> = hello;",
+        "hi.jsgf": "grammar hi; public <w> = hello;",
+        "talks/a.txt": "She bought apples",
+        "lat/b.tsv": "u\t1\t-1\thello\n",
+    }
+    for folder in ("talks", "lat"):
+        Path(folder).mkdir()
+    for name, text in files.items():
+        Path(name).write_text(text)
+    shutil.copy(EXAMPLES / "speech.wav", "talks/a.wav")
+    Decoder().decode(HELLO).lattice.write("lat/a.slf")
+    LanguageModel.train(["a b"]).save("m.arpa")
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
     assert OWN_INPUT in refusal(*line.split())
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
+@pytest.mark.parametrize("words", COMMANDS)
+def test_no_output_replaces_a_recording_posteriors_or_a_grammar(words):
+    shutil.copy(EXAMPLES / "speech.wav", "a.wav")
+    np.save("a.npy", np.eye(3))
+    Path("a.json").write_text("[[0.5, 0.5]]")
+    Path("a.gram").write_text("#JSGF V1.0; grammar a; public <w> = hello;")
+    Path("a.html").write_text("<!DOCTYPE html>\n<title>Mine</title>")
+    Path("a.txt").write_text("saved by Notepad", encoding="utf-16")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for written, path in product(parameters(COMMANDS[words], Written), before):
+        assert OTHER_KIND in refusal(*line_with(words, {written: path})), (written, path)
+        assert path.read_bytes() == before[path]
+
+
+@pytest.mark.parametrize(
+    ("line", "old"),
+    [
+        ("train lm p.txt", "Some words"),
+        ("train tagger p.txt", "Some words"),
+        ("train lexicon", LanguageModel.train(["a b"])),
+        ("decode p.txt", LanguageModel.train(["a b"])),
+        ("decode p.txt", "u1 HH AH0 L OW1\nu2 TH AE NG K Y UW"),
+        ("decode p.txt", "hh ah l ow"),
+        ("decode p.txt", "ðə lˈɪɾəl bˈʌʔn̩ ʌvðə tʃˈɜːtʃ"),
+        ("rescore p.txt", (EXAMPLES / "parking.slf").read_text()),
+        ("rescore p.txt", "u1\n0 1 hello 1.5,20.25,1_2\n1\n"),
+        ("perplexity p.txt", "It was the best of times, it was the worst of times."),
+        ("table p.txt", "It was the best of times,\nit was the worst of times."),
+        ("generate p.txt", "\\data\\\nngram 1=3\n"),
+        ("tune p.txt --reference p.txt", '{"a": 0, "b": 1}'),
+    ],
+)
+def test_an_output_replaces_only_its_own_kind(line, old):
+    Path("p.txt").write_text(HELLO)
+    Path("old").write_text(old) if isinstance(old, str) else old.save("old")
+    assert OTHER_KIND in refusal(*line.split(), "-o", "old")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"decode p.txt --format {form}" for form in ("text", "json", "text --nbest 3")),
+        *(f"{verb} talk.wav --format {form}" for verb in ("decode", "align") for form in FORMATS),
+        *(f"table story.txt --unit {unit} --format {form}" for unit in ("word", "char") for form in ("text", "csv")),
+        *(f"{line} --format json" for line in ("table story.txt", "perplexity story.txt", "pronounce go", "tag p.txt")),
+        *(f"tag story.txt {option}" for option in ("", "--format conllu", "--trellis")),
+        *(f"train {line}" for line in ("lm story.txt", "chain story.txt", "confusions p.txt")),
+        *("phones talk.wav", "perplexity story.txt", "wer story.txt story.txt", "score hello", "predict good"),
+        *("generate story.txt --seed 1", "pronounce tomato", "rescore a.slf", "tune p.txt --reference r.txt"),
+        *(f"draw word go -o out.{suffix}" for suffix in ("dot", "svg", "png", "pdf")),
+        *(f"convert a.slf out.{suffix}" for suffix in ("slf", "slf.gz", "lat", "json", "tsv", "fst.txt")),
+        *("train lm story.txt -o out.arpa.gz", "decode p.txt --report out.html", "decode p.txt -o out.csv"),
+    ],
+)
+def test_every_command_can_be_run_again(line):
+    if "draw" in line and not shutil.which("dot"):
+        pytest.skip("needs Graphviz")
+    Path("p.txt").write_text(f"u1 {HELLO}u2 AH AH\n")
+    Path("r.txt").write_text("u1 hello\nu2 uh uh\n")
+    examples = {"talk.wav": "speech.wav", "talk.txt": "speech.txt", "story.txt": "james.txt", "a.slf": "parking.slf"}
+    for name, example in examples.items():
+        shutil.copy(EXAMPLES / example, name)
+    for _ in range(2):
+        assert not commands.main(line.split() + ["-o", "out"] * ("out." not in line), standalone_mode=False)
+    assert [path.stem for path in Path().glob("*out*")] in (["out"], ["out.slf"], ["out.fst"], ["out.arpa"])
+    assert not list(Path().glob(".*"))
+
+
+def test_a_second_run_on_one_output_is_refused_at_once(program):
+    Path("p.txt").write_text("TH AE NG K Y UW")
+    first = subprocess.Popen([program, "decode", "-", "-o", "out.txt", "--lattices", "lat"], stdin=subprocess.PIPE)
+    first.stdin.write(HELLO.encode())
+    first.stdin.flush()
+    while not Path("out.txt.progress").exists() and first.poll() is None:
+        time.sleep(0.01)
+    Path("link").symlink_to("out.txt")
+    for line in ("decode p.txt -o out.txt", "pronounce go -o link", "decode p.txt --lattices lat --overwrite"):
+        assert "another run is writing" in refusal(*line.split())
+    first.communicate()
+    assert Path("out.txt").read_text() == "hello\n"
+    assert not list(Path().glob(".*"))
+
+
+@pytest.mark.skipif(not Path("/dev/fd").exists(), reason="needs /dev/fd")
+@pytest.mark.parametrize("redirection", ["/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/3 3>>"])
+@pytest.mark.parametrize("line", ["decode p.txt", "pronounce hello"])
+def test_an_open_descriptor_is_added_to(program, line, redirection):
+    Path("p.txt").write_text(HELLO)
+    Path("log").write_text("old\n")
+    subprocess.run(f"'{program}' {line} -o {redirection} log", shell=True, check=True)
+    assert Path("log").read_text().startswith("old\nhello")
+
+
+def test_a_model_in_use_may_be_copied_over():
+    shutil.copy(shipped_model("bigram"), "m.hdm")
+    decoder = Decoder("m.hdm")
+    Path("m.hdm").write_bytes(b"")
+    assert decoder.decode(HELLO).text == "hello"
 
 
 def test_an_output_among_the_lattices():

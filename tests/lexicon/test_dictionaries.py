@@ -69,7 +69,8 @@ def test_spelling_settles_british_r(saved):
     [
         ("be B IY\nzoo", "line 2: 'zoo' has no phones"),
         (f"all {' '.join(PHONES)}\n\nzoo Z QQ", "line 3: 'zoo' .* symbol 'QQ'"),
-        ("My dictionary\nbe B IY\nzoo Z UW", "line 1: .*title"), ("be\t1\tb i\nzoo\tn/a\tz u", "line 2: .*probability n/a"),
+        ("My dictionary\nbe B IY\nzoo Z UW", "line 1: .*title"),
+        ("be\t1\tb i\nzoo\tn/a\tz u", "line 2: .*probability n/a"),
         ("be 12 B IY", "probability 12"), ("be -0.5 B IY", "probability -0.5"), ("# nothing\n", "holds no words"),
         ("new york\tN UW Y AO R K", "not one word"), ("be " + "B " * 201, "over 200 phones"),
     ],

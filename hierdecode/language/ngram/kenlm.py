@@ -116,6 +116,7 @@ def _open(path: Path) -> tuple[Any, Any]:
         import kenlm
     config = kenlm.Config()
     config.show_progress = False
+    config.load_method = kenlm.LoadMethod.READ  # copying over a mapped file would kill the process
     try:
         return kenlm.Model(str(path), config), kenlm.State
     except OSError as error:

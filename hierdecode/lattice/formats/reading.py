@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
+from hierdecode.io.reads import unregistered
 from hierdecode.io.tables import Table, is_filled, is_spreadsheet
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf, vosk
@@ -29,7 +30,8 @@ def is_lattice_file(path: Path) -> bool:
     if not path.is_file():  # a look would use up a pipe
         return False
     try:
-        opening = _content(islice(enumerate(read_lines(path), 1), _OPENING_LINES))
+        with unregistered():
+            opening = _content(islice(enumerate(read_lines(path), 1), _OPENING_LINES))
     except HierdecodeError:
         return False
     kind = _format_of(opening, path)

@@ -1,12 +1,14 @@
 """Writing lattices to a file, in the format that its name gives, or to a folder."""
 
 from collections.abc import Iterable
-from contextlib import suppress
-from itertools import chain, count
+from io import StringIO
+from itertools import chain
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError, located
-from hierdecode.io.files import STANDARD_STREAM, FileNames, format_suffix, write_text, writing
+from hierdecode.io.files import STANDARD_STREAM, format_suffix, peek, write_text, writing
+from hierdecode.io.folders import FileNames, add_file, holds
+from hierdecode.io.reads import unregistered
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
 
@@ -15,13 +17,15 @@ _PLAIN_WRITERS = {".slf": slf.write, ".json": json_lattices.write, ".tsv": nbest
 _LABEL_WRITERS = {".lat": kaldi.write, ".ark": kaldi.write, ".kaldi": kaldi.write, ".fst": kaldi.write_fst}
 
 
-def write_lattices(lattices: Iterable[BareLattice], path: Path | str, words: Path | str | None = None) -> None:
+def write_lattices(
+    lattices: Iterable[BareLattice], path: Path | str, words: Path | str | None = None, overwrite: bool = False
+) -> None:
     """With the symbol table `words`, Kaldi's and OpenFst's labels are integers. No lattices leave the file alone."""
     path, lattices = Path(path), iter(lattices)
     if path.is_dir():
-        folder = LatticeFolder(path, alone=False)
-        for lattice in lattices:
-            folder.write(lattice)
+        names = FileNames(path)
+        for number, lattice in enumerate(lattices, 1):
+            add_file(names.path_for(lattice.id or str(number), ".slf"), _as_slf(lattice), overwrite)
         return
     suffix = ".slf" if path == STANDARD_STREAM else format_suffix(path)
     if suffix == ".txt":
@@ -40,40 +44,44 @@ def write_lattices(lattices: Iterable[BareLattice], path: Path | str, words: Pat
 
 
 class LatticeFolder:
-    """One SLF file for each lattice, named by its id, or by its number if it has none.
+    """One run's lattices, as an SLF file for each id. They never lie among those of another run."""
 
-    With `alone`, they never lie among those of another run: the first one written moves all others to a subfolder,
-    where each stays unless one of its name is written.
-    """
-
-    def __init__(self, folder: Path | str, alone: bool = True):
-        self._folder, self._names, self._count = Path(folder), FileNames(Path(folder)), 0
-        self._must_clear = alone
-        self._kept: set[Path] = set()
-        self.earlier: Path | None = None  # the subfolder, while it holds any
+    def __init__(self, folder: Path | str, overwrite: bool):
+        self._folder, self._names, self._overwrite = Path(folder), FileNames(Path(folder)), overwrite
+        self._written = False
+        with writing(self._folder), unregistered():
+            members = [path for path in self._folder.iterdir() if path.is_file()]
+            self._others = {path for path in members if format_suffix(path) in FOLDER_SUFFIXES}
+            if foreign := [path for path in self._others if slf.OUR_COMMENT.encode() not in peek(path)]:
+                raise HierdecodeError(
+                    "hierdecode did not write this; keep its lattices in another folder", min(foreign)
+                )
 
     def keep(self, name: str) -> None:
         """Take over a lattice that an interrupted run wrote."""
-        self._kept.add(self._names.path_for(name, ".slf"))
+        self._others.discard(self._names.path_for(name, ".slf"))
 
     def write(self, lattice: BareLattice) -> None:
-        self._count += 1
-        path = self._names.path_for(lattice.id or str(self._count), ".slf")
+        path, data = self._names.path_for(str(lattice.id), ".slf"), _as_slf(lattice)
         with writing(self._folder):
-            if self._must_clear:
-                self._move_others_aside()
-            write_lattices([lattice], path)
-            if self.earlier:
-                (self.earlier / path.name).unlink(missing_ok=True)
-                with suppress(OSError):  # it is not empty
-                    self.earlier.rmdir()
-                    self.earlier = None
+            while self._overwrite and self._others:
+                self._others.pop().unlink(missing_ok=True)
+            if self._others and not holds(path, data):
+                raise self._another_run()
+        add_file(path, data, overwrite=False)
+        self._others.discard(path)
+        self._written = True
 
-    def _move_others_aside(self) -> None:
-        self._must_clear = False
-        others = [path for path in self._folder.iterdir() if format_suffix(path) in FOLDER_SUFFIXES and path.is_file()]
-        if others := [path for path in others if path not in self._kept]:
-            self.earlier = next(path for n in count(1) if not (path := self._folder / f"earlier-{n}").exists())
-            self.earlier.mkdir()
-            for path in others:
-                path.rename(self.earlier / path.name)
+    def check_complete(self) -> None:
+        """After the last `write`."""
+        if self._written and self._others:
+            raise self._another_run()
+
+    def _another_run(self) -> HierdecodeError:
+        problem = "holds the lattices of another run; name another folder, or add --overwrite to delete them"
+        return HierdecodeError(problem, self._folder)
+
+
+def _as_slf(lattice: BareLattice) -> bytes:
+    slf.write([lattice], text := StringIO())
+    return text.getvalue().encode(errors="backslashreplace")

@@ -33,7 +33,7 @@ class Workspace:
         path = self.folder / f"{name}.hdm"
         if not path.exists():
             self.save(name, compute())
-        with storage.load(path, FORMAT) as stored:
+        with storage.load(path, FORMAT, mapped=True) as stored:
             return stored.arrays
 
     def save(self, name: str, arrays: Arrays) -> None:
