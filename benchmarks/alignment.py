@@ -3,6 +3,7 @@
 python benchmarks/alignment.py mistakes [KIND...]
 python benchmarks/alignment.py swaps [KIND...]
 python benchmarks/alignment.py long [MINUTES]
+python benchmarks/alignment.py subtitles [MINUTES] [FILMS]
 python benchmarks/alignment.py report
 """
 
@@ -22,7 +23,11 @@ from measuring import HIERDECODE, SHARED, run_timed
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from hierdecode import Decoder, Lexicon
+from hierdecode import Audio, Decoder, HierdecodeError, Lexicon
+from hierdecode.alignment.subtitle_files import Cue, Subtitles, composed
+from hierdecode.export.subtitles import cues as subtitle_cues
+from hierdecode.export.textgrid import Interval
+from hierdecode.export.timed import render_alignment
 from hierdecode.io.transcripts import read_transcripts
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
@@ -161,6 +166,59 @@ def long(minutes: str = "60") -> None:
     print(*(f"{count:6} {outcome}" for outcome, count in sorted(counts.items())), sep="\n")
 
 
+def subtitles(minutes: str = "3", films: str = "4") -> None:
+    """Dev recordings with pauses between them. Their cues are mistimed, and their words changed in several ways."""
+    decoder, errors, refused = Decoder(), defaultdict(list), Counter[str]()
+    others = " ".join(REFERENCES.values()).lower().split()
+    for film in range(int(films)):
+        chance = random.Random(film)
+        audio, cues = _film(decoder, chance, 60 * float(minutes))
+        rate, shift = chance.choice([1, 25 / 23.976, 23.976 / 25, 1.013]), chance.uniform(2, 40)
+        for name, change in _changes(chance, others).items():
+            source = _film(decoder, chance, 60 * float(minutes))[1] if name == "Another film's" else cues
+            given = [Cue(rate * start + shift, rate * end + shift, change(text.split())) for start, end, text in source]
+            try:
+                retimed = render_alignment("srt", "", decoder.align(audio, composed(given, "srt")))
+                errors[name] += [
+                    abs(new.start - old.start) for new, old in zip(Subtitles.parse(retimed).cues, source, strict=True)
+                ]
+            except HierdecodeError:
+                refused[name] += 1
+    print("| Subtitles | Films refused | Median error, s | Within 0.5 s | Worst, s |\n|---|---|---|---|---|")
+    for name in _changes(chance, others):
+        found = np.array(errors[name])
+        figures = f"{np.median(found):.2f} | {np.mean(found <= 0.5):.1%} | {found.max():.2f}" if len(found) else "| |"
+        print(f"| {name} | {refused[name]} of {films} | {figures} |")
+
+
+def _film(decoder: Decoder, chance: random.Random, seconds: float) -> tuple[Audio, list[Cue]]:
+    parts, cues, reached = [], [], 0.0
+    for file in chance.sample(RECORDINGS * 3, 3 * len(RECORDINGS)):
+        if reached < seconds:
+            words = decoder.align(file, REFERENCES[file.stem].lower(), trust=True).words
+            spans = subtitle_cues([Interval(word.start, word.end, word.text) for word in words])
+            cues += [Cue(reached + start, reached + end, text) for start, end, text in spans]
+            parts += [soundfile.read(file, dtype="float32")[0], np.zeros(chance.randrange(32_000), np.float32)]
+            reached = sum(map(len, parts)) / 16_000
+    return Audio(np.concatenate(parts), 16_000), cues
+
+
+def _changes(chance: random.Random, others: list[str]) -> dict[str, Any]:
+    def reworded(share: float) -> Any:
+        return lambda words: " ".join(chance.choice(others) if chance.random() < share else word for word in words)
+
+    cyrillic = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопярстувшщыз")
+    return {
+        "Verbatim": " ".join,
+        "A third of the words left out": lambda words: " ".join([w for w in words if chance.random() > 1 / 3] or words),
+        "Half the words changed": reworded(0.5),
+        "Half the cues changed whole": lambda words: reworded(chance.randrange(2))(words),
+        "All words changed": reworded(1),
+        "Another script": lambda words: " ".join(words).translate(cyrillic),
+        "Another film's": " ".join,
+    }
+
+
 def report() -> None:
     """What `decode --report` adds to a batch."""
     batches = {"every 8th recording": RECORDINGS[::8], "all phoneme strings": [SHARED / "recognisers/dev.phonemes.txt"]}
@@ -174,4 +232,6 @@ def report() -> None:
 
 
 if __name__ == "__main__":
-    {"mistakes": mistakes, "swaps": swaps, "long": long, "report": report}[sys.argv[1]](*sys.argv[2:])
+    {"mistakes": mistakes, "swaps": swaps, "long": long, "subtitles": subtitles, "report": report}[sys.argv[1]](
+        *sys.argv[2:]
+    )

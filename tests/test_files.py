@@ -6,6 +6,7 @@ import pytest
 
 from hierdecode import HierdecodeError
 from hierdecode.io import files, storage
+from hierdecode.io.folders import FileNames
 
 FORMAT = storage.StoredFormat("toy", 1)
 

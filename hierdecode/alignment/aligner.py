@@ -16,6 +16,7 @@ from hierdecode.alignment.pieces import PieceAligner, Said
 from hierdecode.alignment.results import AlignedWord, Alignment, Doubt
 from hierdecode.alignment.script import Script
 from hierdecode.alignment.steps import CostBlocks, Steps, Transforms
+from hierdecode.alignment.subtitle_files import Span
 from hierdecode.alignment.transcript import Transcript, Turn
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.word_graphs import WordGraphs
@@ -82,14 +83,15 @@ class TranscriptAligner:
             raise HierdecodeError(
                 "a TextGrid's times need evidence in seconds; give the words alone", transcript.source
             )
-        if not is_timed:
+        if not is_timed and not transcript.subtitles:  # which may be a translation
             _check_room(scripts[0], steps)
         turns = []
         for turn, script in zip(transcript.turns, scripts, strict=True):
             span = steps.between(turn.start, turn.end) if is_timed else range(len(steps))
-            turns.append(
-                _Turn(turn, script, steps, span, rough_pass(script, steps, span, self.models.unit_costs(scorer)))
-            )
+            rough = rough_pass(script, steps, span, self.models.unit_costs(scorer))
+            if transcript.subtitles and not self.trust:
+                rough = rough.without_unheard_text()
+            turns.append(_Turn(turn, script, steps, span, rough))
         return Draft(evidence, transcript, turns)
 
     def adapt(self, drafts: Sequence[Draft]) -> None:
@@ -109,15 +111,24 @@ class TranscriptAligner:
 
     def finish(self, draft: Draft) -> Alignment:
         scorer, words, doubts, line = draft.evidence.scorer, list[AlignedWord](), list[Doubt](), 0
+        speech: list[Span] = []
         with ExitStack() as lent:
             find_rival = self._rival_finder(scorer, lent)
             for turn in draft.turns:
-                said, start = list(self._said(turn, find_rival)), turn.steps.edges.item(turn.span.start)
+                said, start = list(self._said(turn, find_rival, speech)), turn.steps.edges.item(turn.span.start)
                 found = judged(turn.script, said, start, scorer.defaults.alignment.poor_fit, line, turn.turn.speaker)
                 words, doubts, line = words + found[0], doubts + found[1], line + len(turn.turn.lines)
         doubts.sort(key=lambda doubt: (doubt.start, doubt.end))
-        timing = (draft.turns[0].steps.edges.item(-1), scorer.time_unit)
-        return Alignment(tuple(words), tuple(doubts), *timing, draft.evidence.id, draft.transcript.subtitles)
+        return Alignment(
+            tuple(words),
+            tuple(doubts),
+            duration=draft.turns[0].steps.edges.item(-1),
+            time_unit=scorer.time_unit,
+            id=draft.evidence.id,
+            subtitles=draft.transcript.subtitles,
+            speech=tuple(speech),
+            trusted=self.trust,
+        )
 
     def _scripts(self, transcript: Transcript, scorer: Scorer) -> list[Script]:
         if sum(len(line.split()) for turn in transcript.turns for line in turn.lines) > MAX_WORDS:
@@ -127,17 +138,21 @@ class TranscriptAligner:
         if sum(len(slot.readings[0]) for script in scripts for slot in script.slots) > MAX_WORDS:
             raise HierdecodeError(f"the transcript has over {MAX_WORDS:,} words; align it in parts", transcript.source)
         has_only_marks = not any(token.spoken for script in scripts for token in script.tokens)
-        if not any(script.slots or (script.noises and has_only_marks) for script in scripts):
+        may_lack_words = has_only_marks or transcript.subtitles
+        if not any(script.slots or (script.noises and may_lack_words) for script in scripts):
             remedy = "give the words that were spoken, and for another language its lexicon"
             raise HierdecodeError(f"the transcript has no words that can be said; {remedy}", transcript.source)
         return scripts
 
-    def _said(self, turn: _Turn, find_rival: Callable[[CostBlocks], forced.Path]) -> Iterator[Said]:
+    def _said(self, turn: _Turn, find_rival: Callable[[CostBlocks], forced.Path], speech: list[Span]) -> Iterator[Said]:
+        """The times of the rival's words are added to `speech`."""
         scorer = turn.steps.scorer
         for piece in turn.rough.pieces:
             costs, edges = turn.steps.costs(piece.steps, turn.transforms), turn.steps.edges[piece.steps.start :]
             settings = (self.models.unit_costs(scorer), costs, edges[: len(piece.steps) + 1], self.trust)
-            yield from PieceAligner(turn.script, piece, scorer, *settings).align(find_rival(costs))
+            rival = find_rival(costs)
+            speech += zip(edges[rival.words["start"]].tolist(), edges[rival.words["end"]].tolist(), strict=True)
+            yield from PieceAligner(turn.script, piece, scorer, *settings).align(rival)
 
     def _rival_finder(self, scorer: Scorer, lent: ExitStack) -> Callable[[CostBlocks], forced.Path]:
         """The rival of the transcript is what the recogniser hears; with no language model that suits, any sounds."""

@@ -26,6 +26,7 @@ _BEAM = 0.7  # of the usual one
 _SHORTEST_RUN = 2  # of matching trigrams; one alone may be chance
 _ANCHOR_MARGIN = 2  # words at each end of an anchor, which may have been forced on other speech
 _FEWEST_SLOTS = 12  # in a piece
+_LONG_TEXT, _LEAST_ANCHORED_SHARE = 100, 0.1  # of slots
 
 
 class Anchor(NamedTuple):
@@ -38,12 +39,23 @@ class Piece(NamedTuple):
     steps: range
     landmarks: list[int]  # the slots at which anchors begin
     is_adrift: bool  # it has a long stretch with no anchor
+    anchored: int  # of its slots
 
 
 @dataclass(frozen=True, eq=False)
 class RoughPass:
     pieces: list[Piece]
     columns: list[tuple[range, np.ndarray]]  # each segment, and how its steps were read
+
+    def without_unheard_text(self) -> "RoughPass":
+        """For text that may be a translation. Forcing it on the speech would take long, and give nonsense."""
+        pieces = [
+            piece._replace(slots=piece.slots[:0], landmarks=[])
+            if len(piece.slots) > _LONG_TEXT and piece.anchored < _LEAST_ANCHORED_SHARE * len(piece.slots)
+            else piece
+            for piece in self.pieces
+        ]
+        return RoughPass(pieces, self.columns)
 
 
 def rough_pass(script: Script, steps: Steps, span: range, unit_costs: np.ndarray) -> RoughPass:
@@ -85,8 +97,9 @@ def _pieces(anchors: Sequence[Anchor], slots: int, span: range, tuned: Alignment
             cuts, was_adrift = [*cuts, (slot, (end + start) // 2)], False
     for (first, start), (last, end) in pairwise([*cuts, (slots, span.stop)]):
         landmarks = [anchor.slots[0] for anchor in anchors if first < anchor.slots[0] < last]
+        anchored = sum(len(anchor.slots) for anchor in anchors if first <= anchor.slots[0] < last)
         is_adrift = _longest_unanchored(anchors, start, end) > tuned.long_gap
-        yield Piece(range(first, last), range(start, end), landmarks, is_adrift)
+        yield Piece(range(first, last), range(start, end), landmarks, is_adrift, anchored)
 
 
 def _longest_unanchored(anchors: Sequence[Anchor], first: int, last: int) -> int:

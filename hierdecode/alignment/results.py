@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hierdecode.alignment.subtitle_files import Subtitles
+from hierdecode.alignment.subtitle_files import Span, Subtitles
 
 EXTRA_SPEECH, NOT_SPOKEN, POOR_FIT, UNSAYABLE = "extra speech", "not spoken", "poor fit", "no pronunciation"
 
@@ -54,6 +54,8 @@ class Alignment:
     time_unit: str = "seconds"
     id: str | None = None
     subtitles: Subtitles | None = None  # the transcript, if it was subtitles
+    speech: tuple[Span, ...] = ()  # where the recogniser heard words, whatever the transcript says
+    trusted: bool = False
 
     @property
     def text(self) -> str:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hierdecode.alignment.subtitle_files import TIMING_LINE, Subtitles
+from hierdecode.alignment.subtitle_files import Subtitles
 from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_text, source_name
 
-SUFFIXES = (".lab", ".txt", ".textgrid", ".srt", ".vtt")  # of a file beside its recording; the first found counts
+SUFFIXES = (".lab", ".txt", ".textgrid", ".srt", ".vtt", ".ass", ".ssa")  # beside a recording, the first found counts
 _LABELS = r"\d+ +\d+ +\S+\n\d+ +\d+ +\S+$"
 _TIER = r"(?is)(?:(.*) - )?(words?|phones?|goodness|doubts|notes)"  # as aligners name theirs
 _TIER_SIZE = r'"IntervalTier"[^"]*"(?:[^"]|"")*"(?:\D+[\d.]+(?:[eE][-+]?\d+)?){2}\D+(\d+)'
@@ -43,9 +43,8 @@ class Transcript:
         with located(source):
             if text.startswith('File type = "ooTextFile'):
                 return cls(tuple(sorted(_textgrid_turns(text), key=lambda turn: turn.start)), source)
-            if text.startswith("WEBVTT") or re.search(TIMING_LINE, text[:2000]):
-                subtitles = Subtitles.parse(text)
-                return cls((Turn(tuple(map(subtitles.words, subtitles.cues))),), source, subtitles)
+            if subtitles := Subtitles.parse(text):
+                return cls((Turn(tuple(subtitles.spoken())),), source, subtitles)
             if re.match(_LABELS, text, re.MULTILINE):
                 raise HierdecodeError("the transcript has times in it, as HTK's labels do; give only the words")
             if text.startswith("ooBinaryFile"):
@@ -92,7 +91,7 @@ def _interval_tiers(text: str) -> list[tuple[str, list[tuple[float, float, str]]
             if tier["class"] == "IntervalTier"
         ]
         declared = sum(map(int, re.findall(_TIER_SIZE, text)))
-    except (PraatioException, ValueError, LookupError):
+    except (PraatioException, ValueError, LookupError, OverflowError):
         raise problem from None
     intervals = [interval for _, intervals in tiers for interval in intervals]
     if len(intervals) < declared or not all(start <= end < math.inf for start, end, _ in intervals):

@@ -11,7 +11,8 @@ from hierdecode.io.failures import Report
 from hierdecode.io.files import STANDARD_STREAM, is_stream, write_bytes, writing
 from hierdecode.io.folders import FileNames, add_file
 
-DOCUMENT_SUFFIXES = {"textgrid": ".TextGrid", "srt": ".srt", "vtt": ".vtt"}  # formats that hold one recording
+SUBTITLE_FORMATS = ("srt", "vtt", "ass", "ssa")
+DOCUMENT_SUFFIXES = {"textgrid": ".TextGrid"} | {name: f".{name}" for name in SUBTITLE_FORMATS}  # one recording each
 
 
 class Output:

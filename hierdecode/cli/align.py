@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hierdecode.batch.file_kinds import PHONEMES, RESULTS
-from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
+from hierdecode.batch.output import DOCUMENT_SUFFIXES, SUBTITLE_FORMATS, open_output
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options
 from hierdecode.cli.paths import FILE
 from hierdecode.cli.reporting import report_error
 from hierdecode.cli.text_options import language_option
-from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import STANDARD_STREAM
 from hierdecode.io.progress import with_progress
@@ -62,12 +62,13 @@ def command(
     """Find when each word and phone of a transcript was spoken, and mark where the two disagree.
 
     INPUT is audio, video, CTC posteriors (.npy, .npz), a file of phonemes, or a folder. A transcript is plain text,
-    subtitles to retime (.srt, .vtt), or a TextGrid with a tier for each speaker. Without TRANSCRIPT_FILE, it is the
-    file of the same name beside each recording. For several utterances, TRANSCRIPT_FILE is a folder of such files,
-    or has an id and a sentence a line.
+    subtitles to retime (.srt, .vtt, .ass, .ssa), or a TextGrid with a tier for each speaker. Without TRANSCRIPT_FILE,
+    it is the file of the same name beside each recording. For several utterances, TRANSCRIPT_FILE is a folder of such
+    files, or has an id and a sentence a line.
     """
     from hierdecode.alignment.aligner import TranscriptAligner
     from hierdecode.alignment.corpus import align_pairs, read_pairs
+    from hierdecode.batch.mapping import try_each
     from hierdecode.export.timed import check_seconds, render_alignment
 
     output_format = output_format or _format_for(output, transcript)
@@ -81,16 +82,22 @@ def command(
             check_seconds(output_format, prepared.scorer.time_unit)
         return prepared
 
+    def render(aligned: "Aligned") -> tuple["Aligned", str]:
+        with located(aligned.pair.source):
+            return aligned, render_alignment(output_format, aligned.pair.name, aligned.alignment)
+
     outcomes = align_pairs(TranscriptAligner.of(decoder.graphs, trust, language), prepare, pairs, jobs or 1)
     several |= evidence.is_dir() and output != STANDARD_STREAM and output.suffix.lower() != suffix
     doubts, guessed, described = 0, dict[str, None](), list["Described"]()
     outcomes = _describing(outcomes, described) if report else outcomes
     with open_output(output, output_format, several, report_error, overwrite=overwrite) as results:
-        for pair, _, alignment in good_items(with_progress(outcomes, "Aligning"), results.skip):
-            results.write(pair.path or pair.name, render_alignment(output_format, pair.name, alignment))
+        for (pair, _, alignment), text in good_items(
+            try_each(render, with_progress(outcomes, "Aligning")), results.skip
+        ):
+            results.write(pair.path or pair.name, text)
             doubts += len(alignment.doubts)
             guessed |= dict.fromkeys(word.text for word in alignment.words if word.guessed)
-    if output_format in ("ctm", "srt", "vtt"):  # which have no room for these
+    if output_format in ("ctm", *SUBTITLE_FORMATS):  # which have no room for these
         _mention(doubts, list(guessed))
     if report and described:
         from hierdecode.export.report import write_report
@@ -113,7 +120,7 @@ def _describing(
 
 def _format_for(output: Path, transcript: Path | None) -> str:
     named, given = (path.suffix[1:].lower() if path else "" for path in (output, transcript))
-    return named if named in _FORMATS else given if given in ("srt", "vtt") else "text"
+    return named if named in _FORMATS else given if given in SUBTITLE_FORMATS else "text"
 
 
 def _mention(doubts: int, guessed: list[str]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from hierdecode.batch.file_kinds import RESULTS
-from hierdecode.batch.output import DOCUMENT_SUFFIXES
+from hierdecode.batch.output import DOCUMENT_SUFFIXES, SUBTITLE_FORMATS
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
 from hierdecode.cli.paths import FILE, LATTICE_FOLDER, NAME_OR_FILE
@@ -55,7 +55,7 @@ def _pause(value: str) -> float:
 )
 @click.option("--adapt", is_flag=True, help="For phonemes: first learn the recogniser's errors from all the input.")
 @click.option(
-    "--written/--no-written", default=None, help="Add capitals, punctuation and digits (default: for srt and vtt)."
+    "--written/--no-written", default=None, help="Add capitals, punctuation and digits (default: for subtitles)."
 )
 @click.option("--mark-guesses", is_flag=True, help="Put * before each word that was spelt from its sound.")
 @click.option("--lattices", type=LATTICE_FOLDER, metavar="DIR", help="Keep each utterance's lattice in this folder.")
@@ -96,7 +96,7 @@ def command(
     from hierdecode.export.batch import decode_to_file
 
     _check_combination(click.get_current_context().params)
-    written = output_format in ("srt", "vtt") if written is None else written
+    written = output_format in SUBTITLE_FORMATS if written is None else written
     decoder, boosts = build_decoder(**choices, written=written), [*map(word_or_file, boost)]
     underline = output == STANDARD_STREAM and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     if raw is not None:

@@ -189,6 +189,11 @@ class Recogniser:
 
 
 def _pruning(tuned: Defaults, models: Models, weights: Weights, beam: float | None) -> Pruning:
+    if (preview := tuned.pruning.preview) and (extra := abs(weights.word_penalty - tuned.weights.word_penalty)):
+        preview = replace(
+            preview, least_beam=preview.least_beam + extra
+        )  # a hypothesis may trail by one word's penalty
+        tuned = replace(tuned, pruning=replace(tuned.pruning, preview=preview))
     if beam is not None:
         return tuned.pruning.widened(beam / tuned.pruning.beam)
     scale = max(1, weights.lm_weight / tuned.weights.lm_weight)

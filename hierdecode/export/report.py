@@ -82,7 +82,9 @@ def _with_more_rivals(recogniser: Recogniser, evidence: Evidence, result: Result
     if len(result.lattice.word) >= _ENOUGH_ARCS * len(result.words):
         return result.decoded_lattice
     beam = _WIDER_BEAM * recogniser.pruning.beam
-    widened = replace(recogniser, pruning=replace(recogniser.pruning, beam=beam, word_beam=beam, preview=None))
+    widened = replace(
+        recogniser, pruning=replace(recogniser.pruning, beam=beam, word_beam=beam, lattice_beam=beam, preview=None)
+    )
     wider = _as_searched(widened.decode(evidence, lattice=True))
     ours, theirs = ([(word.key, word.start, word.end) for word in each.words] for each in (result, wider))
     return (

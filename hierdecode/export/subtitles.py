@@ -6,38 +6,23 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from hierdecode.alignment.results import NOT_SPOKEN, AlignedWord, Alignment
-from hierdecode.alignment.subtitle_files import Cue, clock, srt_text, vtt_text
+from hierdecode.alignment.retiming import SHORTEST_SECONDS, readable
 from hierdecode.export.textgrid import Interval
 from hierdecode.text.sentences import CLOSERS, continuation, ending
 
 _LINE_CHARACTERS = 42
 _LONGEST_SECONDS = 7.0
-_SHORTEST_SECONDS = 1.0  # on screen, where the next cue leaves room
-_FLASH_SECONDS = 0.3  # too short to read: such a cue overlaps the next
 _MOST_UNSPOKEN = 12  # words in a row that are still shown with their sentence
 _LONG_PAUSE = 1.0
 _CLAUSE_PAUSE = 0.25  # what a comma counts for
 _BALANCE = 0.3  # seconds of pause that are worth a break at the very edge, not the middle
 
 
-def subtitles(output_format: str, found: Sequence[Interval]) -> str:
-    """Cues as SRT or WebVTT."""
-    if output_format == "srt":
-        return "".join(
-            f"{number}\n{clock(start, ',')} --> {clock(end, ',')}\n{srt_text(text)}\n\n"
-            for number, (start, end, text) in enumerate(found, 1)
-        )
-    return "WEBVTT\n\n" + "".join(
-        f"{clock(start, '.')} --> {clock(end, '.')}\n{vtt_text(text)}\n\n" for start, end, text in found
-    )
-
-
 def cues(*lines: Sequence[Interval]) -> list[Interval]:
     """Each line of words starts a cue."""
     groups = [group for line in lines for sentence in _sentences(line) for group in _fitted(sentence)]
     found = sorted(Interval(group[0].start, group[-1].end, "\n".join(_lines(group))) for group in groups)
-    spans = _readable([cue[:2] for cue in found])
-    return [Interval(*span, cue.text) for span, cue in zip(spans, found, strict=True)]
+    return [Interval(*readable(cue[:2], after.start), cue.text) for cue, after in pairwise(found)] + found[-1:]
 
 
 def shown_lines(alignment: Alignment) -> list[list[Interval]]:
@@ -52,43 +37,14 @@ def shown_lines(alignment: Alignment) -> list[list[Interval]]:
     for line in lines:
         if starts := [word.start for word in line if word.end > word.start]:
             since = shown[-1][-1].end if shown else 0.0
-            if waiting and starts[0] - since >= _SHORTEST_SECONDS and not waiting[-1].text.endswith(":"):
-                shown.append([Interval(since, since + _SHORTEST_SECONDS, word.text) for word in waiting])
+            if waiting and starts[0] - since >= SHORTEST_SECONDS and not waiting[-1].text.endswith(":"):
+                shown.append([Interval(since, since + SHORTEST_SECONDS, word.text) for word in waiting])
                 waiting = []
             shown.append(waiting + line)
             waiting = []
         else:
             waiting += line
     return [*shown[:-1], shown[-1] + waiting] if shown else []
-
-
-def cue_times(alignment: Alignment, old: Sequence[Cue]) -> list[tuple[float, float]]:
-    """New times for the cues that were the transcript. One of which nothing was heard moves with its neighbours."""
-    timed = groupby((word for word in alignment.words if word.end > word.start), lambda word: word.line)
-    heard = {at: _main_span(list(words), old[at].end - old[at].start) for at, words in timed}
-    moves = np.array([(at, start - old[at].start) for at, (start, _) in heard.items()] or [(0, 0)])
-    spans: list[tuple[float, float]] = []
-    for at, (cue, shift) in enumerate(zip(old, np.interp(range(len(old)), *moves.T).tolist(), strict=True)):
-        if at not in heard:
-            earliest, later = spans[-1][1] if spans else 0.0, moves[moves[:, 0].searchsorted(at) :, 0]
-            latest = heard[int(later[0])][0] if len(later) and heard else np.inf
-            start = max(min(cue.start + shift, latest - _SHORTEST_SECONDS), min(earliest, latest))
-            end = min(start + cue.end - cue.start, latest)
-        spans.append(heard.get(at) or (start, end if end - start >= _FLASH_SECONDS else start + _SHORTEST_SECONDS))
-    return _readable(spans)
-
-
-def _main_span(words: Sequence[AlignedWord], old_length: float) -> tuple[float, float]:
-    """A word that was found far from the rest of its cue has strayed into other sound."""
-    longest = max(old_length, _LONGEST_SECONDS)
-    cuts = [at for at in range(1, len(words)) if words[at].start - words[at - 1].end > longest]
-    first, last = max(pairwise([0, *cuts, len(words)]), key=lambda run: run[1] - run[0])
-    return words[first].start, words[last - 1].end
-
-
-def _readable(spans: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
-    longer = [(start, max(end, min(start + _SHORTEST_SECONDS, until))) for (start, end), (until, _) in pairwise(spans)]
-    return [*longer, *spans[-1:]]
 
 
 def _shown(words: Sequence[AlignedWord]) -> Iterator[Interval]:

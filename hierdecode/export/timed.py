@@ -1,11 +1,14 @@
-"""Alignments and decoding results in the formats that have times: CTM, TextGrid, SRT and WebVTT."""
+"""Alignments and decoding results in the formats that have times: CTM, TextGrid and subtitles."""
 
 from collections.abc import Sequence
 
 from hierdecode.alignment.results import AlignedPhone, Alignment
+from hierdecode.alignment.retiming import cue_times
+from hierdecode.alignment.subtitle_files import Cue, composed
+from hierdecode.batch.output import SUBTITLE_FORMATS
 from hierdecode.decoding.results import Result
 from hierdecode.export.alignment_records import alignment_json, alignment_table
-from hierdecode.export.subtitles import cue_times, cues, shown_lines, subtitles
+from hierdecode.export.subtitles import cues, shown_lines
 from hierdecode.export.textgrid import Interval, textgrid
 from hierdecode.io.errors import SetupError
 
@@ -19,7 +22,7 @@ def render_result(output_format: str, name: str, result: Result) -> str:
         return _ctm(name, words, [word.confidence for word in result.confidences()])
     if output_format == "textgrid":
         return textgrid({"words": words}, result.duration)
-    return subtitles(output_format, cues(words))
+    return composed((Cue.plain(*cue) for cue in cues(words)), output_format)
 
 
 def render_alignment(output_format: str, name: str, alignment: Alignment) -> str:
@@ -34,12 +37,12 @@ def render_alignment(output_format: str, name: str, alignment: Alignment) -> str
         return _alignment_textgrid(alignment)
     if alignment.subtitles:
         return alignment.subtitles.retimed(cue_times(alignment, alignment.subtitles.cues), output_format)
-    return subtitles(output_format, cues(*shown_lines(alignment)))
+    return composed((Cue.plain(*cue) for cue in cues(*shown_lines(alignment))), output_format)
 
 
 def check_seconds(output_format: str, time_unit: str) -> None:
-    if output_format not in ("ctm", "textgrid", "srt", "vtt"):
-        raise SetupError(f"no format '{output_format}'; choose ctm, textgrid, srt or vtt")
+    if output_format not in ("ctm", "textgrid", *SUBTITLE_FORMATS):
+        raise SetupError(f"no format '{output_format}'; choose ctm, textgrid, srt, vtt, ass or ssa")
     if time_unit != "seconds":
         raise SetupError(f"phoneme strings have no times in seconds for {output_format}; use --format text or json")
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 
+_LONGEST_PROBLEM = 400
+
 
 class HierdecodeError(ValueError):
     """Bad input. `problem` says what is wrong and, after a semicolon, what to do about it."""
@@ -19,7 +21,10 @@ class HierdecodeError(ValueError):
     def __str__(self) -> str:
         place = f"line {self.place}" if isinstance(self.place, int) else self.place
         where = ", ".join(str(part) for part in (self.source, place) if part is not None)
-        return " ".join((f"{where}: {self.problem}" if where else self.problem).splitlines())
+        problem = self.problem
+        if len(problem) > _LONGEST_PROBLEM:  # it quotes a huge value
+            problem = f"{problem[: _LONGEST_PROBLEM // 4]}…{problem[-_LONGEST_PROBLEM // 2 :]}"
+        return " ".join((f"{where}: {problem}" if where else problem).splitlines())
 
     def at(
         self, source: str | PathLike[str] | None, place: int | str | None = None, id: str | None = None

@@ -75,9 +75,10 @@ class HiddenMarkovModel:
     def load(cls, path: Path | str) -> "HiddenMarkovModel":
         """From a TOML file with the tables `start`, `transitions`, `emissions` and, if it has one, `end`."""
         with located(source_name(Path(path))):
+            text = read_text(Path(path))
             try:
-                found = tomllib.loads(read_text(Path(path)))
-            except (tomllib.TOMLDecodeError, RecursionError) as error:
+                found = tomllib.loads(text)
+            except (ValueError, RecursionError) as error:
                 remedy = 'write rows as `name = { a = 0.5, "b c" = "1/2" }`'
                 raise HierdecodeError(f"not TOML: {error}; {remedy}") from None
             tables = {name.lower(): table for name, table in found.items() if name.lower() != "title"}

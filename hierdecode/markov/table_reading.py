@@ -206,8 +206,8 @@ def _are_names(cells: list[str]) -> bool:
 def _json_entries(text: str) -> Iterator[_Entry]:
     try:
         found = json.loads(text)
-    except (json.JSONDecodeError, RecursionError) as error:
-        problem = f"not JSON ({getattr(error, 'msg', 'too deep')}); correct it"
+    except (ValueError, RecursionError) as error:
+        problem = f"not JSON ({getattr(error, 'msg', 'too deep, or a number too long')}); correct it"
         raise HierdecodeError(problem, place=getattr(error, "lineno", None)) from None
     try:
         states, rows = None, found

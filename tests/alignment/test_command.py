@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -80,7 +81,7 @@ def test_a_transcript_is_never_overwritten(run, tmp_path, arguments):
     for name in "ab":
         shutil.copy(SPEECH, tmp_path / f"{name}.wav")
         shutil.copy(TRANSCRIPT, tmp_path / f"{name}.txt")
-    assert "would replace its own input" in run("align", *arguments, ok=False).stderr
+    assert re.search("its own input|not an earlier output", run("align", *arguments, ok=False).stderr)
     assert (tmp_path / "b.txt").read_text().strip() == SAID
 
 

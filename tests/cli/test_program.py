@@ -77,10 +77,15 @@ def test_a_killed_run_keeps_the_old_file_and_resumes(run, program, tmp_path):
 @pytest.mark.parametrize("arguments", [["decode", "in.txt", "-o", "out.hdm"], ["convert", "bigram", "out.hdm"]])
 def test_a_full_disk_keeps_the_old_file(run, tmp_path, arguments):
     (tmp_path / "in.txt").write_text(BATCH)
-    (tmp_path / "out.hdm").write_text("old")
+    old = (
+        b"old"
+        if arguments[0] == "decode"
+        else (Path(__file__).parents[1] / "stored/language-model-v1.hdm").read_bytes()
+    )
+    (tmp_path / "out.hdm").write_bytes(old)
     done = run(*arguments, ok=False, preexec_fn=limited(resource.RLIMIT_FSIZE, 2000))
     assert re.fullmatch(r"Error: out.hdm: cannot be written .*\n", done.stderr)
-    assert (tmp_path / "out.hdm").read_text() == "old"
+    assert (tmp_path / "out.hdm").read_bytes() == old
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

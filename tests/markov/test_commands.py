@@ -150,5 +150,6 @@ def test_typing_practice_example(example):
 @pytest.mark.parametrize("command", ["table", "generate", "tag", "train chain", "train tagger"])
 def test_no_command_replaces_its_own_input(run, tmp_path, command):
     (tmp_path / "mine.conllu").write_bytes(TREEBANK.read_bytes())
-    assert "its own input" in run(*command.split(), "mine.conllu", "-o", "./mine.conllu", ok=False).stderr
+    problem = "not an earlier output" if command == "train chain" else "its own input"  # a saved chain may grow
+    assert problem in run(*command.split(), "mine.conllu", "-o", "./mine.conllu", ok=False).stderr
     assert (tmp_path / "mine.conllu").read_bytes() == TREEBANK.read_bytes()

@@ -46,7 +46,7 @@ def write_lattices(
 class LatticeFolder:
     """One run's lattices, as an SLF file for each id. They never lie among those of another run."""
 
-    def __init__(self, folder: Path | str, overwrite: bool):
+    def __init__(self, folder: Path | str, overwrite: bool = False):
         self._folder, self._names, self._overwrite = Path(folder), FileNames(Path(folder)), overwrite
         self._written = False
         with writing(self._folder), unregistered():
