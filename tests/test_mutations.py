@@ -40,7 +40,7 @@ def chain(path):
     return MarkovChain.from_files([path])
 
 
-ARPA = "\\data\\\nngram 1=3\nngram 2=1\n\n\\1-grams:\n-99 <s> -0.3\n-0.3 a\n-0.3 </s>\n\n\\2-grams:\n-0.1 <s> a\n\n\\end\\\n"
+ARPA = "\\data\\\nngram 1=3\nngram 2=1\n\\1-grams:\n-99 <s> -.3\n-.3 a\n-.3 </s>\n\\2-grams:\n-.1 <s> a\n\\end\\\n"
 PARSERS = {
     "phonemes.txt": (evidence, "u1 HH AH0 L OW1 | W ER1 L D\nu2 G OW\n"),
     "ipa.txt": (evidence, "1 həˈloʊ wɜːld\n2 ɡoʊ\n"),

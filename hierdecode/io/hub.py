@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from hierdecode.io.errors import HierdecodeError, needs_extra
 from hierdecode.io.reads import note_read
@@ -38,6 +39,13 @@ def require_safetensors(repository: str) -> None:
     """Inside `loading`. Left to itself, transformers asks an outside service to convert other weights."""
     if not any(repository_file(repository, name) for name in ("model.safetensors", "model.safetensors.index.json")):
         raise ValueError("it has no model.safetensors")
+
+
+def in_memory(model: Any) -> Any:
+    """transformers maps the file of weights, and copying over a mapped file kills the process."""
+    for tensor in (*model.parameters(), *model.buffers()):
+        tensor.data = tensor.data.clone()
+    return model
 
 
 def repository_file(repository: str, name: str) -> Path | None:

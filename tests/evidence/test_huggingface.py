@@ -47,6 +47,13 @@ def tiny(tmp_path_factory):
     return HuggingFaceModel(save(tmp_path_factory.mktemp("tiny")).removeprefix("hf:"))
 
 
+def test_the_weights_may_be_copied_over_while_in_use(tmp_path):
+    model = HuggingFaceModel(save(tmp_path).removeprefix("hf:"))
+    before = model.logits(noise(1))
+    (tmp_path / "model.safetensors").write_bytes(b"")
+    assert model.logits(noise(1)) == pytest.approx(before)
+
+
 @pytest.mark.parametrize("seconds", [0, 0.001, 1, 20, 20.01, 38.3, 70])
 def test_windows_join_up_as_one_pass_would(tiny, seconds):
     samples = noise(seconds)

@@ -18,7 +18,7 @@ from hierdecode.evidence.ctc.scorer import CtcModel, PosteriorFeeder
 from hierdecode.evidence.ctc.transcription import Spoken
 from hierdecode.evidence.scorer import Evidence, Feeder, Segment, concatenated
 from hierdecode.io.errors import HierdecodeError, needs_extra
-from hierdecode.io.hub import PREFIX, loading, repository_file, require_safetensors
+from hierdecode.io.hub import PREFIX, in_memory, loading, repository_file, require_safetensors
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.text.markers import UNKNOWN_WORD
 
@@ -64,7 +64,7 @@ class HuggingFaceModel:
                 model.load_adapter(self._adapter, use_safetensors=True)
             elif any("head" in key for key in report["missing_keys"]):
                 raise ValueError("it has no trained CTC head")
-            self._model = model.float().to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
+            self._model = in_memory(model).float().to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
             self.rate: int = self._extractor.sampling_rate
             self._shortest, more = round(_SHORTEST_SECONDS * self.rate), round(_PROBE_SECONDS * self.rate)
             short, long = (self._run(np.ones(size, np.float32)) for size in (self._shortest, self._shortest + more))

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 import transformers
 
-from hierdecode.io.hub import loading, require_safetensors
+from hierdecode.io.hub import in_memory, loading, require_safetensors
 
 
 def load_tokenizer(name: str) -> Any:
@@ -23,7 +23,7 @@ def load_model(name: str) -> Any:
         )
         if missing := sorted(report["missing_keys"]):
             raise ValueError(f"it lacks weights, such as {missing[0]}, which would be random")
-        return model
+        return in_memory(model)
 
 
 def pack_weights(module: torch.nn.Module) -> None:
