@@ -52,6 +52,17 @@ def test_file_lists_for_speech_synthesis(saved, row, lines):
     assert found == [(f"a/{number}.wav", str(parse_phonemes(line))) for number, line in enumerate(lines, 1)]
 
 
+@pytest.mark.parametrize("separator", "|;,")
+def test_lists_with_a_title_and_another_separator(saved, separator):
+    path = saved("My list\n\na1.wav|3|HH AY\n||\na2.wav|4|G OW\n".replace("|", separator))
+    assert [(each.id, str(each.phonemes)) for each in read_phoneme_file(path)] == [
+        ("a1.wav", "HH AY"),
+        ("a2.wav", "G OW"),
+    ]
+    path = saved("My list\n\nu|-1.5|a b|\nu|-2.5|a c|\n".replace("|", separator))
+    assert [each.text for each in Lattice.read(path).nbest(3)] == ["a b", "a c"]
+
+
 def test_bars_between_words_are_no_columns(saved):
     path = saved("a1.wav|HH AY|AY\na2.wav|G OW|IH N\n")
     assert [str(each.phonemes) for each in read_phoneme_file(path)] == ["HH AY | AY", "G OW | IH N"]

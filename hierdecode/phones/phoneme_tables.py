@@ -44,16 +44,20 @@ def find_layout(sample: Sequence[Line], column: str | None, is_phonemes: IsPhone
     if column is not None and sample:
         raise HierdecodeError(f"no header names a column '{column}'; add a header, or leave out --column")
     table, texts = Table("\t", escaped=escaped), [text.strip() for _, text in sample]
-    return _headless(table, list(map(table.cells, texts)), is_phonemes) or _file_list(texts, is_phonemes)
+    lists = (_file_list(sample, separator, is_phonemes) for separator in "|;,")
+    return _headless(table, list(map(table.cells, texts)), is_phonemes) or next(filter(None, lists), None)
 
 
-def _file_list(texts: list[str], is_phonemes: IsPhonemes) -> Layout | None:
+def _file_list(sample: Sequence[Line], separator: str, is_phonemes: IsPhonemes) -> Layout | None:
     """As speech synthesis has them: a recording, its phonemes, and a speaker, a language or the text, between bars."""
-    widths = Counter(len(re.findall(r"(?<!\s)\|", text.rstrip("|"))) + 1 for text in texts)
+    title = [number for number, _ in takewhile(lambda line: separator not in line[1], sample)]
+    title = title * (not any(is_phonemes(text) for _, text in sample[: len(title)]))
+    texts = [text.strip() for _, text in sample[len(title) :] if any(map(str.isalnum, text))]
+    widths = Counter(len(re.findall(rf"(?<!\s)[{separator}]", text.rstrip(separator))) + 1 for text in texts)
     width = widths.most_common(1)[0][0] if widths else 0
     if not 2 <= width <= _WIDEST_FILE_LIST or 2 * widths[width] <= len(texts) or any("\t" in text for text in texts):
         return None
-    table = Table("|", ("",) * width)
+    table = Table(separator, ("",) * width, max(title, default=0))
     rows = [cells for text in texts if len(cells := table.cells(text, width)) >= width]
     columns = list(zip(*rows, strict=False))[:width]
     ids = next((at for at, cells in enumerate(columns) if all(re.fullmatch(_RECORDING, cell) for cell in cells)), None)

@@ -266,7 +266,7 @@ def test_real_speech_over_several_stretches_keeps_its_way(decoder, shared):
         (["hello"], "list is not a transcript"),
         (
             "Title\n\n1\n00:00:01,000 --> 00:00:02,000\nhello\n\n2\n00:03 --> x\nthere",
-            "line 1 is not part of an SRT cue",
+            "line 8: these are not the times of a cue",
         ),
         ("0 1200000 sil\n1200000 4000000 hello", "has times in it"),
         ("la " * (MAX_WORDS + 1), "align it in parts"),

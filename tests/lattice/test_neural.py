@@ -16,7 +16,7 @@ NAME = "hf:distilbert/distilgpt2"
 SENTENCES = ["i think so", "i think", "i thank sow", "", "you think so"]
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.5}
 KINDS = {
-    "gpt_neo": {"attention_types": [[["global", "local"], 1]], "window_size": 4},
+    "gpt_neo": {"num_layers": 2, "attention_types": [[["global", "local"], 1]], "window_size": 4},
     "mistral": {"num_key_value_heads": 1, "intermediate_size": 16, "sliding_window": 4},
     "bloom": {},
     "mamba": {},

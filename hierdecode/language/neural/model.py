@@ -114,7 +114,10 @@ class NeuralLanguageModel:
 
     def _is_causal(self) -> bool:
         """transformers also loads masked models such as BERT, whose scores would mean nothing."""
-        logits = self._logits([[self._start_token, 1], [self._start_token, 2]])
+        try:
+            logits = self._logits([[self._start_token, 1], [self._start_token, 2]])
+        except TypeError:  # it knows of no cache
+            return False
         return logits[0, 0].allclose(logits[1, 0], rtol=_TOLERANCE, atol=_TOLERANCE)
 
     def _can_search(self) -> bool:

@@ -35,7 +35,7 @@ def table_of(opening: Sequence[Line], escaped: bool = False) -> Table | None:
             cells = table.cells(text)
             if len(cells) >= 3 and cells[1].removesuffix(".0").isdecimal() and _NUMBER.fullmatch(cells[2]):
                 return table
-    return _without_ranks([Table("\t").cells(text) for _, text in opening], escaped)
+    return next(filter(None, (_without_ranks(opening, separator, escaped) for separator in "\t;,|")), None)
 
 
 def _is_header(table: Table) -> bool:
@@ -44,16 +44,23 @@ def _is_header(table: Table) -> bool:
     return None not in columns[2:] and len(set(named)) == len(named) and (len(named) == 4 or table.separator != " ")
 
 
-def _without_ranks(rows: list[list[str]], escaped: bool) -> Table | None:
-    """Tab-separated text and score, in either order, perhaps after an id that repeats."""
-    if len(rows) < 2 or {len(row) for row in rows} not in ({2}, {3}):
+def _without_ranks(opening: Sequence[Line], separator: str, escaped: bool) -> Table | None:
+    """Text and score, in either order, perhaps after an id that repeats. Most rows decide, so a bad one is named."""
+    split = [(number, Table(separator).cells(text.rstrip(separator))) for number, text in opening]
+    width = Counter(len(cells) for _, cells in split).most_common(1)[0][0]
+    rows = [cells for _, cells in split if len(cells) == width]
+    if width not in (2, 3) or len(rows) < 2:
         return None
     *ids, first, second = zip(*rows, strict=True)
-    are_scores = [all(_NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in cells) for cells in (first, second)]
+    are_scores = [
+        2 * sum(bool(_NUMBER.fullmatch(cell)) and not cell.isdecimal() for cell in cells) > len(rows)
+        for cells in (first, second)
+    ]
     texts = second if are_scores[0] else first
     if sum(are_scores) != 1 or (len(set(ids[0])) == len(rows) if ids else not any(" " in text for text in texts)):
         return None
-    return Table("\t", ("id",) * len(ids) + (("score", "text") if are_scores[0] else ("text", "score")), 0, escaped)
+    names = ("id",) * len(ids) + (("score", "text") if are_scores[0] else ("text", "score"))
+    return Table(separator, names, next(number for number, cells in split if len(cells) > 1) - 1, escaped)
 
 
 def _columns(table: Table) -> list[int | None]:
