@@ -102,15 +102,12 @@ def _fit_to_matches(old: np.ndarray, matches: Mapping[int, _Match]) -> tuple[flo
 
 def _holds(match: _Match, span: Span, fitted_start: float, extra_speech: Sequence[Span]) -> bool:
     """Whether the cue takes the times of its words. Extra speech beside them may be what it leaves out."""
-    if abs(match.start - fitted_start) > 2 * _AGREEMENT_SECONDS and match.run >= _CERTAIN_RUN:
-        return match.is_verbatim
-    last = bisect_left(extra_speech, (span[1] + _TOUCH_SECONDS,))
-    is_clean = not last or extra_speech[last - 1][1] < span[0] - _TOUCH_SECONDS
-    return (
-        match.is_verbatim
-        and is_clean
-        and (match.run > _SHORTEST_RUN or abs(span[0] - fitted_start) < _AGREEMENT_SECONDS)
-    )
+    is_certain = abs(match.start - fitted_start) > 2 * _AGREEMENT_SECONDS and match.run >= _CERTAIN_RUN
+    margin = -_TOUCH_SECONDS if is_certain else _TOUCH_SECONDS  # then only speech among its words counts against it
+    last = bisect_left(extra_speech, (span[1] + margin,))
+    is_clean = not last or extra_speech[last - 1][1] < span[0] - margin
+    is_placed = match.run > _SHORTEST_RUN or abs(span[0] - fitted_start) < _AGREEMENT_SECONDS
+    return match.is_verbatim and is_clean and is_placed
 
 
 def _placed(cues: Sequence[Cue], starts: Sequence[float], own: Mapping[int, Span]) -> list[Span]:
