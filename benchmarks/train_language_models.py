@@ -12,6 +12,7 @@ import numpy as np
 from everyday_text import held_out_sentences, tuning_sentences
 from measuring import REPOSITORY, SHARED
 from modern_text import reserved_sentences
+from number_classes import NumberClasses, Shares
 from training_text import read_source
 
 from hierdecode.io.files import read_lines
@@ -55,6 +56,7 @@ GROUPS = {
 }
 HISTORY_WEIGHT = 0.85
 MODELS = {"trigram": (3, 89_120_000), "bigram": (2, 11_120_000)}  # order, bytes of n-grams before packing
+NUMBER_NGRAMS = {"trigram": 250_000, "bigram": 50_000}  # added for the class of numbers
 MANTISSA_BITS = 7  # the costs then have so few values that each is stored in 12 bits
 MIN_COUNT = 4
 MIN_TYPED_COUNT = 40  # in chat, where a rarer word is likely to be a slip
@@ -134,9 +136,15 @@ def mixture(folder: Path, order: int) -> LanguageModel:
     return LanguageModel(vocabulary, interpolate(parts, len(vocabulary), *markers, HISTORY_WEIGHT), order, ENGLISH)
 
 
-def rounded(costs: np.ndarray) -> np.ndarray:
+def rounded(automaton: ArcTable) -> ArcTable:
     unit = 1 << (23 - MANTISSA_BITS)
-    return ((costs.view(np.uint32) + unit // 2) // unit * unit).view(np.float32)
+    costs = {name: getattr(automaton, name).view(np.uint32) for name in ("arc_cost", "backoff_cost")}
+    return replace(automaton, **{name: ((c + unit // 2) // unit * unit).view(np.float32) for name, c in costs.items()})
+
+
+def with_number_classes(name: str, model: LanguageModel) -> LanguageModel:
+    classes = NumberClasses(ArcTable.of(model.automaton), model.vocabulary, Shares())
+    return replace(model, automaton=rounded(classes.mixed_in(NUMBER_NGRAMS[name])))
 
 
 def report(name: str, model: LanguageModel) -> None:
@@ -161,9 +169,8 @@ def build(name: str, folder: Path) -> None:
     order, size = MODELS[name]
     model = mixture(folder, order)
     report(f"{name}, unpruned", model)
-    automaton = prune(ArcTable.of(model.automaton), model.start_word, size)
-    costs = {"arc_cost": rounded(automaton.arc_cost), "backoff_cost": rounded(automaton.backoff_cost)}
-    model = replace(model, automaton=replace(automaton, **costs))
+    automaton = rounded(prune(ArcTable.of(model.automaton), model.start_word, size))
+    model = with_number_classes(name, replace(model, automaton=automaton))
     model.save(REPOSITORY / "models" / f"{name}.hdm")
     report(name, model)
 
