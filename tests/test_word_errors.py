@@ -41,6 +41,68 @@ def test_english_numbers_count_as_they_are_spoken(written, spoken):
     assert wer(written, spoken, language="de").errors > 0
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("1,200 men", "twelve hundred men"),
+        ("in 2017 and 105", "in two thousand and seventeen and a hundred and five"),
+        ("$2.5B", "two and a half billion dollars"),
+        ("$1 million", "a million dollars"),
+        ("$5M", "$5 million"),
+        ("a $20 bill for $5.50", "a twenty dollar bill for five fifty"),
+        ("call 555-0142", "call five five five oh one four two"),
+        ("(713) 853-1200", "713-853-1200"),
+        ("5550142", "555-0142"),
+        ("at 9 AM", "at 9:00 a.m."),
+        ("at 3:45", "at a quarter to four"),
+        ("10-20%", "ten to twenty per cent"),
+        ("on Feb. 2", "on february the second"),
+        ("on 2 Feb", "on the second of february"),
+        ("on 12/25/2020", "on december twenty fifth twenty twenty"),
+        ("1½ or 2 3/4", "one and a half or two and three fourths"),
+        ("World War II", "world war two"),
+        ("World War II", "world war ii"),
+        ("world war i", "WORLD WAR ONE"),
+        ("John Smith III", "john smith the third"),
+        ("Dr. Lee of AT&T uses C#", "doctor lee of a t and t uses c sharp"),
+        ("Mr. Lee of Elm Dr.", "mr lee of elm drive"),
+        ("5 km for 99¢", "five k m for ninety nine cents"),
+    ],
+)
+def test_any_usual_reading_is_right_on_either_side(one, other):
+    assert wer(one, other).errors == wer(other, one).errors == 0
+    assert wer(f"so {one} then", f"no {other}").errors == 2
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("1,200", "1,300"),
+        ("1.5", "one five"),
+        ("$15", "fifty dollars"),
+        ("0.5", "half a million"),
+        ("the book i read", "the book one read"),
+    ],
+)
+def test_another_value_is_wrong(one, other):
+    assert wer(one, other).errors > 0 < wer(other, one).errors
+
+
+def test_the_reference_has_one_length_whatever_reading_matches():
+    short, missing = wer("1,200 men", "twelve hundred men"), wer("1,200 men", "")
+    assert (short.words, missing.words, missing.rate) == (5, 5, 1)
+    assert short.compare(missing).difference == 1
+
+
+def test_a_long_utterance_finds_the_reading_of_every_number():
+    right = " ".join(f"then we paid them {1100 + 100 * (at % 9):,} or so" for at in range(2000))
+    hundreds = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()  # noqa: SIM905
+    found = " ".join(
+        f"then {'he' if at % 10 == 0 else 'we'} paid them {hundreds[at % 9]} hundred or so" for at in range(2000)
+    )
+    assert wer(right, found).errors == 200
+
+
 def with_errors(rate, seed, count=400):
     wrong = np.random.default_rng(seed).random((count, 5)) < rate
     return wer(["a a a a a"] * count, [" ".join(np.where(row, "b", "a")) for row in wrong])

@@ -13,6 +13,7 @@ from hierdecode.text.readings import readings
 
 Pronounce = Callable[[str], tuple[Sequence[Pronunciation], bool]]  # a word's variants, and whether they are guesses
 
+_MOST_READINGS = 48
 _MARKUP = r"</?(?:[ibus]|em)>"
 _NAME = r"[^\W\d_][\w.'’#-]*"
 _LABEL = rf"(?m:^)[ \t>–—-]*{_NAME}(?: (?:{_NAME}|\d+)){{0,2}}(?: \({ASIDE_WORDS}\))? ?:(?!\S)"
@@ -44,8 +45,12 @@ class Script:
         def known(word: str) -> tuple[Sequence[Pronunciation], bool]:
             return found.get(word) or found.setdefault(word, pronounce(word))
 
-        for number, (token, line, is_noise, aside) in enumerate(marked_tokens(lines, language)):
-            ways = readings(token) if language in (None, ENGLISH) else [token.spoken]
+        marked = list(marked_tokens(lines, language))
+        written = ["", *(token.written for token, *_ in marked), ""]
+        for number, (token, line, is_noise, aside) in enumerate(marked):
+            ways = [token.spoken]
+            if language in (None, ENGLISH) and token.spoken:
+                ways = readings(token, written[number], written[number + 2])[:_MOST_READINGS]
             if any(known(word)[1] for word in token.spoken):  # the lexicon may list it whole, as with "l'eau" or "b2b"
                 whole = re.sub(r"^\W+|\W+$", "", token.written).lower()
                 ways = [(whole,)] if whole and known(whole)[0] and not known(whole)[1] else ways

@@ -9,7 +9,19 @@ from typing import NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
-from hierdecode.text.numbers import MONTHS, NUMBER, SCALES, UNITS, say_number, say_unit, say_whole_number
+from hierdecode.text.numbers import (
+    CURRENCY_SIGNS,
+    FRACTION,
+    MONTHS,
+    NUMBER,
+    SCALES,
+    SHORT_MONTHS,
+    UNITS,
+    say_number,
+    say_unit,
+    say_whole_number,
+)
+from hierdecode.text.roman import LABELS, RULERS, is_numeral, say_numeral
 
 ENGLISH = "en"
 
@@ -25,6 +37,19 @@ _SHORT_WITH_STOP = {
 }  # fmt: skip
 ABBREVIATIONS = frozenset({*_ALWAYS_SHORT, *_SHORT_WITH_STOP, "st", "ms"})
 _SIGNS = {"&": "and", "%": "percent", "+": "plus", "=": "equals", "@": "at", "°": "degrees"}
+_MONEY_SIGN, _AMOUNT = f"[{CURRENCY_SIGNS}]", r"[\d,.]*\d"
+# Signs whose word depends on what they touch.
+_IN_PLACE = (
+    (r"^&c\b", "etc"),
+    (r"(?<![a-z&])([a-z]{1,2})&([a-z]{1,2})(?![a-z&])", lambda both: re.sub(r"(?<=\w)(?=[^\Ws])", " ", both[0])),
+    (r"(?<![\w#])([a-z])#(?![\w#])", r"\1 sharp"),
+    (r"(?<![\w&])#(?=\d+\b)", "number "),
+    (r"(?:(?<=[a-z\d]{2})\.(?=(?:com|org|net|edu|gov|io|js)\b)|^\.(?=net\b))", " dot "),
+    (r"(?<=°)c\b", "celsius"),
+    (r"(?<=°)f\b", "fahrenheit"),
+    (r"^(\W*)us(?=\$\d)", r"\1"),
+    (rf"^(\W?)({_MONEY_SIGN})({_AMOUNT})[-–]\2?(?=\d)", r"\1\3 to \2"),
+)
 _MARKERS = {SENTENCE_START: (), SENTENCE_END: (), UNKNOWN_WORD: (UNKNOWN_WORD,)}
 _RETYPED = str.maketrans(dict.fromkeys("’‘ʼ`´", "'") | {"−": "-"} | dict.fromkeys("\u00ad\u200b\u2060\ufeff"))
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0eff"  # accents and vowel signs
@@ -32,7 +57,13 @@ _LETTERS = rf"(?:[^\W\d_]|[{_MARKS}])+"
 _PIECE = rf"{NUMBER}|(?P<word>{_LETTERS}(?:'{_LETTERS})*)(?P<stop>\.)?|(?P<sign>[{''.join(_SIGNS)}])"
 _PLAIN_PIECE = r"(?:[a0]|(?<=a)['·](?=a)|(?<=0)[.,:](?=0))+"  # where a stands for any letter, and 0 for any digit
 _DAY = rf"([12]?[1-9]|[123]0|31)[^\w{''.join(_SIGNS)}]*"
-_NEEDS_NEIGHBOURS = r"[\dS](?:(?<=\d)|[tT]\b)"
+_ANY_DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
+_AFTER_LABEL = "|".join(f"(?<={label.title()} I)" for label in sorted(LABELS))
+# A digit, a fraction, "St", or what may be a Roman numeral.
+_NEEDS_NEIGHBOURS = (
+    r"[\d¼-¾⅐-⅞SIVXL](?:(?<=[^A-Z])|(?<=S)[tT]\b|(?<=[VXL])\b|(?<=[IVXL]I)\b"
+    rf"|(?<=I)(?:[.,;:)]|['’]s|\b(?:{_AFTER_LABEL})))"
+)
 
 
 class Token(NamedTuple):
@@ -80,18 +111,31 @@ def _say_between(before: str, written: str, after: str) -> tuple[str, ...]:
         return ("number",)
     if len(spoken) == 1 and spoken[0] in UNITS and before[-1:].isdigit():
         return tuple(say_unit(spoken[0], before))
-    if before in MONTHS and (day := re.fullmatch(_DAY, written)):
+    if len(spoken) == 1 and _is_short_month(written) and (after[:1].isdigit() or re.fullmatch(_ANY_DAY, before)):
+        return (SHORT_MONTHS[spoken[0]].lower(),)
+    if (before in MONTHS or _is_short_month(before)) and (day := re.fullmatch(_DAY, written)):
         return _say(f"{day[1]}th")
+    if is_numeral(before, written):
+        return tuple(say_numeral(written, before.lower() in RULERS))
+    if before.isdigit() and re.match(f"{FRACTION}|[¼-¾⅐-⅞]", written):
+        return _say(f"1 {written}")[1:]
     if _is_scaled_money(written, after):
-        return _say(written[1:])
+        return _say(re.sub(f"[-–]{_MONEY_SIGN}?", " to ", written[1:]))
     if _is_scaled_money(before, written):
         return (*spoken, _say(f"{before[0]}2")[-1])
     return spoken
 
 
+def _is_short_month(written: str) -> bool:
+    return written[:1].isupper() and written.rstrip(".,").lower() in SHORT_MONTHS
+
+
 def _is_scaled_money(amount: str, scale: str) -> bool:
     """As in "$5 million", where the currency is said last."""
-    return scale.rstrip(".,;:!?") in SCALES and re.fullmatch(r"[$£€][\d,.]*\d", amount) is not None
+    return (
+        scale.rstrip(".,;:!?") in SCALES
+        and re.fullmatch(f"{_MONEY_SIGN}{_AMOUNT}(?:[-–]{_MONEY_SIGN}?{_AMOUNT})?", amount) is not None
+    )
 
 
 @lru_cache(maxsize=1 << 19)
@@ -101,11 +145,13 @@ def _say(written: str) -> tuple[str, ...]:
         return _MARKERS[text]
     if not text.isascii():
         spaced = re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞])", " ", text.translate(_RETYPED))
-        text = unicodedata.normalize("NFKC", spaced).lower().replace("⁄", "/")
+        text = unicodedata.normalize("NFKC", spaced).lower()
     elif text.isalpha() and text not in _ALWAYS_SHORT:
         return (text,)
     words: list[str] = []
-    for piece in re.finditer(_PIECE, re.sub(r"^&c\b", "etc", text).replace("`", "'")):
+    for pattern, said in _IN_PLACE if re.search(rf"[&#°{CURRENCY_SIGNS}]|\.[a-z]", text) else ():
+        text = re.sub(pattern, said, text)
+    for piece in re.finditer(_PIECE, text.replace("`", "'")):
         if piece["word"] in UNITS and (amount := piece.string[: piece.start()][-3:].removesuffix("-"))[-1:].isdigit():
             words += say_unit(piece["word"], amount)
         elif word := piece["word"]:

@@ -2,23 +2,40 @@
 
 import re
 
-MONTHS = frozenset({
+MONTH_NAMES = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
     "December",
-})  # fmt: skip
+)  # fmt: skip
+MONTHS = frozenset(MONTH_NAMES)
+SHORT_MONTHS = {month[:3].lower(): month for month in MONTH_NAMES if month != "May"} | {"sept": "September"}
 SCALES = frozenset({"thousand", "million", "billion", "trillion"})
 UNITS = {
     "km": "kilometers", "cm": "centimeters", "mm": "millimeters", "ft": "feet", "kg": "kilograms", "mg": "milligrams",
     "lb": "pounds", "lbs": "pounds", "oz": "ounces", "ml": "milliliters", "mph": "miles per hour",
 }  # fmt: skip
+CURRENCY_SIGNS = "$£€¥₹"
+_SHORT_SCALES = {
+    "k": "thousand", "m": "million", "mm": "million", "mn": "million", "b": "billion", "bn": "billion",
+    "t": "trillion", "tn": "trillion",
+} | {scale: scale for scale in SCALES}  # fmt: skip
+# Others with a plain slash are as often dates.
+FRACTION = r"(?<![\d/])(?:1/[234]|2/3|3/4|[1357]/8|[1-9]⁄[1-9]0?)(?![\d/])"
 NUMBER = (
     r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?!\d)"
-    r"|(?<![\d/])(?P<fraction>1/[234]|2/3|3/4)(?![\d/])"
-    r"|(?P<minus>^-)?(?P<currency>[$£€])?(?P<whole>\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))"
+    rf"|(?P<fraction>{FRACTION})"
+    rf"|(?P<minus>^-)?(?P<currency>[{CURRENCY_SIGNS}])?"
+    r"(?P<whole>\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))"
     r"(?:\.(?P<decimals>\d+))?(?P<ending>(?:st|nd|rd|th|'?s)(?![a-z]))?"
+    rf"(?(currency)(?:-?(?P<scale>{'|'.join(sorted(_SHORT_SCALES))})(?![a-z]))?|(?P<last_sign>[{CURRENCY_SIGNS}¢](?!\d))?)"
 )
-_CURRENCIES = {"$": ("dollar", "cent", "cents"), "£": ("pound", "penny", "pence"), "€": ("euro", "cent", "cents")}
-_FRACTIONS = {"1/2": "one half", "1/3": "one third", "1/4": "one quarter", "2/3": "two thirds", "3/4": "three quarters"}
+_CURRENCIES = {
+    "$": ("dollar", "dollars", "cent", "cents"),
+    "£": ("pound", "pounds", "penny", "pence"),
+    "€": ("euro", "euros", "cent", "cents"),
+    "¥": ("yen", "yen", "", ""),
+    "₹": ("rupee", "rupees", "paisa", "paise"),
+    "¢": ("cent", "cents", "", ""),
+}
 _LONGEST_QUANTITY = 15  # digits; more are read one by one
 
 
@@ -27,9 +44,18 @@ def say_number(match: re.Match[str]) -> list[str]:
     if match["hour"]:
         return _time(int(match["hour"]), int(match["minute"]))
     if match["fraction"]:
-        return _FRACTIONS[match["fraction"]].split()
-    words = _money(match) if match["currency"] else _quantity(match)
+        over, under = map(int, re.split("[/⁄]", match["fraction"]))
+        return say_fraction(over, under, bool(re.fullmatch(r"\d[ -]", match.string[: match.start()][-2:])))
+    words = _money(match) if match["currency"] or match["last_sign"] else _quantity(match)
     return ["minus", *words] if match["minus"] else words
+
+
+def say_fraction(over: int, under: int, after_whole: bool) -> list[str]:
+    *words, last = {2: ["half"], 4: ["quarter"]}.get(under) or spelt(under, "ordinal")
+    part = [*words[words[:1] == ["one"] :], last if over == 1 else f"{last}s".replace("halfs", "halves")]
+    if not after_whole:
+        return [*spelt(over), *part]
+    return ["and", *(spelt(over) if over > 1 else ["an" if part[0][0] == "e" else "a"]), *part]
 
 
 def say_unit(unit: str, amount: str) -> list[str]:
@@ -53,19 +79,20 @@ def say_whole_number(written: str, language: str) -> list[str]:
 
 def _time(hour: int, minute: int) -> list[str]:
     if minute == 0:
-        return [*_spelt(hour), "o'clock"]
-    return [*_spelt(hour), *(["oh"] if minute < 10 else []), *_spelt(minute)]
+        return [*spelt(hour), "o'clock"]
+    return [*spelt(hour), *(["oh"] if minute < 10 else []), *spelt(minute)]
 
 
 def _money(match: re.Match[str]) -> list[str]:
-    unit, cent, cents = _CURRENCIES[match["currency"]]
+    unit, units, cent, cents = _CURRENCIES[match["currency"] or match["last_sign"]]
     whole, decimals = _whole(match["whole"] or "0"), match["decimals"]
-    if decimals and len(decimals) != 2:
-        return [*whole, "point", *_digits(decimals), f"{unit}s"]
-    words = [*whole, unit if whole == ["one"] else f"{unit}s"]
+    scale = [_SHORT_SCALES[match["scale"]]] if match["scale"] else []
+    if scale or (decimals and (len(decimals) != 2 or not cent)):
+        return [*whole, *(["point", *_digits(decimals)] if decimals else []), *scale, units]
+    words = [*whole, unit if whole == ["one"] else units]
     if not decimals or not int(decimals):
         return words
-    return [*([] if whole == ["zero"] else words), *_spelt(int(decimals)), cent if int(decimals) == 1 else cents]
+    return [*([] if whole == ["zero"] else words), *spelt(int(decimals)), cent if int(decimals) == 1 else cents]
 
 
 def _quantity(match: re.Match[str]) -> list[str]:
@@ -73,9 +100,9 @@ def _quantity(match: re.Match[str]) -> list[str]:
     if match["decimals"]:
         return [*(_whole(whole) if whole else []), "point", *_digits(match["decimals"])]
     if ending in ("st", "nd", "rd", "th") and len(whole) <= _LONGEST_QUANTITY:
-        return _spelt(int(whole.replace(",", "")), "ordinal")
+        return spelt(int(whole.replace(",", "")), "ordinal")
     is_year = len(whole) == 4 and 1100 <= int(whole) < 2100 and not match["minus"]
-    *words, last = _spelt(int(whole), "year") if is_year else _whole(whole)
+    *words, last = spelt(int(whole), "year") if is_year else _whole(whole)
     if ending.endswith("s"):
         last = f"{last[:-1]}ies" if last.endswith("y") else f"{last}es" if last == "six" else f"{last}s"
     return [*words, last]
@@ -84,15 +111,15 @@ def _quantity(match: re.Match[str]) -> list[str]:
 def _whole(written: str) -> list[str]:
     digits = written.replace(",", "")
     is_code = digits.startswith("0") or len(digits) > (_LONGEST_QUANTITY if "," in written else 7)
-    return _digits(digits) if is_code else _spelt(int(digits))
+    return _digits(digits) if is_code else spelt(int(digits))
 
 
 def _digits(digits: str) -> list[str]:
-    names = {digit: _spelt(int(digit))[0] for digit in set(digits)}
+    names = {digit: spelt(int(digit))[0] for digit in set(digits)}
     return [names[digit] for digit in digits]
 
 
-def _spelt(number: int, kind: str = "cardinal") -> list[str]:
+def spelt(number: int, kind: str = "cardinal") -> list[str]:
     from num2words import num2words  # slow to import, and most text has no digits
 
     return [word for word in re.findall("[a-z]+", num2words(number, to=kind)) if word != "and"]

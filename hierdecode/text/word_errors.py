@@ -1,11 +1,8 @@
 """Word error rates, how far they can be trusted, and whether two differ."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,7 +10,8 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.transcripts import read_pair, read_transcripts
-from hierdecode.text.markers import NOISE_MARK
+from hierdecode.text.comparable import ComparableText, in_closest_readings
+from hierdecode.text.comparable import comparable_words as comparable_words
 
 MAX_WORDS = 200_000  # in one utterance; aligning takes quadratic time
 _RESAMPLES = 2000
@@ -88,13 +86,13 @@ def _bootstrap(errors: np.ndarray, words: np.ndarray) -> tuple[float, float]:
 def wer(references: Sentences, hypotheses: Sentences, *, language: str = "en") -> WordErrors:
     """Compare sentences by id, or in order where one side has no ids. A `Path` is a file of transcripts.
 
-    Case, punctuation and marks such as `<sil>` do not count. In English, numbers are compared as they are spoken.
+    Case, punctuation and marks such as `<sil>` do not count. In English, a number is right in any usual reading.
     """
     right, found = _paired(references, hypotheses)
     if not right:
         raise HierdecodeError("there are no reference sentences; give at least one")
     counts = {
-        name: _count(comparable_words(text, language), comparable_words(found.get(name, ""), language))
+        name: _count(ComparableText.of(text, language), ComparableText.of(found.get(name, ""), language))
         for name, text in right.items()
     }
     words, substitutions, deletions, insertions = map(
@@ -104,36 +102,14 @@ def wer(references: Sentences, hypotheses: Sentences, *, language: str = "en") -
     return WordErrors(words, substitutions, deletions, insertions, counts, missing, extra)
 
 
-def comparable_words(text: str, language: str = "en") -> list[str]:
-    """Without case, punctuation or noise marks. Hyphens part words; apostrophes stay unless they quote."""
-    text = re.sub(NOISE_MARK, " ", text)
-    if re.search("[0-9]", text) and re.match(r"(?i)eng?(?![a-z])", language):
-        text = _with_numbers_spoken(text)
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("‘", "'")
-    text = re.sub(r"(?<![\w'])'(\w(?:[^']|(?<=\w)'(?=\w)){0,500})'(?!\w)", r"\1", text)
-    text = re.sub(r"[^\w\s']", lambda mark: " " if unicodedata.category(mark[0])[0] in "PC" else mark[0], text)
-    return [word for word in text.split() if word.strip("'")]
-
-
-def _with_numbers_spoken(text: str) -> str:
-    from hierdecode.text.normalise import Token, spoken_tokens
-
-    return " ".join(
-        # In "$5 million" the currency is said after the next word.
-        " ".join(token.spoken)
-        if re.search("[0-9]", token.written) or (re.match(r"[$£€]\d", before.written) and len(token.spoken) > 1)
-        else token.written
-        for before, token in pairwise([Token("", ()), *spoken_tokens(text)])
-    )
-
-
-def _count(right: list[str], found: list[str]) -> ErrorCounts:
+def _count(right: ComparableText, found: ComparableText) -> ErrorCounts:
+    """The reference's length is that of its first readings, so that it is the same for every hypothesis."""
     from rapidfuzz.distance import Levenshtein
 
-    if max(len(right), len(found)) > MAX_WORDS:
+    if max(len(right.words), len(found.words)) > MAX_WORDS:
         raise HierdecodeError(f"an utterance has over {MAX_WORDS:,} words; split it")
-    edits = Counter(edit.tag for edit in Levenshtein.editops(right, found))
-    return ErrorCounts(len(right), edits["replace"], edits["delete"], edits["insert"])
+    edits = Counter(edit.tag for edit in Levenshtein.editops(*in_closest_readings(right, found)))
+    return ErrorCounts(len(right.words), edits["replace"], edits["delete"], edits["insert"])
 
 
 def _paired(references: Sentences, hypotheses: Sentences) -> tuple[Mapping[str, str], Mapping[str, str]]:
