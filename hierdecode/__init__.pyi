@@ -79,3 +79,4 @@ from .training.confusions import LearntConfusions as LearntConfusions
 from .training.confusions import learn_confusions as learn_confusions
 from .training.tuning import Tuned as Tuned
 from .training.tuning import tune as tune
+from .written import written_form as written_form

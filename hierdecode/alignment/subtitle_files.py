@@ -1,11 +1,11 @@
-"""SRT, WebVTT, ASS and SSA files: their cues, the same file with other times, and new files.
+"""SRT, WebVTT, ASS and SSA files: their cues, the same file with other times or words, and new files.
 
 pysubs2 reads and writes the cues. It would drop numbers, settings and notes, so a retimed file is edited in place.
 """
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -35,6 +35,8 @@ _DIALOGUE_TIMES = rf"(?m)^([ \t]*Dialogue:[^,\n]*, *)({_STAMP})( *, *)({_STAMP})
 _INNER_TIME = rf"<({_STAMP})>"
 _TAG = r"</?(?i:[ibus]|font|[cv]|lang|ruby|rt)(?:[. \t][^<>]*)?>|\{\\[^{}]*\}"
 _SHARED_TAG = r"(</?[ibu]>)"  # of all formats
+
+MARKUP = rf"{_TAG}|{_INNER_TIME}|\{{[^{{}}]*\}}|\\h|(?<=&)#?\w+;"  # in any format; an entity counts as a sign
 
 Span = tuple[float, float]
 
@@ -89,6 +91,46 @@ class Subtitles:
             start, end = (_clock(time, self.format) for time in span)
             parts[own] = before, start, between, end, _with_inner_times(after, cue, span)
         return "".join([head, *parts])
+
+    def reworded(self, reword: Callable[[list[str], list[Span]], list[str]]) -> str:
+        """`reword` takes the lines of all cues, with their markup, and their times. It gives as many lines back."""
+        scrolls, spans = bool(re.search(_INNER_TIME, self.source)), list(self._line_spans())
+        fresh: list[tuple[tuple[int, int], Span]] = []
+        repeats: dict[tuple[int, int], int] = {}  # the fresh line that each scrolled one shows again
+        for place, cue in zip(self.places, self.cues, strict=True):
+            for number, span in enumerate(spans[place]):
+                if scrolls and fresh and not number and self._shown(span) == self._shown(fresh[-1][0]):
+                    repeats[span] = len(fresh) - 1
+                else:
+                    fresh.append((span, (cue.start, cue.end)))
+        lines = reword([self.source[slice(*span)] for span, _ in fresh], [times for _, times in fresh])
+        edits = {span: line for (span, _), line in zip(fresh, lines, strict=True)}
+        edits |= {span: re.sub(f"{_TAG}|{_INNER_TIME}", "", lines[at]) for span, at in repeats.items()}
+        parts, done = list[str](), 0
+        for (start, stop), line in sorted(edits.items()):
+            parts += self.source[done:start], line
+            done = stop
+        return "".join([*parts, self.source[done:]])
+
+    def _shown(self, span: tuple[int, int]) -> str:
+        return re.sub(f"{_TAG}|{_INNER_TIME}", "", self.source[slice(*span)]).strip()
+
+    def _line_spans(self) -> Iterator[list[tuple[int, int]]]:
+        """Where the lines of each cue are in the source, in the file's order. Drawings and empty lines are left out."""
+        timed = list(re.finditer(_times_pattern(self.format), self.source))
+        if self.format in _SUBSTATION:
+            body, line = (
+                rf"(?:[^,\n]*,){{{_unused_fields(self.source) + 1}}}((?!.*\\p[1-9]).*)",
+                r"(?:[^\\]|\\(?![Nn]))+|\\[Nn]",
+            )
+        else:  # a cue ends before the number or name of the next, and in WebVTT at an empty line
+            body, line = r".*((?:\n.+)*)" if self.format == "vtt" else r".*((?:\n(?![ \t]*\d+[ \t]*\n\Z).*)*)", ".+"
+        for times, stop in zip(timed, [*(each.start() for each in timed[1:]), None], strict=False):
+            text = re.compile(body).match(
+                self.source if stop else f"{self.source}\n", times.end(), stop or len(self.source) + 1
+            )
+            found = re.compile(line).finditer(self.source, *text.span(1)) if text else ()
+            yield [each.span() for each in found if each[0] not in (r"\N", r"\n") and self._shown(each.span())]
 
 
 def composed(cues: Iterable[Cue], output_format: str) -> str:
@@ -149,9 +191,7 @@ def _substation_cues(text: str) -> Iterator[Cue]:
     from pysubs2.formats.substation import parse_tags
 
     # pysubs2 assumes the usual ten fields, whatever the file says.
-    declared = re.search(r"(?im)^Format:[^,\n]*, *Start *, *End *,(.*)", text)
-    unused = declared[1].count(",") if declared else 6
-    rows = re.findall(rf"{_DIALOGUE_TIMES} *,(?:[^,\n]*,){{{unused}}}(.*)", text)
+    rows = re.findall(rf"{_DIALOGUE_TIMES} *,(?:[^,\n]*,){{{_unused_fields(text)}}}(.*)", text)
     for event in _events("".join(f"Dialogue: 0,{row[1]},{row[3]},,,0,0,0,,{row[4]}\n" for row in rows), "ass"):
         parts = []
         for part, style in parse_tags(event.text):
@@ -160,6 +200,12 @@ def _substation_cues(text: str) -> Iterator[Cue]:
                 part = f"<{tag}>{part}</{tag}>" if is_set and part else part
             parts.append(part)
         yield Cue(event.start / 1000, event.end / 1000, "".join(parts))
+
+
+def _unused_fields(text: str) -> int:
+    """Between the times of a line of ASS and its text."""
+    declared = re.search(r"(?im)^Format:[^,\n]*, *Start *, *End *,(.*)", text)
+    return declared[1].count(",") if declared else 6
 
 
 def _events(text: str, form: str) -> list[Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from hierdecode.language.written.model import COMMON_WORDS, WrittenModel
 from hierdecode.language.written.spellings import Spellings
 from hierdecode.language.written.writer import Writer
 from hierdecode.text.normalise import ENGLISH
+
+if TYPE_CHECKING:
+    from hierdecode.language.grammar.model import Grammar
 
 _LONGEST_USUAL_GAP = 0.1  # seconds
 
@@ -40,20 +43,7 @@ class Writing:
 
     @cached_property
     def _writer(self) -> Writer:
-        model = self._models.language
-        learnt = model.written if isinstance(model, LanguageModel) else ()
-        language = model.language or (learnt[-1].language if learnt else None)
-        english = WrittenModel.load() if language in (ENGLISH, None) else None
-        if english and (language or (not learnt and english.knows_language_of(self._commonest_words()))):
-            return Writer([english, *(each for each in learnt if each.language == ENGLISH)], ENGLISH)
-        return Writer([each for each in learnt if each.language != ENGLISH], language)
-
-    def _commonest_words(self) -> list[str]:
-        model = self._models.language
-        costs = model.unigram_costs if isinstance(model, LanguageModel) else np.zeros(len(model.vocabulary))
-        count = min(COMMON_WORDS, len(model.vocabulary))
-        words = (model.vocabulary[word] for word in costs.argpartition(count - 1)[:count])
-        return [word for word in words if not word.startswith("<")]
+        return writer_for(self._models.language)
 
     def _write(self, spellings: Spellings, result: Result) -> Result:
         words = result.words
@@ -69,6 +59,23 @@ class Writing:
                 word = words[start]
                 written[start] = DecodedWord(text, word.start, word.end, word.phones, word.guessed, word.key)
         return replace(result, words=tuple(written))
+
+
+def writer_for(model: "LanguageModel | Grammar") -> Writer:
+    """For the model's language, with what it has learnt from its text."""
+    learnt = model.written if isinstance(model, LanguageModel) else ()
+    language = model.language or (learnt[-1].language if learnt else None)
+    english = WrittenModel.load() if language in (ENGLISH, None) else None
+    if english and (language or (not learnt and english.knows_language_of(_commonest_words(model)))):
+        return Writer([english, *(each for each in learnt if each.language == ENGLISH)], ENGLISH)
+    return Writer([each for each in learnt if each.language != ENGLISH], language)
+
+
+def _commonest_words(model: "LanguageModel | Grammar") -> list[str]:
+    costs = model.unigram_costs if isinstance(model, LanguageModel) else np.zeros(len(model.vocabulary))
+    count = min(COMMON_WORDS, len(model.vocabulary))
+    words = (model.vocabulary[word] for word in costs.argpartition(count - 1)[:count])
+    return [word for word in words if not word.startswith("<")]
 
 
 def _pauses(words: Sequence[DecodedWord]) -> list[float]:

@@ -42,7 +42,7 @@ def read_transcripts(path: Path | str, known_ids: Collection[str] = ()) -> dict[
 
     `known_ids` helps to tell an id before a space from a first word.
     """
-    found = _read(Path(path), list(read_lines(Path(path))), known_ids)
+    found = parse_transcripts(Path(path), list(read_lines(Path(path))), known_ids)
     return found if isinstance(found, dict) else dict(_by_id([text for text in found if text]))
 
 
@@ -56,7 +56,9 @@ def sentences_for(ids: Sequence[str | None], sentences: Mapping[str, str]) -> li
 
 def read_pair(reference: Path, hypothesis: Path) -> tuple[Mapping[str, str], Mapping[str, str]]:
     """Two files under the same ids. They pair by id if both have ids, and otherwise in order."""
-    read_right, read_found = (partial(_read, path, list(read_lines(path))) for path in (reference, hypothesis))
+    read_right, read_found = (
+        partial(parse_transcripts, path, list(read_lines(path))) for path in (reference, hypothesis)
+    )
     right = read_right(())
     found = read_found(right if isinstance(right, dict) else ())
     if isinstance(found, dict) and not isinstance(right, dict):
@@ -117,7 +119,7 @@ def _have_ids(path: Path, lines: list[Line]) -> bool:
     return rows is not None and all(_looks_like_id(name) for _, name, _ in rows) and any(text for *_, text in rows)
 
 
-def _read(path: Path, lines: list[str], known_ids: Collection[str]) -> dict[str, str] | list[str]:
+def parse_transcripts(path: Path, lines: list[str], known_ids: Collection[str]) -> dict[str, str] | list[str]:
     """Sentences by id; or, from a file without ids, every line."""
     with located(source_name(path)):
         if not (filled := _filled(lines)):
@@ -136,7 +138,7 @@ def _filled(lines: list[str]) -> list[Line]:
 
 
 def _is_json(lines: list[Line]) -> bool:
-    return bool(lines) and lines[0][1].startswith('{"')
+    return bool(lines) and re.match(r'\{\s*(?:"|$)', lines[0][1]) is not None
 
 
 def _header(path: Path, lines: list[Line]) -> Table | None:
@@ -163,13 +165,17 @@ def _rows_with_ids(path: Path, lines: list[Line], known_ids: Collection[str]) ->
 
 
 def _json_lines(lines: list[Line]) -> list[Row]:
-    """As `decode --format json` writes them."""
-    rows = []
-    for number, line in lines:
+    """As `decode --format json` writes them, or over several lines as Vosk does. Its partial results are repeated."""
+    rows, decoder, text, at, index = [], json.JSONDecoder(), "".join(f"{line.strip()}\n" for _, line in lines), 0, 0
+    while at < len(text):
+        number = lines[index][0]
         try:
-            record = json.loads(line)
-            rows.append((number, str(record.get("id") or ""), " ".join(record["text"].split())))
-        except (ValueError, LookupError, AttributeError, RecursionError):
+            record, end = decoder.raw_decode(text, at)
+            end += text[end] == "\n"
+            at, index = end, index + text.count("\n", at, end)
+            if "text" in record or "partial" not in record:
+                rows.append((number, str(record.get("id") or ""), " ".join(record["text"].split())))
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             raise HierdecodeError('not a JSON object with a "text"; give one on each line', place=number) from None
     return rows if all(name for _, name, _ in rows) else [(number, "", text) for number, _, text in rows]
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from num2words import num2words
 
-from hierdecode.language.written import digits
+from hierdecode.language.written import number_words
 from hierdecode.language.written.writer import Writer
 from hierdecode.text.normalise import spoken_words
 
@@ -55,6 +55,32 @@ def written(text, language="en", pauses=None):
         ("one hundred and two hundred", "100 and 200"),
         ("twenty and thirty", "20 and 30"),
         ("twenty oh well", "20 oh well"),
+        ("it starts at two twenty one", "it starts at 2:21"),
+        ("an alarm for six fifty", "an alarm for 6:50"),
+        ("it's about ten thirty", "it's about 10:30"),
+        ("four ten in the morning", "4:10 in the morning"),
+        ("the eight fifteen train", "the 8:15 train"),
+        ("from two thirty to four p m", "from 2:30 to 4 PM"),
+        ("at eleven forty north elm avenue", "at 1140 north elm avenue"),
+        ("at sixteen hundred park road", "at 1600 park road"),
+        ("it is one ten over seventy", "it is 110 over 70"),
+        ("at four twenty five degrees", "at 425 degrees"),
+        ("my pin is twelve thirty four", "my pin is 1234"),
+        ("the code is one two three four", "the code is 1234"),
+        ("nine one one", "911"),
+        ("oh seven seven double oh nine o five", "07700905"),
+        ("one eight hundred five five five twelve ten", "18005551210"),
+        ("sold in nineteen ninety nine", "sold in 1999"),
+        ("on june fifth fifteen eighty", "on june 5th 1580"),
+        ("the two thousand four elections", "the 2004 elections"),
+        ("the thirty second floor", "the 32nd floor"),
+        ("on the twenty second", "on the 22nd"),
+        ("five to ten dollars", "$5 to $10"),
+        ("between twenty and thirty euros", "between €20 and €30"),
+        ("two to three percent", "2 to 3%"),
+        ("fifty to two hundred people", "50 to 200 people"),
+        ("six dollars twenty for a coffee", "$6.20 for a coffee"),
+        ("six dollars twenty times", "$6 20 times"),
     ],
 )
 def test_digits_where_a_writer_uses_them(spoken, wanted):
@@ -83,6 +109,37 @@ def test_digits_where_a_writer_uses_them(spoken, wanted):
         "you may first ask",
         "the room one night",
         "at one point two men left",
+        "the fare is eleven thirty",
+        "shares traded at nine fifteen",
+        "gas is at three fifty",
+        "at four ten a pound",
+        "she lives at three fifteen",
+        "at ten forty mill drive",
+        "last time it was two twenty",
+        "after nine eleven",
+        "only nineteen ninety five",
+        "it costs eighteen fifty",
+        "twenty twenty five a month",
+        "we won twenty seventeen",
+        "landing at eighteen thirty",
+        "at fourteen hundred hours",
+        "half a million dollars",
+        "three quarters of a billion euros",
+        "a thousand dollar fine",
+        "a dollar fifty",
+        "twenty five dollar bills",
+        "this forty second clip",
+        "twenty first graders",
+        "one twelfth of it",
+        "a hundred and three quarters",
+        "twelve and a half percent",
+        "point five percent",
+        "the forty niners",
+        "twenty to thirty thousand",
+        "twelve or fifteen hundred dollars",
+        "twenty past three",
+        "ten to five",
+        "june twenty two thousand five",
     ],
 )
 def test_small_vague_and_ambiguous_numbers_stay_words(spoken):
@@ -102,7 +159,9 @@ def test_every_number_keeps_its_value(number):
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
-    st.lists(st.sampled_from([*digits._KINDS, "and", "a", "oh", "dollars", "cents", "at", "may", "p", "m"]), min_size=1)
+    st.lists(
+        st.sampled_from([*number_words.KINDS, "and", "a", "oh", "dollars", "cents", "at", "may", "p", "m"]), min_size=1
+    )
 )
 def test_any_words_are_covered_once_and_in_order(words):
     tokens = Writer([], "en").write(words)

@@ -50,6 +50,25 @@ def test_capitals_and_marks(english, sentence):
     assert write(english, sentence.lower().replace(",", "")[:-1]) == sentence
 
 
+@pytest.mark.parametrize(
+    ("words", "wanted"),
+    [
+        ("we met doctor patel and missus green", "We met Dr. Patel and Mrs. Green."),
+        ("mister and missus jones are here", "Mr. and Mrs. Jones are here."),
+        ("is mr wilson in", "Is Mr. Wilson in?"),
+        ("the doctor said no", "The doctor said no."),
+        ("she is the doctor sarah recommended", "She is the doctor Sarah recommended."),
+    ],
+)
+def test_titles_are_short_before_names(english, words, wanted):
+    assert write(english, words) == wanted
+
+
+def test_a_boosted_sign_is_said_and_written_once(decoder):
+    assert decoder.decode(said("we like f sharp"), boost="F#").text == "We like F#."
+    assert decoder.decode(said("i work at a t and t now"), boost="AT&T").text == "I work at AT&T now."
+
+
 def test_a_pause_says_where_the_sentence_ends(english):
     words = "we left yesterday it was raining"
     assert write(english, words, [0, 1.2, 0, 0, 0, 0]).startswith("We left. Yesterday")

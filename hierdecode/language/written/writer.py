@@ -1,6 +1,6 @@
 """From spoken words, and the pauses between them, to written tokens."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +18,7 @@ from hierdecode.language.written.chains import (
 from hierdecode.language.written.digits import Rewrite, english_digits, other_digits
 from hierdecode.language.written.model import WrittenModel, scores
 from hierdecode.language.written.spellings import Spellings
+from hierdecode.language.written.titles import TITLES, short_titles
 from hierdecode.text.normalise import ENGLISH
 
 # What a pause adds to the log odds of a mark, by its length in steps; docs/benchmarks/written.md has the grounds.
@@ -29,7 +30,7 @@ _PAUSE_SCORES = np.column_stack([
     np.interp(np.arange(0, _PAUSES[-1], _PAUSE_STEP), _PAUSES, _FOR_COMMA if mark == COMMA else _FOR_STOP)
     for mark in CLAUSE_MARKS
 ]).astype(np.float32)  # fmt: skip
-_PAUSE_BETWEEN_NUMBERS = 0.6
+PAUSE_BETWEEN_NUMBERS = 0.6
 _SURE_COMMA = 0.55  # at an even chance, commas in everyday sentences were wrong more often than right
 _FOR_NAME, _FOR_BRAND = 5.0, 60.0  # log odds: a user's "May" leaves "I may" alone, but "iPhone" is never in doubt
 _PLAIN_GLYPHS = (",", ".", "?", "")
@@ -46,47 +47,66 @@ class Writer:
         self._glyphs = ("", *glyphs)
 
     def write(
-        self, words: Sequence[str], pauses: Sequence[float] | None = None, spellings: Spellings | None = None
+        self,
+        words: Sequence[str],
+        pauses: Sequence[float | None] | None = None,
+        spellings: Spellings | None = None,
+        own_marks: Sequence[int | None] | None = None,
+        may_join: Callable[[int, int], bool] = lambda start, stop: True,
     ) -> list[Rewrite]:
-        """Tokens that cover the words in order. `pauses` are the seconds after each word."""
+        """Tokens that cover the words in order. `pauses` are the seconds after each word, where they are known.
+
+        A text may have its `own_marks` after some words, which then part numbers in place of the pauses, and spans of
+        words that may not become one token.
+        """
         if not words:
             return []
-        fixed = list(spellings.rewrites(words)) if spellings else []
+        fixed = [each for each in spellings.rewrites(words) if may_join(*each[:2])] if spellings else []
         taken = {at for start, stop, _ in fixed for at in range(start, stop)}
-        numbers = [each for each in self._numbers(words, pauses) if taken.isdisjoint(range(each.start, each.stop))]
-        texts, edges = list(words), list(range(len(words) + 1))
-        if fixed or numbers:
-            texts, edges = _rewritten(words, sorted(fixed + numbers))
-        keys = [text.lower() for text in texts]
+        parted = own_marks or [(pause or 0) >= PAUSE_BETWEEN_NUMBERS for pause in pauses or ()]
+        for number in self._numbers(words, [at for at, is_cut in enumerate(parted, 1) if is_cut]):
+            if all(taken.isdisjoint(range(start, stop)) and may_join(start, stop) for start, stop, _ in number):
+                fixed += number
+        texts, edges = _rewritten(words, sorted(fixed)) if fixed else (list(words), list(range(len(words) + 1)))
+        lowered = [text.lower() for text in texts]
+        keys = [TITLES.get(text, text) for text in lowered] if self._language == ENGLISH else lowered
         marks, cases = self._labels(keys, pauses and [pauses[stop - 1] for stop in edges[1:]])
-        for at, (key, case) in enumerate(zip(keys, cases, strict=True)):
+        if own_marks:
+            marks = [
+                mark if (own := own_marks[stop - 1]) is None else own
+                for mark, stop in zip(marks, edges[1:], strict=True)
+            ]
+        for at, (key, case) in enumerate(zip(lowered, cases, strict=True)):
             if texts[at] == key and edges[at] not in taken and case:
                 texts[at] = self._names.get(key) or self._in_case(key, case)
+        if self._language == ENGLISH and not TITLES.keys().isdisjoint(keys):
+            for at, title in list(short_titles(keys, texts, marks)):
+                texts[at] = texts[at] if edges[at] in taken else title
         self._punctuate(texts, marks)
         return list(map(Rewrite, edges, edges[1:], texts))
 
-    def _numbers(self, words: Sequence[str], pauses: Sequence[float] | None) -> Iterator[Rewrite]:
-        cuts = [at for at, pause in enumerate(pauses or (), 1) if pause >= _PAUSE_BETWEEN_NUMBERS]
+    def _numbers(self, words: Sequence[str], cuts: list[int]) -> Iterator[list[Rewrite]]:
         for first, last in pairwise([0, *cuts, len(words)]):
             stretch = words[first:last]
             found = (
                 english_digits(stretch) if self._language == ENGLISH else other_digits(stretch, self._language or "")
             )
-            for start, stop, text in found:
-                yield Rewrite(first + start, first + stop, text)
+            for number in found:
+                yield [Rewrite(first + start, first + stop, text) for start, stop, text in number]
 
-    def _labels(self, keys: list[str], pauses: Sequence[float] | None) -> tuple[list[int], list[int]]:
+    def _labels(self, keys: list[str], pauses: Sequence[float | None] | None) -> tuple[list[int], list[int]]:
         """The likeliest label of each word, so that a mark stands only where one is likelier than none."""
         if not self._models:
-            ends = [pause >= _PAUSES[-2] for pause in pauses or [0] * len(keys)]
+            ends = [(pause or 0) >= _PAUSES[-2] for pause in pauses or [0] * len(keys)]
             return [FULL_STOP * end for end in ends[:-1]] + [FULL_STOP], [0] * len(keys)
         mark_scores, case_scores = scores(self._models, keys)
         for at, key in enumerate(keys if self._names else ()):
             if form := self._names.get(key):
                 case_scores[at, LOWER] -= _FOR_NAME if form.isupper() or form[1:].islower() else _FOR_BRAND
         if pauses:
-            steps = [int(pause / _PAUSE_STEP) for pause in pauses]
-            mark_scores[:, : len(CLAUSE_MARKS)] += _PAUSE_SCORES.take(steps, 0, mode="clip")
+            scored = _PAUSE_SCORES.take([int((pause or 0) / _PAUSE_STEP) for pause in pauses], 0, mode="clip")
+            scored[[pause is None for pause in pauses]] = 0
+            mark_scores[:, : len(CLAUSE_MARKS)] += scored
         marks = [
             COMMA if comma > _SURE_COMMA else (stop + ask > max(none, comma)) * (FULL_STOP + (ask > stop))
             for none, comma, stop, ask in MARKS.posteriors(mark_scores).tolist()
@@ -95,7 +115,12 @@ class Writer:
 
     def _in_case(self, word: str, case: int) -> str:
         """A capital that would change the word, as SS would ß, is not used."""
-        form = word[0].upper() + word[1:] if case == CAPITAL else self._special.get(word) or word.upper()
+        is_initials = word[1:2] == word[3:4] == "." and word not in ("e.g.", "i.e.")
+        form = (
+            word[0].upper() + word[1:]
+            if case == CAPITAL and not is_initials
+            else self._special.get(word) or word.upper()
+        )
         if self._language and self._language[:2] in ("tr", "az") and word[0] == "i":
             return f"İ{form[1:]}"
         return form if form.lower() == word and word[0] != "<" else word
