@@ -1,4 +1,4 @@
-"""Grammars and keywords on speech, beside PocketSphinx. Usage: commands.py [digits] [refusing] [keywords]"""
+"""Grammars and keywords on speech, beside PocketSphinx. Usage: commands.py [digits] [refusing] [keywords] [waking]"""
 
 import sys
 import tempfile
@@ -14,7 +14,7 @@ from audio_inputs import DEV, resampled
 from measuring import HIERDECODE, SHARED, by_id, run_timed
 from threadpoolctl import threadpool_limits
 
-from hierdecode import Decoder
+from hierdecode import Audio, Decoder
 from hierdecode.decoding.recognition import THRESHOLD
 from hierdecode.evidence.audio.spectra import RATE
 
@@ -117,8 +117,34 @@ def keywords() -> None:
                 print(f"at the default threshold: {sum(sure) / said:.1%} found, {sure.count(False)} false alarms")
 
 
+def waking() -> None:
+    """Keywords in streams, and as wake words before a grammar of the rest of their sentence."""
+    listed, delays, found = chosen_keywords(), [], []
+    decoder, chunk = Decoder(keywords=listed), RATE // 20
+    for id in DEV.references:
+        stream, samples = decoder.stream(RATE), np.pad(DEV.samples(id), (0, 2 * RATE))
+        for end in range(chunk, len(samples), chunk):
+            for (keyword,) in (report.keywords for report in stream.feed(samples[end - chunk : end])):
+                found.append((id, keyword.text, keyword.confidence))
+                delays.append(end / RATE - keyword.end)
+    verdicts, said = judged(found, listed)
+    right = [is_right for own in verdicts.values() for _, is_right in own]
+    print(f"in streams: {sum(right) / said:.1%} found, {right.count(False)} false alarms")
+    print(f"delay: median {np.median(delays):.2f} s, {np.mean(np.array(delays) <= 1):.0%} within 1 s")
+    counts = Counter[str]()
+    for id in DEV.unseen:
+        words, samples = DEV.references[id].lower().split(), DEV.samples(id)
+        if len(words) > 4:
+            decoder = Decoder(keywords=[" ".join(words[:3])], grammar=[command := " ".join(words[3:])])
+            stream = decoder.stream(RATE)
+            stream.feed(samples)
+            counts.update(sentences=1, files=decoder.decode(Audio(samples, RATE)).text == command)
+            counts.update(streams=stream.finish().text == command)
+    print("three words as the wake word, and the rest as the command:", dict(counts))
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (digits, refusing, keywords)}
+    parts = {part.__name__: part for part in (digits, refusing, keywords, waking)}
     with threadpool_limits(1):
         for chosen in sys.argv[1:] or parts:
             print(f"## {chosen}", flush=True)

@@ -52,7 +52,8 @@ class Decoder:
     Evidence is phonemes (a string or a list of symbols), CTC posteriors (an array or a tensor, which need `labels`),
     `Audio(samples, rate)`, or a file of any of these as a `Path`. Weights and the beam default to those tuned for
     each kind of evidence. With `written`, results have capitals, punctuation and digits. With `keywords`, they
-    hold only those. A keyword or a grammar's sentence needs a confidence of `threshold`.
+    hold only those; with a grammar too, they are its wake words.
+    A keyword or a grammar's sentence needs a confidence of `threshold`.
     """
 
     def __init__(
@@ -92,16 +93,20 @@ class Decoder:
                 lm_weight, word_penalty
             )
             words, acoustic = choosing.opened(Lexicon, lexicon), choose_acoustic(acoustic)
-            if lm is None and grammar is None and acoustic is not None and hasattr(acoustic, "language_model"):
+            if lm is None and acoustic is not None and hasattr(acoustic, "language_model"):
                 lm = acoustic.language_model()
             phone_set = Dictionary(words).phone_set
             added = choosing.list_added(add_words, phone_set)
-            self.models = Models(
-                choosing.choose_language(lm, grammar),
-                Dictionary(words, choosing.choose_added(added), choosing.choose_pronouncer(pronouncer)),
-                (lexicon is None or pronouncer is not None) if guess is None else guess,
-            )
+            dictionary = Dictionary(words, choosing.choose_added(added), choosing.choose_pronouncer(pronouncer))
+            if grammar is None:
+                guess = (lexicon is None or pronouncer is not None) if guess is None else guess
+                self.models = Models(choosing.choose_language(lm), dictionary, guess)
+                speech: Models | None = self.models
+            else:
+                self.models = Models(sentences := choosing.choose_grammar(grammar), dictionary, False)
+                speech = choosing.choose_speech(lm, sentences, dictionary)
             self.graphs = WordGraphs(self.models)
+            self._speech = WordGraphs(speech) if speech and self.models.is_grammar else None
             self._recognisers = Recent[Any, Recogniser](_RECOGNISERS_KEPT)
             self.scorers = Scorers(
                 scorer,
@@ -115,8 +120,8 @@ class Decoder:
                 self.models.spoken,
             )
             self.second_pass = choosing.choose_second_pass(rescore, self.config)
-            self.spotter = choosing.choose_spotter(keywords, self.models, self.threshold)
-            self._writing = choosing.choose_writing(self.models, added) if written and not self.spotter else None
+            self.spotter = choosing.choose_spotter(keywords, speech, self.threshold)
+            self._writing = choosing.choose_writing(self.models, added) if written and not self._only_spots else None
         self.files = sorted(files.values())  # which no output may replace, and a resumed batch must find unchanged
 
     def decode(self, evidence: Any, *, boost: BoostRequest = None, lattice: bool = False) -> Result:
@@ -211,9 +216,8 @@ class Decoder:
 
         boosts = self.boosts(boost)
         finish = partial(self._finish_stream, boosts)
-        return Stream(
-            partial(self._start_stream, rate, boosts), finish, lattice or self._reads_lattices, pause, self.spotter
-        )
+        start = partial(self._start_stream, rate, boosts)
+        return Stream(start, finish, rate, lattice or self._reads_lattices, pause, self.spotter)
 
     def with_confusions(self, confusions: Confusions) -> "Decoder":
         """A decoder that shares this one's other models."""
@@ -243,7 +247,12 @@ class Decoder:
     def first_pass(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
         lattice = lattice or self._reads_lattices
         boosts += tuple(((word,), SPELT_BOOST) for _, word in getattr(evidence.source, "spelt", ()))
-        result = self.recogniser(evidence.scorer, boosts).decode(evidence, lattice)
+        recogniser = self.recogniser(evidence.scorer, boosts)
+        if self.spotter and self.models.is_grammar:
+            from hierdecode.decoding.wake_words import decode_commands
+
+            return self._to_be_finished(boosts, decode_commands(evidence, self.spotter, recogniser))
+        result = recogniser.decode(evidence, lattice)
         longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
         if longest_guess > _MOST_GUESSED_PHONES and not evidence.scorer.spells_letters:
             result = self.recogniser(evidence.scorer, boosts, guess=False).decode(evidence, lattice)
@@ -254,10 +263,10 @@ class Decoder:
         if self.second_pass:
             lattices = iter(self.second_pass([result.lattice for result in results if result.matched]))
             results = [result.reread(next(lattices)) if result.matched else result for result in results]
-        if self.spotter:
+        if self.spotter and self._only_spots:
             results = list(map(self.spotter.spotted, results))
         if not isinstance(grammar := self.models.language, LanguageModel) and grammar.tagged:
-            results = [replace(r, tags=grammar.tags(key for word in r.words for key in word.keys)) for r in results]
+            results = [replace(r, tagged=grammar.tagged_words([k for w in r.words for k in w.keys])) for r in results]
         return [result.write(result) for result in results]
 
     def passes(self, boosts: Boosts, lattice: bool, deliver: Callable[[Decoded], Any]) -> Passes:
@@ -272,8 +281,8 @@ class Decoder:
 
     def _new_recogniser(self, scorer: Scorer, boosts: Boosts, guess: bool) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)
-        boosts = (self.spotter.boosts if self.spotter else ()) + boosts
-        recogniser = Recogniser.of(self.graphs, scorer, boosts, guess, weights, self.beam, self.threshold)
+        boosts = (self.spotter.boosts if self.spotter and self._only_spots else ()) + boosts
+        recogniser = Recogniser.of(self.graphs, scorer, boosts, guess, weights, self.beam, self.threshold, self._speech)
         if self._rescores and self.beam is None:
             widening = max(self.second_pass.widening if self.second_pass else 1, _WIDENING if self._approximated else 1)
             return replace(recogniser, pruning=recogniser.pruning.widened(widening))
@@ -284,6 +293,11 @@ class Decoder:
         """The language model, if the search has only an approximation of it."""
         model = self.models.language
         return model if isinstance(model, LanguageModel) and model.exact else None
+
+    @property
+    def _only_spots(self) -> bool:
+        """With a grammar, keywords are wake words and the result is the command."""
+        return bool(self.spotter) and not self.models.is_grammar
 
     @property
     def _rescores(self) -> bool:

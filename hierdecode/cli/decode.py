@@ -36,8 +36,11 @@ def _pause(value: str) -> float:
 @click.option(
     "--pause", type=_pause, metavar="SECONDS|never", help="With --raw: the pause that ends an utterance (default: 0.7)."
 )
+@click.option("--partial", is_flag=True, help="With --raw and --format json: write the words in progress too.")
 @decoder_options
-@click.option("--keywords", type=FILE, help="Print only these words and phrases, one a line, wherever they are said.")
+@click.option(
+    "--keywords", type=FILE, help="Print only these words and phrases, one a line. With --grammar: its wake words."
+)
 @click.option(
     "--threshold",
     type=options.Number(0, 1),
@@ -74,6 +77,7 @@ def command(
     column: str | None,
     raw: int | None,
     pause: float | None,
+    partial: bool,
     boost: tuple[str, ...],
     adapt: bool,
     written: bool | None,
@@ -107,7 +111,7 @@ def command(
         stream = decoder.stream(
             raw, boost=boosts, lattice=form.needs_lattice, **({} if pause is None else {"pause": pause})
         )
-        follow(stream, form, inputs[0], output)
+        follow(stream, form, inputs[0], output, partial)
         return
     if scheduler:
         import logging
@@ -150,6 +154,8 @@ def _check_combination(given: dict[str, Any]) -> None:
                 raise HierdecodeError(f"--{option} does not go with --{other}; leave out one of them")
     if given["pause"] is not None and given["raw"] is None:
         raise HierdecodeError("--pause is for a stream; give --raw RATE too, or leave it out")
+    if given["partial"] and (given["raw"] is None or given["output_format"] != "json"):
+        raise HierdecodeError("--partial is for a stream in JSON; add --raw RATE --format json, or leave it out")
     if given["written"] and given["nbest"] and given["output_format"] == "text":
         raise HierdecodeError("an n-best table holds spoken words; leave out --written, or use --format json")
     if given["raw"] is not None and (len(given["inputs"]) > 1 or given["output_format"] in DOCUMENT_SUFFIXES):

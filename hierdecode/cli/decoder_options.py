@@ -51,7 +51,7 @@ evidence_options = combined(
 )
 language_options = combined(models_option, weight_options, config_option)
 search_options = combined(
-    click.option("--grammar", type=FILE, help="A JSGF grammar or a list of phrases, in place of the language model."),
+    click.option("--grammar", type=FILE, help="A JSGF grammar or a list of phrases: only these are accepted."),
     click.option("--guess/--no-guess", default=None, help="Spell unknown words by sound (default: unless --lexicon)."),
     click.option("--beam", type=Number(1e-3, float("inf")), help="A wider beam searches more, and takes longer."),
 )

@@ -6,34 +6,39 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-import numpy as np
 
 from hierdecode.batch.output import Output, open_output
 from hierdecode.cli.reporting import report_error
 from hierdecode.cli.signals import signals_deferred
 from hierdecode.decoding.streaming import Partial, Stream
-from hierdecode.export.records import ResultFormat
+from hierdecode.export.records import ResultFormat, partial_line
 from hierdecode.io.files import read_blocks, source_name
 
-_BLOCK_BYTES = 1 << 15  # a second or so, which bounds the wait after Ctrl-C
+_BLOCK_BYTES = 1 << 13  # about a quarter of a second, which bounds the wait for a partial result and after Ctrl-C
 _CLEAR_LINE = "\r\x1b[K"
 
 
-def follow(stream: Stream, form: ResultFormat, source: Path, output: Path) -> None:
-    name, odd_byte = Path(source_name(source)).stem, b""
+def follow(stream: Stream, form: ResultFormat, source: Path, output: Path, writes_partials: bool) -> None:
+    name, written = Path(source_name(source)).stem, Partial((), ())
     with open_output(output, form.name, False, report_error) as results:
         try:
             for block in _short_blocks(source):
-                data = odd_byte + block
-                odd_byte = data[len(data) // 2 * 2 :]
                 with signals_deferred():  # a stream that is stopped within a chunk cannot be finished
-                    stream.feed(np.frombuffer(data, "<i2", len(data) // 2))
+                    stream.feed(block)
                     _deliver(stream, form, name, results)
-                _show(stream.partial())
+                if writes_partials or sys.stderr.isatty():
+                    _show(partial := stream.partial())
+                    if writes_partials and partial.words and _changed(partial, written):
+                        results.write(name, partial_line(partial))
+                    written = partial
         except KeyboardInterrupt:  # the usual way to stop a microphone: keep what was said
             pass
         stream.finish()
         _deliver(stream, form, name, results)
+
+
+def _changed(partial: Partial, before: Partial) -> bool:
+    return (partial.text, len(partial.settled)) != (before.text, len(before.settled))
 
 
 def _short_blocks(source: Path) -> Iterator[bytes]:

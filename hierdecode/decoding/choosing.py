@@ -4,15 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hierdecode.decoding.models import Models
+from hierdecode.decoding.word_units import Dictionary
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import SHIPPED_NAMES, LanguageModel
 from hierdecode.lattice.config import Config
 from hierdecode.lexicon.lexicon import headword
 from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.symbols import is_english
 
 if TYPE_CHECKING:
     from hierdecode.decoding.keywords import Spotter
-    from hierdecode.decoding.models import Models
     from hierdecode.decoding.writing import Writing
     from hierdecode.language.grammar.model import Grammar
     from hierdecode.lattice.rescorers import Rescorer
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from hierdecode.lexicon.pronouncer import Pronouncer
 
 File = str | Path
+Language = LanguageModel | File | Sequence[File] | None
 AddedWords = Path | Iterable[str] | Mapping[str, str | None]
 Listed = Sequence[tuple[str, tuple[int, ...] | None]]  # added words as typed, each with its phones if they were given
 
@@ -29,13 +32,22 @@ def opened(kind: Any, model: Any) -> Any:
     return kind.load(model) if isinstance(model, File) else model
 
 
-def choose_language(lm: LanguageModel | File | Sequence[File] | None, grammar: Any) -> "LanguageModel | Grammar | str":
-    if grammar is not None:
-        from hierdecode.language.grammar.model import Grammar
+def choose_grammar(grammar: "Grammar | File | Iterable[str]") -> "Grammar":
+    from hierdecode.language.grammar.model import Grammar
 
-        if lm is not None:
-            raise HierdecodeError("a grammar takes the place of the language model; give only one of them")
-        return opened(Grammar, grammar) if isinstance(grammar, Grammar | File) else Grammar.from_phrases(grammar)
+    return opened(Grammar, grammar) if isinstance(grammar, Grammar | File) else Grammar.from_phrases(grammar)
+
+
+def choose_speech(lm: Language, grammar: "Grammar", dictionary: Dictionary) -> Models | None:
+    """The ordinary speech that a grammar competes with. A dictionary made for the grammar would have too few words."""
+    if lm is not None:
+        return Models(choose_language(lm), dictionary, False)
+    if is_english(dictionary.phone_set) and grammar.language in (None, "en"):
+        return Models(choose_language(None), Dictionary() if dictionary.given else dictionary, False)
+    return None
+
+
+def choose_language(lm: Language) -> LanguageModel | str:
     if isinstance(lm, LanguageModel | Path):
         return opened(LanguageModel, lm)
     specs = [SHIPPED_NAMES[0]] if lm is None else [lm] if isinstance(lm, str) else [str(spec) for spec in lm]
@@ -88,22 +100,22 @@ def choose_pronouncer(pronouncer: "Pronouncer | File | None") -> "Pronouncer | N
 
 
 def choose_spotter(
-    keywords: File | Iterable[str] | Mapping[str, float] | None, models: "Models", threshold: float
+    keywords: File | Iterable[str] | Mapping[str, float] | None, models: Models | None, threshold: float
 ) -> "Spotter | None":
     if keywords is None:
         return None
     from hierdecode.decoding.boosts import read_boosts
     from hierdecode.decoding.keywords import Spotter
 
-    if not isinstance(models.language, LanguageModel):
-        raise HierdecodeError("keywords are sought in any speech, and a grammar allows only its own; give one of them")
+    if not (models and isinstance(models.language, LanguageModel)):
+        raise HierdecodeError("a wake word is sought in ordinary speech; give a model of this language with --lm")
     file = Path(keywords) if isinstance(keywords, File) else None
     if not (listed := read_boosts(file or keywords, models.language.words_of)):
         raise HierdecodeError("there are no keywords; list one word or phrase a line", file)
     return Spotter.of(listed, models.language, threshold)
 
 
-def choose_writing(models: "Models", added: Listed) -> "Writing":
+def choose_writing(models: Models, added: Listed) -> "Writing":
     from hierdecode.decoding.writing import Writing
 
     return Writing(models, [word for word, _ in added])

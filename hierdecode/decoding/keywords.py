@@ -13,6 +13,7 @@ from hierdecode.decoding.results import DecodedLattice, Keyword, Result
 from hierdecode.lattice.canonical import NO_WORD
 
 if TYPE_CHECKING:
+    from hierdecode.decoding.recognition import Recogniser
     from hierdecode.language.ngram.model import LanguageModel
     from hierdecode.lattice.lattice import Lattice
 
@@ -47,8 +48,18 @@ class Spotter:
         return cls(tuple((words, weight * rarity(words)) for words, weight in keywords), threshold)
 
     def spotted(self, result: Result) -> Result:
-        keywords = self.find(result.decoded_lattice)
-        return replace(result, words=tuple(word for found in keywords for word in found.words), keywords=keywords)
+        return with_only(self.find(result.decoded_lattice), result)
+
+    def listener(self, recogniser: "Recogniser") -> "Recogniser":
+        """The one that hears the keywords. With a grammar, that is one of ordinary speech."""
+        return recogniser.of_speech(self.boosts) if recogniser.models.is_grammar else recogniser
+
+    def may_go_on(self, keyword: Keyword) -> bool:
+        """Whether a longer keyword holds these words, with more to come."""
+        said = tuple(word.key for word in keyword.words)
+        return any(
+            words[at : at + len(said)] == said for words, _ in self.boosts for at in range(len(words) - len(said))
+        )
 
     def find(self, decoded: DecodedLattice) -> tuple[Keyword, ...]:
         """In the order of time. Of two that overlap only the longer is kept, as with "turn on" and "on"."""
@@ -64,8 +75,12 @@ class Spotter:
             found += [place for place in places if place.confidence >= self.threshold]
         kept: list[Keyword] = []
         for keyword in sorted(found, key=lambda each: (-len(each.words), -each.confidence)):
-            kept += [keyword] * (not any(_overlap(keyword, other) for other in kept))
+            kept += [keyword] * (not any(overlap(keyword, other) for other in kept))
         return tuple(sorted(kept, key=lambda each: each.start))
+
+
+def with_only(keywords: Sequence[Keyword], result: Result) -> Result:
+    return replace(result, words=tuple(word for each in keywords for word in each.words), keywords=tuple(keywords))
 
 
 def _occurrences(lattice: "Lattice", posteriors: np.ndarray, words: Sequence[int]) -> Iterator[_Occurrence]:
@@ -96,12 +111,12 @@ def _timed(word: DecodedWord, lattice: "Lattice", arc: int) -> DecodedWord:
 def _add(places: list[Keyword], keyword: Keyword) -> None:
     """The likeliest occurrence comes first, and gives its times to all that overlap it."""
     for at, place in enumerate(places):
-        if _overlap(keyword, place):
+        if overlap(keyword, place):
             places[at] = replace(place, confidence=min(place.confidence + keyword.confidence, 1.0))
             return
     places.append(keyword)
 
 
-def _overlap(one: Keyword, other: Keyword) -> bool:
+def overlap(one: Keyword, other: Keyword) -> bool:
     shared = min(one.end, other.end) - max(one.start, other.start)
     return shared > min(one.end - one.start, other.end - other.start) / 2

@@ -48,6 +48,14 @@ def lattice_of(
     return DecodedLattice(lattice, {word.key: word for word, _ in sorted(read, key=_least_typical_first)})
 
 
+def single_path(words: Sequence[DecodedWord], time_unit: str) -> DecodedLattice:
+    """A lattice of these words alone, without scores."""
+    nodes, times = np.arange(len(words) + 1), [*(word.start or 0 for word in words), words[-1].end or 0]
+    arcs = (nodes[:-1], nodes[1:], nodes[:-1], np.zeros(len(words)))
+    lattice = Lattice([word.key for word in words], *arcs, times=times, time_unit=time_unit)
+    return DecodedLattice(lattice, {word.key: word for word in words})
+
+
 def end_to_end(parts: Sequence[DecodedLattice]) -> DecodedLattice:
     """One after another, each ending at the node where the next begins."""
     if len(parts) == 1:

@@ -1,7 +1,6 @@
 """Running the search on evidence, and reading its outcome as a Result."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ import numpy as np
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.heard import as_heard
 from hierdecode.decoding.models import Models
-from hierdecode.decoding.results import DecodedLattice, DecodedWord, Known, Result, joined, no_lattice
+from hierdecode.decoding.results import DecodedLattice, Known, Result, joined, no_lattice
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.words import WordReader
@@ -24,6 +23,7 @@ from hierdecode.search.search import Outcome, Search, WordArcs
 
 if TYPE_CHECKING:
     from hierdecode.decoding.boosting import BoostedWords
+    from hierdecode.decoding.verification import ScoredWord
 
 THRESHOLD = 0.5
 MAX_LATTICE_STEPS = 100_000
@@ -47,6 +47,7 @@ class Recogniser:
     weights: Weights
     pruning: Pruning
     threshold: float  # the least confidence of a grammar's sentence
+    speech: WordGraphs | None  # of the ordinary speech that a grammar competes with
 
     @classmethod
     def of(
@@ -58,6 +59,7 @@ class Recogniser:
         weights: Weights,
         beam: float | None,
         threshold: float,
+        speech: WordGraphs | None = None,
     ) -> "Recogniser":
         models, words, boosted = graphs.models, graphs.of(scorer), None
         if boosts:
@@ -66,9 +68,13 @@ class Recogniser:
             boosted = BoostedWords.of(boosts, words, models.units(scorer))
         if may_guess and words.graph.loop and not (boosted and boosted.strongest > _MILD_BOOST):
             scorer = scorer.with_guesses
-        return cls(
-            graphs, scorer, boosted, may_guess, weights, _pruning(scorer.defaults, models, weights, beam), threshold
-        )
+        pruning = _pruning(scorer.defaults, models, weights, beam)
+        return cls(graphs, scorer, boosted, may_guess, weights, pruning, threshold, speech)
+
+    def of_speech(self, boosts: Boosts = ()) -> "Recogniser":
+        """For a grammar's recogniser: one of ordinary speech. It spells no unknown word, so its costs compare."""
+        assert self.speech
+        return Recogniser.of(self.speech, self.scorer, boosts, False, self.scorer.defaults.weights, None, THRESHOLD)
 
     @property
     def models(self) -> Models:
@@ -104,6 +110,11 @@ class Recogniser:
             return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])), evidence.id)
         return joined(parts, partial(self._without_graph._decoded_lattice, evidence), evidence.id)
 
+    def decode_segment(self, segment: Segment) -> Result:
+        """With its lattice."""
+        with self.words.search(self.weights) as search:
+            return self._decode_segment(search, segment, True)
+
     def result(
         self, search: Search, outcome: Outcome, segment: Segment, transform: np.ndarray | None, lattice: bool
     ) -> Result:
@@ -113,9 +124,9 @@ class Recogniser:
         language = -outcome.language_cost - outcome.end_cost
         tiers_2_and_3 = self.weights.lm_weight * (language + pronunciation) - self.weights.word_penalty * len(words)
         acoustic = -outcome.cost - tiers_2_and_3
-        confidence = None
+        confidence = span = None
         if self.models.is_grammar:
-            confidence = self._against_filler(acoustic, words, segment, transform) if outcome.complete else 0.0
+            confidence, span = self._verified(search, outcome, segment, transform)
         matched = confidence is None or (outcome.complete and confidence >= self.threshold)
         find_lattice: Callable[[], DecodedLattice] = no_lattice
         if lattice:
@@ -123,7 +134,9 @@ class Recogniser:
         scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
         found = as_heard(words, segment.heard) if matched else ()
         facts = (segment.edges.item(-1), self.scorer.time_unit, matched, outcome.statistics)
-        return Result(found, *scores, *facts, confidence=confidence, heard=segment.heard, find_lattice=find_lattice)
+        return Result(
+            found, *scores, *facts, confidence=confidence, span=span, heard=segment.heard, find_lattice=find_lattice
+        )
 
     def lattice(self, arcs: WordArcs | None, segment: Segment) -> DecodedLattice:
         from hierdecode.decoding.lattices import lattice_of
@@ -168,24 +181,45 @@ class Recogniser:
     @cached_property
     def _without_graph(self) -> "Recogniser":
         """For a Result to keep."""
-        return replace(self, graphs=self.graphs.borrowed())
+        return replace(self, graphs=self.graphs.borrowed(), speech=self.speech and self.speech.borrowed())
 
     def _decoded_lattice(self, evidence: Evidence) -> DecodedLattice:
         return replace(self).decode(evidence, lattice=True).decoded_lattice  # only the copy holds the graph
 
-    def _against_filler(
-        self, acoustic: float, words: Sequence[DecodedWord], segment: Segment, transform: np.ndarray | None
-    ) -> float:
-        """The probability that a grammar's sentence was said, and not what a loop of any sounds at all hears."""
-        from hierdecode.search.forced import unit_reader
+    def _verified(
+        self, search: Search, outcome: Outcome, segment: Segment, transform: np.ndarray | None
+    ) -> tuple[float, tuple[float, float]]:
+        """The probability that a grammar's sentence was said, and the times between which anything was."""
+        from hierdecode.decoding.verification import OWN_WORD_BOOST, against_filler, against_speech
 
-        tuned, unit_costs = self.scorer.defaults, self.models.unit_costs(self.scorer)
-        reader = unit_reader(unit_costs, Weights(tuned.weights.lm_weight / 2))
-        free = reader.search.run(self.scorer.topology, tuned.pruning, self.cost_blocks([(segment, transform)]))
-        fewest, unpaid = tuned.mismatch_units
-        units = max(sum(len(word.phones) for word in words), fewest) - unpaid
-        log_odds = units * tuned.mismatch_cost + (acoustic + free.cost) / tuned.weights.lm_weight
-        return (1 + math.tanh(tuned.posterior_scale * log_odds / 2)) / 2
+        confidence, spoken = 0.0, outcome.words
+        if own := self._scored(search, outcome, segment):
+            blocks = self.cost_blocks([(segment, transform)])
+            confidence = against_filler(own, self.scorer, self.models.unit_costs(self.scorer), blocks)
+        if self.speech:
+            said = dict.fromkeys(word.key for word in self.reader.read(outcome.words, segment)[0])
+            free = self.of_speech(tuple(((word,), OWN_WORD_BOOST) for word in said))
+            with free.words.search(free.weights) as other:
+                heard = free.run(other, segment, transform, free.pruning)
+                if own and (rival := free._scored(other, heard, segment)):
+                    confidence = min(confidence, against_speech(own, rival, self.scorer.defaults))
+            spoken = heard.words
+        steps = (spoken[0].start, spoken[-1].end) if spoken else (0, -1)
+        return confidence, (segment.edges.item(steps[0]), segment.edges.item(steps[1]))
+
+    def _scored(self, search: Search, outcome: Outcome, segment: Segment) -> "list[ScoredWord]":
+        """Of a search that has just finished; none if it found no whole sentence."""
+        from hierdecode.decoding.verification import ScoredWord
+
+        if not outcome.complete:
+            return []
+        scored, paid, lm_weight = [], 0.0, self.weights.lm_weight
+        read = zip(outcome.words, *self.reader.read(outcome.words, segment), search.costs_by_word(), strict=True)
+        for span, word, pronunciation, (total, language) in read:
+            paid += lm_weight * (language + pronunciation) + self.weights.word_penalty
+            scored.append(ScoredWord(word.phones, span.end, total - paid, language + pronunciation))
+        acoustic = outcome.cost - paid - lm_weight * outcome.end_cost
+        return [*scored, ScoredWord((), len(segment.observations), acoustic, outcome.end_cost)]
 
 
 def _pruning(tuned: Defaults, models: Models, weights: Weights, beam: float | None) -> Pruning:

@@ -63,11 +63,33 @@ class Result(Hypothesis):
     statistics: Statistics = field(default_factory=Statistics, compare=False)
     id: str | None = field(default=None, compare=False)
     confidence: float | None = field(default=None, kw_only=True, compare=False)  # that a grammar's sentence was said
-    tags: tuple[str, ...] = field(default=(), kw_only=True)  # JSGF's
-    keywords: tuple[Keyword, ...] | None = field(default=None, kw_only=True)  # if sought; `words` are then theirs
+    tagged: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)  # JSGF's tags, each with its words
+    span: tuple[float, float] | None = field(default=None, kw_only=True, compare=False)  # of what a grammar heard
+    keywords: tuple[Keyword, ...] | None = field(default=None, kw_only=True)  # `words` are theirs, or a command's
     heard: tuple[HeardWord, ...] = field(default=(), kw_only=True, compare=False)  # if the evidence wrote its own
     find_lattice: Callable[[], DecodedLattice] = field(kw_only=True, compare=False)
     write: Callable[["Result"], "Result"] = field(default=unchanged, kw_only=True, compare=False)  # the written form
+
+    @property
+    def start(self) -> float:
+        """Of the first word, or of the speech that a grammar refused."""
+        return (self.words[0].start or 0) if self.words else self.span[0] if self.span else 0
+
+    @property
+    def end(self) -> float:
+        return (self.words[-1].end or 0) if self.words else self.span[1] if self.span else self.duration
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(tag for tag, _ in self.tagged)
+
+    @property
+    def slots(self) -> dict[str, str]:
+        """Each tag with all the words that it covers, as they were spoken."""
+        slots: dict[str, str] = {}
+        for tag, words in self.tagged:
+            slots[tag] = f"{slots.get(tag, '')} {words}".strip()
+        return slots
 
     @cached_property
     def decoded_lattice(self) -> DecodedLattice:
@@ -80,8 +102,8 @@ class Result(Hypothesis):
         return self.decoded_lattice.lattice
 
     def confidences(self) -> list[WordConfidence]:
-        """For each word, the probability that it is right, and its rivals. A grammar's filler takes its share."""
-        if self.keywords is not None:
+        """For each word, the probability that it is right, and its rivals. A grammar's rivals take their share."""
+        if self.keywords is not None and self.confidence is None:
             return [each for keyword in self.keywords for each in keyword.confidences()]
         if not self.words:
             return []
@@ -146,7 +168,8 @@ def joined(parts: Sequence[Result], find_lattice: Callable[[], DecodedLattice], 
         sum((part.statistics for part in parts), Statistics()),
         id,
         confidence=min((part.confidence for part in judged if part.confidence is not None), default=None),
-        tags=tuple(tag for part in parts for tag in part.tags),
+        tagged=tuple(tag for part in parts for tag in part.tagged),
+        span=(parts[0].start, parts[-1].end),
         keywords=tuple(keyword for found in spotted for keyword in found) if spotted else None,
         heard=tuple(word for part in parts for word in part.heard),
         find_lattice=find_lattice,

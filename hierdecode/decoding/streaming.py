@@ -3,30 +3,22 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from hierdecode.decoding.decoded_word import DecodedWord
-from hierdecode.decoding.heard import as_heard
+from hierdecode.decoding.keyword_watch import KeywordWatch
 from hierdecode.decoding.keywords import Spotter
 from hierdecode.decoding.lattices import end_to_end
+from hierdecode.decoding.listener import Listener, Utterance
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import DecodedLattice, Known, Result, joined, no_lattice
-from hierdecode.evidence.scorer import Feeder, HeardWord, Segment
+from hierdecode.decoding.results import DecodedLattice, Known, Result, joined
+from hierdecode.evidence.scorer import Feeder, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
 from hierdecode.lattice.lattice import Lattice
-from hierdecode.search.pruning import BLIND_BEAM
-
-_LONG_SECONDS = 30.0  # after which a much shorter pause will do, and after twice which none is needed
-_KEYWORD_SECONDS = 4.0  # the same first limit where keywords are awaited
-_SHORT_PAUSE_SECONDS = 0.1
-# A sentence goes on after a pause unless the language model ends it for less than this: so much for each word since
-# the last pause, since a fluent speaker's pause means more, and so much at most.
-_CONTINUING_COST, _MOST_CONTINUING_COST = 0.5, 4.0
-_ADAPTATION_STEPS = 3000
 
 # The ways to an utterance's lattice and to its confidences.
 _Part = tuple[Callable[[], DecodedLattice], Callable[[], list[WordConfidence]]]
@@ -67,153 +59,85 @@ class Stream:
         self,
         start: Callable[[Any], tuple[Recogniser, Feeder]],
         finish: Callable[[list[Result]], list[Result]],
+        rate: int | None,
         lattice: bool,
         pause: float | None,
         spotter: Spotter | None = None,
     ):
-        """`finish` does what follows the search. `spotter` picks the words that `partial` shows."""
+        """`finish` does what follows the search."""
         if pause is not None and not pause > 0:
             raise HierdecodeError(f"the pause is {pause} seconds; give a positive number, or None for never")
         self._start, self._finish, self._lattice, self._pause = start, finish, lattice, pause or math.inf
-        self._spotter = spotter
-        self._listener: _Listener | None = None
+        self._rate, self._spotter, self._odd_byte = rate, spotter, b""
+        self._listening: tuple[Listener, Feeder] | None = None
+        self._watch: KeywordWatch | None = None
         self._finished = False
         self.utterances: list[Result] = []  # those that have ended
 
     def feed(self, chunk: Any) -> list[Result]:
-        """Returns the utterances that a pause in this chunk has ended."""
-        listener = self._open(chunk)
-        ended = self._told(listener.hear(listener.feeder.feed(chunk)))
-        self.utterances += ended
-        return ended
+        """Returns the utterances that a pause has just ended, and each keyword as soon as it is sure.
+
+        Bytes are 16-bit little-endian mono samples.
+        """
+        if isinstance(chunk, bytes | bytearray | memoryview):
+            chunk = self._samples(bytes(chunk))
+        listener, feeder = self._open(chunk)
+        return self._hear(listener, feeder.feed(chunk))
 
     def partial(self) -> Partial:
         ended = tuple(word for utterance in self.utterances for word in utterance.words)
         parts = tuple((utterance.find_lattice, utterance.confidences) for utterance in self.utterances)
-        if not self._listener or self._finished:
+        if not self._listening or self._finished:
             return Partial(ended, (), parts)
-        words, settled, find_lattice = self._listener.partial()
-        said = Result(words, 0, 0, 0, 0, find_lattice=find_lattice)
-        if self._spotter:
-            said, settled = self._spotter.spotted(said), 0
-        return Partial(ended + said.words[:settled], said.words[settled:], (*parts, (find_lattice, said.confidences)))
+        said, settled = self._listening[0].partial()
+        if self._watch:
+            said, settled = self._watch.awaited(said), 0
+        parts += ((said.find_lattice, said.confidences),)
+        return Partial(ended + said.words[:settled], said.words[settled:], parts)
 
     def finish(self) -> Result:
         """End the last utterance, and give the whole stream as one result."""
-        listener = self._open("")
+        listener, feeder = self._open("")
         self._finished = True
-        self.utterances += self._told(listener.hear(listener.feeder.finish()))
-        last, worth_telling = listener.end_utterance(may_go_on=False)
-        self.utterances += self._told([last] * worth_telling)
-        parts = self.utterances or [self._spotter.spotted(last) if self._spotter else last]
+        self._hear(listener, feeder.finish())
+        last = listener.end_utterance(may_go_on=False)
+        self.utterances += self._reports(last)
+        if self._watch:
+            return self._watch.whole(self.utterances, last.result)
+        parts = self.utterances or [last.result]
         if not self._lattice:
-            return joined(parts, last.find_lattice)
+            return joined(parts, last.result.find_lattice)
         return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])))
 
-    def _told(self, utterances: list[Result]) -> list[Result]:
-        return [result for result in self._finish(utterances) if result.keywords != ()]
+    def _hear(self, listener: Listener, segments: Iterable[Segment]) -> list[Result]:
+        reports = []
+        for segment in segments:
+            if utterance := listener.hear(segment):
+                reports += self._reports(utterance)
+            elif self._watch:
+                reports += self._watch.during(listener)
+        self.utterances += reports
+        return reports
 
-    def _open(self, chunk: Any) -> "_Listener":
+    def _reports(self, utterance: Utterance) -> list[Result]:
+        if self._watch:
+            return self._watch.after(utterance)
+        return self._finish([utterance.result]) if utterance.is_speech else []
+
+    def _open(self, chunk: Any) -> tuple[Listener, Feeder]:
         if self._finished:
             raise HierdecodeError("this stream has finished; start another with Decoder.stream()")
-        if self._listener is None:
-            self._listener = _Listener(*self._start(chunk), self._lattice, self._pause, self._spotter is not None)
-        return self._listener
+        if self._listening is None:
+            recogniser, feeder = self._start(chunk)
+            if self._spotter:
+                self._watch = KeywordWatch(self._spotter, recogniser, self._finish, self._pause)
+                recogniser = self._spotter.listener(recogniser)
+            self._listening = Listener(recogniser, self._lattice, self._pause), feeder
+        return self._listening
 
-
-class _Listener:
-    """Follows the utterance in progress."""
-
-    def __init__(self, recogniser: Recogniser, feeder: Feeder, lattice: bool, pause: float, is_urgent: bool):
-        self._patience = _KEYWORD_SECONDS if is_urgent else max(_LONG_SECONDS, 10 * pause)
-        self.feeder, self._recogniser, self._lattice = feeder, recogniser, lattice
-        self._pause = pause if recogniser.scorer.time_unit == "seconds" else math.inf
-        self._search = recogniser.words.new_search(recogniser.weights)
-        self._transform: np.ndarray | None = None
-        self._recent: list[tuple[np.ndarray, np.ndarray]] = []  # observations and their columns, to adapt on
-        self._now = 0.0
-        self._begin(None)
-
-    def hear(self, segments: Iterable[Segment]) -> list[Result]:
-        ended, scorer = [], self._recogniser.scorer
-        for observations, edges, heard in segments:
-            if len(observations):
-                costs = scorer.costs(observations, self._transform)
-                self._search.feed(costs)
-                sounding = np.flatnonzero(scorer.are_sounding(costs))
-                if len(sounding):
-                    self._sounding_steps = len(self._starts) + sounding.item(-1) + 1
-                self._observations.append(observations)
-                self._starts += edges[:-1].tolist()
-            self._heard += heard
-            self._now = edges.item(-1)
-            if self._has_paused():
-                utterance, worth_telling = self.end_utterance(may_go_on=not self._recogniser.models.is_grammar)
-                ended += [utterance] * worth_telling
-        return ended
-
-    def partial(self) -> tuple[tuple[DecodedWord, ...], int, Callable[[], DecodedLattice]]:
-        """The best words so far, how many of them are settled, and the way to their lattice."""
-        recogniser, segment = self._recogniser, self._segment()
-        spans, settled = self._search.partial()
-        spoken, _ = recogniser.reader.read(spans, segment)
-        if recogniser.models.is_grammar:  # which may yet refuse them all
-            settled = 0
-        words = as_heard(spoken, segment.heard)
-        if segment.heard and settled:  # more may yet join the last of them, as the evidence writes it
-            limit = max(
-                (word.start for word in segment.heard if word.start < (spoken[settled - 1].end or 0)), default=0
-            )
-            settled = sum((word.end or 0) <= limit for word in words)
-        if not self._lattice:
-            return words, settled, no_lattice
-        return (
-            words,
-            settled,
-            partial(recogniser.lattice, self._search.word_arcs(recogniser.lattice_beam), segment),
-        )
-
-    def end_utterance(self, may_go_on: bool) -> tuple[Result, bool]:
-        """Its result, and whether it held more than silence."""
-        continuing = min(_CONTINUING_COST * len(self._search.partial()[0]), _MOST_CONTINUING_COST)
-        segment, outcome = self._segment(), self._search.finish(continuing if may_go_on else math.inf)
-        result = self._recogniser.result(self._search, outcome, segment, self._transform, self._lattice)
-        if self._recogniser.scorer.adapts and result.words:
-            self._adapt(segment.observations[: len(outcome.columns)], outcome.columns)
-        sentence_ended = outcome.complete and outcome.end_cost < continuing
-        was_refused = self._sounding_steps > 0 and not result.matched
-        self._begin(outcome.history if may_go_on and not sentence_ended else None)
-        return result, bool(result.words) or was_refused
-
-    def _begin(self, history: int | None) -> None:
-        self._observations: list[np.ndarray] = []
-        self._starts: list[float] = []
-        self._heard: tuple[HeardWord, ...] = ()
-        self._sounding_steps = 0  # up to the last that is no pause
-        recogniser, pruning = self._recogniser, self._recogniser.pruning.widened(BLIND_BEAM)
-        options = {"lattice": self._lattice, "alignment": recogniser.scorer.adapts, "history": history}
-        recogniser.begin(self._search, pruning, **options)
-
-    def _segment(self) -> Segment:
-        if len(self._observations) > 1:
-            self._observations = [np.concatenate(self._observations)]
-        observations = self._observations[0] if self._observations else np.zeros((0, 0))
-        return Segment(observations, np.array([*self._starts, self._now]), self._heard)
-
-    def _has_paused(self) -> bool:
-        """Both the evidence and the search are asked: noise may mislead one, and the other be lost in a word."""
-        if self._pause == math.inf or not self._starts:
-            return False
-        length, steps = self._now - self._starts[0], len(self._starts)
-        spoken = [count for count in (self._sounding_steps, steps - self._search.pause_steps) if 0 < count < steps]
-        pause = self._now - self._starts[min(spoken)] if spoken else 0.0
-        if length > self._patience:
-            return pause >= _SHORT_PAUSE_SECONDS or length > 2 * max(_LONG_SECONDS, 10 * self._pause)
-        return pause >= self._pause - 1e-6
-
-    def _adapt(self, observations: np.ndarray, columns: np.ndarray) -> None:
-        """The next utterance is heard through what the last ones showed of the speaker."""
-        parts = zip(*self._recent, (observations, columns), strict=True)
-        observations, columns = (np.concatenate(part)[-_ADAPTATION_STEPS:] for part in parts)
-        self._recent = [(observations, columns)]
-        self._transform = self._recogniser.scorer.adapt(observations, columns)
+    def _samples(self, data: bytes) -> np.ndarray:
+        if self._rate is None:
+            raise HierdecodeError("bytes are audio samples, which need their rate; give it to Decoder.stream(rate)")
+        data = self._odd_byte + data  # a pipe may cut a sample in two
+        self._odd_byte = data[len(data) // 2 * 2 :]
+        return np.frombuffer(data, "<i2", len(data) // 2)

@@ -34,6 +34,19 @@ class AlignmentDefaults:
 
 
 @dataclass(frozen=True)
+class Verification:
+    """A logistic model of whether ordinary speech is right where it differs from a grammar's sentence.
+
+    benchmarks/near_misses.py measures and fits it. These values are for phoneme strings.
+    """
+
+    lead: float = 0.52  # the weight of its better fit to the evidence
+    language: float = 0.26  # the weight of its words' costs
+    margin: float = 1.35
+    slack: int = 0  # the steps by which the two may disagree on a word boundary
+
+
+@dataclass(frozen=True)
 class Defaults:
     """Tuned for one kind of evidence. Costs are in the language model's units, so its weight scales them."""
 
@@ -45,6 +58,7 @@ class Defaults:
     alignment: AlignmentDefaults = AlignmentDefaults()
     guess_limits: tuple[float, float] = (math.inf, math.inf)  # the most that <unk> and each unit add to a guess
     mismatch_units: tuple[int, float] = (3, 0)  # the fewest that a sentence counts as, and how many earn no mismatch
+    verification: Verification = Verification()
 
 
 class HeardWord(NamedTuple):

@@ -20,7 +20,7 @@ from hierdecode.batch.passes import Decoded
 from hierdecode.decoder import Decoder
 from hierdecode.decoding.boosts import BoostRequest, Boosts
 from hierdecode.evidence.inputs import Item, items_of, recordings_in
-from hierdecode.export.records import FORMATS, GUESS_MARKS, UNDERLINE, ResultFormat
+from hierdecode.export.records import FORMATS, GUESS_MARKS, UNDERLINE, ResultFormat, failure_line
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import Report, attempt
 from hierdecode.io.files import STANDARD_STREAM, is_pipe, is_stream
@@ -116,7 +116,7 @@ def decode_to_file(
             items = iter(whole := list(items))
             decoder = _adapted(decoder, whole)
         opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
-        items, lines = chain(opening, items), _LineCount()
+        items, lines = chain(opening, items), _LineCount(owes=form.name != "json")
         descriptions: list[Any] = []
         ids: set[str] = set()
         deliver = partial(_deliver, decoder, boosts, form, bool(lattices), bool(report))
@@ -137,6 +137,8 @@ def decode_to_file(
                     ids.add(item.id)
                 before, in_its_place = (form.blank * count for count in lines.blanks_for(item))
                 if isinstance(outcome, HierdecodeError) or isinstance(item, HierdecodeError):
+                    if form.name == "json":
+                        in_its_place = failure_line(_failed_id(item), outcome)
                     results.skip(outcome, before + in_its_place)
                     if report:
                         from hierdecode.export.report import describe_failure
@@ -188,7 +190,9 @@ def _deliver(
 class _LineCount:
     """Without ids, output line n answers input line n. Whether a file has ids shows at its first good line."""
 
-    def __init__(self) -> None:
+    def __init__(self, owes: bool) -> None:
+        """`owes` says that a bad line gets no answer until it is known to need one."""
+        self._owes = owes
         self._source: str | None = None
         self._has_ids: bool | None = None
         self._owed = 0
@@ -199,10 +203,16 @@ class _LineCount:
             self._source, self._has_ids, self._owed = str(item.source), None, 0
         if isinstance(item, HierdecodeError):
             is_line = isinstance(item.place, int)
-            self._owed += is_line and self._has_ids is None
+            self._owed += self._owes and is_line and self._has_ids is None
             return 0, is_line and self._has_ids is False
         owed, self._owed, self._has_ids = self._owed, 0, item.id is not None
         return (0, 0) if self._has_ids else (owed + item.blanks, 1)
+
+
+def _failed_id(item: Item | HierdecodeError) -> str | None:
+    """A file that could not be read is named as its result would have been."""
+    is_whole_file = isinstance(item, HierdecodeError) and item.source and item.place is None
+    return item.id or (PurePath(str(item.source)).stem if is_whole_file else None)
 
 
 def _paths_of(evidence: Any) -> Sequence[Path]:

@@ -2,12 +2,16 @@
 
 import json
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from hierdecode.batch.output import DOCUMENT_SUFFIXES
 from hierdecode.decoding.results import Result
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.transcripts import NO_MATCH
 from hierdecode.lattice.hypothesis import Hypothesis, Word
+
+if TYPE_CHECKING:
+    from hierdecode.decoding.streaming import Partial
 
 FORMATS = ("text", "json", "ctm", *DOCUMENT_SUFFIXES)
 GUESS_MARKS, UNDERLINE = ("*", ""), ("\x1b[4m", "\x1b[24m")
@@ -70,10 +74,26 @@ def json_line(name: str | None, result: Result, nbest: int | None) -> str:
     for described, word in zip(record["words"], result.words, strict=True):
         described.update(phones=" ".join(word.phones), guessed=word.guessed)
     if result.confidence is not None:
-        record |= {"confidence": round(result.confidence, 4), "tags": result.tags}
+        record |= {"confidence": round(result.confidence, 4), "tags": result.tags, "slots": result.slots}
     if result.keywords is not None:
         record["keywords"] = [
             {"text": found.text, "start": found.start, "end": found.end, "confidence": round(found.confidence, 4)}
             for found in result.keywords
         ]
-    return json.dumps({"id": name, "matched": result.matched, **record}, ensure_ascii=False) + "\n"
+    return _line({"id": name, "matched": result.matched, "start": result.start, "end": result.end, **record})
+
+
+def partial_line(partial: "Partial") -> str:
+    words = [
+        {"text": word.text, "start": word.start, "end": word.end, "settled": at < len(partial.settled)}
+        for at, word in enumerate(partial.words)
+    ]
+    return _line({"partial": True, "text": partial.text, "words": words})
+
+
+def failure_line(name: str | None, error: HierdecodeError) -> str:
+    return _line({"id": name, "matched": False, "text": "", "words": [], "error": str(error)})
+
+
+def _line(record: dict[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False) + "\n"

@@ -77,7 +77,7 @@ def read_blocks(path: Path) -> Iterator[bytes]:
         return
     decompressor = _COMPRESSORS.get(path.suffix.lower())
     with reading(path), (decompressor or open)(path, "rb") as stream:
-        while block := stream.read(_BLOCK_BYTES):
+        while block := stream.read1(_BLOCK_BYTES):
             if decompressor and stream.tell() > MAX_DECOMPRESSED_BYTES:
                 raise HierdecodeError(f"unpacks to over {MAX_DECOMPRESSED_BYTES >> 30} GiB; unpack it first", path)
             yield block

@@ -202,6 +202,20 @@ cdef class Viterbi:
         costs = self.network.final_costs(last.history, last.overlay_state)
         return last.history, (language, overlay), (costs.language, costs.overlay)
 
+    def costs_by_word(self, int word_backpointer):
+        """For each word up to there: the path's cost at its end, and its own language and overlay cost."""
+        cdef const WordBackpointer* words = self.backpointers.words.data()
+        cdef const WordBackpointer* word = &words[word_backpointer]
+        cdef WordCosts costs
+        found = []
+        while word.previous != NONE:
+            if word.pronunciation != NONE:
+                costs = self.network.word_costs(word.pronunciation, words[word.previous].history,
+                                                words[word.previous].overlay_state)
+                found.append((word.cost, costs.language + costs.overlay))
+            word = &words[word.previous]
+        return found[::-1]
+
     def settled_backpointer(self):
         return self.backpointers.common_ancestor(self.tokens.live)
 

@@ -124,6 +124,10 @@ class Search:
         end, overlay_end = ending if complete else (0, 0)
         return Outcome(cost, words, alignment, complete, statistics, history, language, end, overlay + overlay_end)
 
+    def costs_by_word(self) -> list[tuple[float, float]]:
+        """After `finish`, for each word: the path's cost at its end, and the word's own language and overlay cost."""
+        return self._viterbi.costs_by_word(min(self._finals)[1])
+
     def word_arcs(self, beam: float) -> WordArcs:
         """If `begin` asked for a lattice. Before `finish`, it leads to the words that live hypotheses have ended."""
         from hierdecode.search._lattice_builder import build_lattice

@@ -221,7 +221,6 @@ def test_a_long_recording_has_one_lattice(decoder):
         (lambda decoder: decoder.score("a cat"), "list"),
         (lambda decoder: decoder.decode("AH", boost=["cat:much"]), "number"),
         (lambda _: Decoder(beam=0), "beam"),
-        (lambda _: Decoder("bigram", grammar=["yes"]), "only one"),
     ],
 )
 def test_misuse_is_explained(decoder, call, message):

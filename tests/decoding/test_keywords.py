@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hierdecode import Audio, Decoder, HierdecodeError
+from hierdecode import Audio, Decoder, Grammar, HierdecodeError
 from hierdecode.evidence.audio.sound import read_audio
 
 SPEECH = Path(__file__).parents[2] / "examples" / "data" / "speech.wav"
@@ -74,7 +74,7 @@ def test_lists_as_users_save_them(run, tmp_path, text):
     ("options", "message"),
     [
         ({"keywords": []}, "no keywords"),
-        ({"keywords": ["yes"], "grammar": ["no"]}, "one of them"),
+        ({"keywords": ["ja"], "grammar": Grammar.from_phrases(["nein"], "de")}, "--lm"),
         ({"threshold": 0.5}, "grammar or keywords"),
         ({"keywords": ["yes"], "threshold": 2}, "from 0 to 1"),
     ],

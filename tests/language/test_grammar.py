@@ -230,3 +230,16 @@ def test_tags_follow_the_likeliest_reading(load, rules, sentence, tags):
     grammar = load(HEADER + rules)
     assert allows(grammar, sentence)
     assert grammar.tags(sentence) == tags
+
+
+@pytest.mark.parametrize(
+    ("rules", "sentence", "covered"),
+    [
+        ("public <a> = (open {verb} the (big gate) {what}) {all};", "open the big gate", ["open", "big gate", None]),
+        ("public <a> = call [now] {when} (bob {who})+;", "call bob bob", ["", "bob", "bob"]),
+        ("public <a> = <b> {all}; <b> = tea {t} [and <b> {more}];", "tea and tea", ["tea", "", "tea", None]),
+    ],
+)
+def test_a_tag_covers_the_words_of_its_part(load, rules, sentence, covered):
+    tagged = load(HEADER + rules).tagged_words(sentence.split())
+    assert [words for _, words in tagged] == [sentence if words is None else words for words in covered]

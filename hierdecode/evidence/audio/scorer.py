@@ -10,7 +10,16 @@ import numpy as np
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.neural.model import NeuralAcousticModel
 from hierdecode.evidence.audio.sound import Audio, read_blocks, samples_at
-from hierdecode.evidence.scorer import AlignmentDefaults, Blocks, Defaults, Evidence, Feeder, Scorer, Segment
+from hierdecode.evidence.scorer import (
+    AlignmentDefaults,
+    Blocks,
+    Defaults,
+    Evidence,
+    Feeder,
+    Scorer,
+    Segment,
+    Verification,
+)
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.pruning import Pruning
 
@@ -70,7 +79,8 @@ class GaussianScorer(SpeechScorer[AcousticModel]):
 
     def __init__(self, model: AcousticModel):
         labels = (model.column_phones, model.column_positions)
-        super().__init__(model, *labels, mismatch_cost=1.0, alignment=_GAUSSIAN_ALIGNMENT)
+        verification = Verification(0.29, 0.2, 0.6)
+        super().__init__(model, *labels, mismatch_cost=1.0, alignment=_GAUSSIAN_ALIGNMENT, verification=verification)
         self.longest_steps = _LONGEST_PHONE * (1 / (1 - model.stays[: model.silence])).sum(axis=1)
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
@@ -89,6 +99,7 @@ class NeuralScorer(SpeechScorer[NeuralAcousticModel]):
             *model.biphones.column_labels(),
             mismatch_cost=2.0,
             mismatch_units=(2, 1.68),  # a short word fits too much other speech
+            verification=Verification(0.43, 0.27, 0.5, slack=1),
             posterior_scale=0.5,
             alignment=_NEURAL_ALIGNMENT,
         )

@@ -22,6 +22,7 @@ from hierdecode.evidence.scorer import (
     Feeder,
     Scorer,
     Segment,
+    Verification,
     concatenated,
 )
 from hierdecode.evidence.strings.confusions import Confusions
@@ -34,13 +35,16 @@ FRAME_SECONDS = 0.02
 
 # Tuned at FRAME_SECONDS on benchmarks/ctc.py's tuning halves.
 _PHONE_PRUNING = Pruning(20, 15, 400, preview=Preview(7.5, 11, 4.9))
-_PHONE_DEFAULTS = Defaults(Weights(1.4, 2.5), _PHONE_PRUNING, guess_cost=0.0, mismatch_cost=1.5)
+_PHONE_DEFAULTS = Defaults(
+    Weights(1.4, 2.5), _PHONE_PRUNING, guess_cost=0.0, mismatch_cost=1.5, verification=Verification(0.46, 0.48, 2.5)
+)
 _LETTER_DEFAULTS = Defaults(
     Weights(0.75, 0.3),
     Pruning(12, 10, 300),
     guess_cost=5.0,
     alignment=AlignmentDefaults(poor_fit=1.0),
     mismatch_cost=3.0,
+    verification=Verification(0.43, 0.37, 5.0),
     posterior_scale=0.35,
     guess_limits=(7.0, 2.5),
 )

@@ -59,15 +59,16 @@ class Network:
     """Nondeterministic, with costs; it starts at node 0 and ends at node 1."""
 
     arcs: list[list[tuple[str | None, float, int]]] = field(default_factory=lambda: [[], []])  # word, cost, target
-    tags: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of nodes whose one arc leads straight on
+    tags: dict[int, str] = field(default_factory=dict)  # of nodes whose one arc leads straight on
+    openings: set[int] = field(default_factory=set)  # the nodes at which a tagged part begins
 
     def new_node(self) -> int:
         self.arcs.append([])
         return len(self.arcs) - 1
 
-    def tagging(self, tags: tuple[str, ...], target: int) -> int:
+    def tagging(self, tag: str, target: int) -> int:
         node = self.new_node()
-        self.arcs[node], self.tags[node] = [(None, 0.0, target)], tags
+        self.arcs[node], self.tags[node] = [(None, 0.0, target)], tag
         return node
 
 
@@ -109,11 +110,17 @@ def expand(rules: Rules) -> Network:
                 network.arcs[again] += [(None, _HALF, entry), (None, _HALF, target)]
                 network.arcs[source] += [(None, _HALF, target)] if may_be_absent else []
             case Tagged(part, tag):
-                waiting.append((part, source, network.tagging((tag,), target), inside))
+                network.openings.add(opening := network.new_node())
+                network.arcs[source].append((None, 0.0, opening))
+                lay(part, opening, 0.0, network.tagging(tag, target), inside)
             case Reference(rule) if rule in inside:
                 entry, rule_target = inside[rule]
-                while target != rule_target and target in network.tags:  # a loop cannot owe them, so they come early
-                    entry, target = network.tagging(network.tags[target], entry), network.arcs[target][0][2]
+                owed = []
+                while target != rule_target and target in network.tags:
+                    owed.append(network.tags[target])
+                    target = network.arcs[target][0][2]
+                for tag in reversed(owed):  # a loop cannot owe them, so they come early
+                    entry = network.tagging(tag, entry)
                 if rule_target != target:
                     raise HierdecodeError(
                         f"<{rule[1]}> refers to itself before its end, which JSGF does not allow; "

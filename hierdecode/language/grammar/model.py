@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from hierdecode.io.files import read_text, source_name
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.grammar.determinising import determinise
 from hierdecode.language.grammar.expansions import Choice, Network, Rules, expand, phrase
-from hierdecode.language.grammar.tags import tags_on_path
+from hierdecode.language.grammar.tags import Tag, tags_on_path
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.text.folding import known_form
 from hierdecode.text.normalise import language_code, spoken_words
@@ -73,6 +73,9 @@ class Grammar:
     def tags(self, sentence: str | Iterable[str]) -> tuple[str, ...]:
         """JSGF's tags on the parts that make this sentence, in order."""
         words = self.words_of(sentence) if isinstance(sentence, str) else list(sentence)
+        return tuple(tag for tag, _ in self.tagged_words(words))
+
+    def tagged_words(self, words: Sequence[str]) -> tuple[Tag, ...]:
         return tags_on_path(self.tagged, words) if self.tagged else ()
 
 

@@ -7,19 +7,24 @@ from hierdecode.language.grammar.expansions import Network
 
 _NEW_SENTENCE_COST = 100.0  # a long recording holds several
 
+Tag = tuple[str, str]  # its text, and the words that it covers
 
-def tags_on_path(network: Network, words: Sequence[str]) -> tuple[str, ...]:
-    """Those of the likeliest way to produce the words, each where its part ends; none if there is no way."""
-    heap: list[tuple[float, int, int, tuple[str, ...]]] = [(0.0, 0, 0, ())]
+
+def tags_on_path(network: Network, words: Sequence[str]) -> tuple[Tag, ...]:
+    """Those of the likeliest way to produce the words, in the order in which their parts end, if there is a way."""
+    heap: list[tuple[float, int, int, tuple[Tag, ...], tuple[int, ...]]] = [(0.0, 0, 0, (), ())]
     reached = set()
     while heap:
-        paid, position, node, tags = heapq.heappop(heap)
+        paid, position, node, tags, opened = heapq.heappop(heap)
         if (position, node) == (len(words), 1):
             return tags
         if (position, node) not in reached:
             reached.add((position, node))
-            tags += network.tags.get(node, ())
+            if node in network.openings:
+                opened += (position,)
+            elif node in network.tags:
+                tags, opened = (*tags, (network.tags[node], " ".join(words[opened[-1] : position]))), opened[:-1]
             for word, cost, target in [(None, _NEW_SENTENCE_COST, 0)] if node == 1 else network.arcs[node]:
                 if word is None or word in words[position : position + 1]:
-                    heapq.heappush(heap, (paid + cost, position + (word is not None), target, tags))
+                    heapq.heappush(heap, (paid + cost, position + (word is not None), target, tags, opened))
     return ()
