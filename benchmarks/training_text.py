@@ -20,7 +20,8 @@ from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.text.folding import folded
 from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 from hierdecode.text.normalise import ENGLISH, Token, spoken_tokens, spoken_words
-from hierdecode.text.numbers import MONTHS, SCALES, UNITS
+from hierdecode.text.numbers import FRACTION, MONTHS, SCALES, SHORT_MONTHS, UNITS
+from hierdecode.text.roman import LABELS, RULERS, roman_value
 from hierdecode.text.sentences import continuation, ending
 
 NOTHING, COMMA, DASH, STOP, LINE_END = range(5)  # what follows a word
@@ -121,12 +122,18 @@ def _without_stock_names(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _depending_on_neighbours(written: list[str], ids: np.ndarray) -> list[int]:
-    """The positions of "St.", and of pairs such as "May 5", "$5 million" and "2 km"."""
+    """The positions of "St.", and of pairs such as "May 5", "$5 million", "2 km", "1 1/2" and "Henry V"."""
     bare = [chunk.strip(string.punctuation) for chunk in written]
-    tests = (lambda chunk: chunk[:1].isdigit(), {*MONTHS, *SCALES, *UNITS, "No"}.__contains__, "St".__eq__)
-    number, partner, saint = (np.array([*map(test, bare)])[ids] for test in tests)
+    partners = {*MONTHS, *map(str.title, SHORT_MONTHS), *SCALES, *UNITS, "No"}
+    tests = (
+        lambda chunk: chunk[:1].isdigit(),
+        lambda chunk: chunk in partners or re.fullmatch(f"{FRACTION}|[¼-¾⅐-⅞]", chunk) is not None,
+        lambda chunk: chunk == "St" or roman_value(chunk) > 1,
+        lambda chunk: chunk.istitle() and chunk.lower() in LABELS | RULERS,
+    )
+    number, partner, alone, leading = (np.array([*map(test, bare)])[ids] for test in tests)
     pair = (number & np.roll(partner, -1)) | (partner & np.roll(number, -1))
-    return (np.flatnonzero((pair | np.roll(pair, 1) | saint)[1:-1]) + 1).tolist()
+    return (np.flatnonzero((pair | np.roll(pair | leading, 1) | alone)[1:-1]) + 1).tolist()
 
 
 def _pause_after(written: str) -> int:

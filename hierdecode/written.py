@@ -47,7 +47,7 @@ def written_form(
     write = _passage_writer(lm, language, spellings)
     with located(source_name(path) if is_file else None):
         if subtitles := Subtitles.parse(text.lstrip()):
-            return subtitles.reworded(lambda lines, times: write(lines, pauses=_pauses(times), markup=MARKUP))
+            return subtitles.reworded(lambda lines, times: write(lines, pauses=_pauses(times)))
         if name := next((name for name, sign in _UNREAD.items() if re.match(sign, text.lstrip())), None):
             raise HierdecodeError(f"this is {name}; give a line of words for each utterance, or subtitles")
     lines = text.rstrip().split("\n")
@@ -75,7 +75,7 @@ def _passage_writer(
         model = lm if isinstance(lm, LanguageModel) else LanguageModel.load(lm)
         writer, words_of = writer_for(model), partial(spoken_words, language=model.language)
     typed = [getattr(words, "typed", "") for words, _ in read_boosts(spellings, words_of)]
-    return partial(write_passage, writer, spellings=Spellings([typed], words_of))
+    return partial(write_passage, writer, spellings=Spellings([typed], words_of), markup=MARKUP)
 
 
 def _pauses(times: list[Span]) -> list[float | None]:

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 
 from hierdecode.text.markers import NOISE_MARK
 from hierdecode.text.normalise import Token, spoken_tokens
-from hierdecode.text.readings import may_vary, readings
+from hierdecode.text.readings import is_suspect, may_vary, readings
 
 _ANCHOR = 4  # so many plain words that match in a row part two stretches, which are then searched apart
 _MOST_STATES = 200_000  # bounds the time on a long stretch with hardly a word right, which keeps its first readings
@@ -17,6 +17,13 @@ _MOST_STATES = 200_000  # bounds the time on a long stretch with hardly a word r
 # A place in one side: the next of its words in their first readings, and what is left of another reading before that.
 _Place = tuple[int, tuple[str, ...]]
 _State = tuple[_Place, _Place]
+
+
+def _unless_mark(sign: str) -> str:
+    return " " if unicodedata.category(sign)[0] in "PC" and sign not in "'_" else sign
+
+
+_ASCII_MARKS = "".join(_unless_mark(chr(code)) for code in range(128))
 
 
 @dataclass
@@ -28,8 +35,8 @@ class ComparableText:
     @classmethod
     def of(cls, text: str, language: str = "en") -> "ComparableText":
         """Without case, punctuation or noise marks. Hyphens part words; apostrophes stay unless they quote."""
-        if not text.replace(" ", "").isalpha():
-            text = re.sub(NOISE_MARK, " ", text).replace("’", "'").replace("‘", "'")
+        text = re.sub(NOISE_MARK, " ", text) if re.search(r"[\[{<+♪♫]", text) else text
+        if "'" in (text := text.replace("’", "'").replace("‘", "'")):
             text = re.sub(r"(?<![\w'])'(\w(?:[^']|(?<=\w)'(?=\w)){0,500})'(?!\w)", r"\1", text)
         words = _plain_words(text)
         if not may_vary(text, words) or not re.match(r"(?i)eng?(?![a-z])", language):
@@ -38,6 +45,9 @@ class ComparableText:
         written = ["", *(token.written for token in tokens), ""]
         for before, token, after in zip(written, tokens, written[2:], strict=False):
             start, plain = len(found.words), _plain_words(token.written)
+            if not is_suspect(token.written) and not is_suspect(before):
+                found.words += plain
+                continue
             is_plain = token.spoken == tuple(word.strip("'") for word in plain) or not token.spoken
             found.words += plain if is_plain else map(str.casefold, token.spoken)
             if token.spoken and (not is_plain or len(readings(token, before, after)) > 1):
@@ -78,9 +88,11 @@ def in_closest_readings(right: ComparableText, found: ComparableText) -> tuple[l
 
 
 def _plain_words(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text).casefold()
-    text = re.sub(r"[^\w\s']", lambda mark: " " if unicodedata.category(mark[0])[0] in "PC" else mark[0], text)
-    return [word for word in text.split() if word.strip("'")]
+    if text.isascii():
+        text = text.lower().translate(_ASCII_MARKS)
+    else:
+        text = re.sub(r"[^\w\s']", lambda mark: _unless_mark(mark[0]), unicodedata.normalize("NFKC", text).casefold())
+    return [word for word in text.split() if word.strip("'")] if "'" in text else text.split()
 
 
 def _anchors(right: ComparableText, found: ComparableText) -> Iterator[tuple[int, int]]:

@@ -107,6 +107,8 @@ def _say_between(before: str, written: str, after: str) -> tuple[str, ...]:
     spoken = _say(written)
     if spoken == ("st",):
         return ("saint",) if after[:1].isupper() and not re.fullmatch(r"\d\w*", before) else ("street",)
+    if written.islower() and written.isalpha() and before.isalpha():  # most words
+        return spoken
     if spoken == ("no",) and written.endswith("No.") and after[:1].isdigit():
         return ("number",)
     if len(spoken) == 1 and spoken[0] in UNITS and before[-1:].isdigit():

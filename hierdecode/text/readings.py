@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from hierdecode.text.normalise import ABBREVIATIONS, Token, spoken_words
 from hierdecode.text.numbers import MONTH_NAMES, MONTHS, SCALES, SHORT_MONTHS, UNITS, say_fraction
-from hierdecode.text.roman import LABELS, RULERS, roman_value, say_numeral
+from hierdecode.text.roman import LABELS, NUMERALS, RULERS, roman_value, say_numeral
 
 _MOST_READINGS = 256
 _LONGEST_TOKEN = 24  # characters
@@ -17,8 +18,9 @@ _SHORT = (
     | {"st": ["saint", "street"], "dr": ["drive"], "rd": ["road"], "ave": ["avenue"], "blvd": ["boulevard"]}
 )
 _ALSO_WORDS = {"sat", "sun", "wed", "mon", "mar", "jan"}  # these need a stop or a number beside them
-_VARYING_WORDS = frozenset({*_SHORT, *ABBREVIATIONS})
-_SIGN = r"[\d¼-¾⅐-⅞&#%+=@°]|\.(?i:com|org|net|edu|gov|io|js)\b"
+_LEADING = LABELS | RULERS
+_SUSPECTS = frozenset({*_SHORT, *ABBREVIATIONS, *_LEADING, *NUMERALS, *(f"{each}'s" for each in NUMERALS)})
+_SIGN = re.compile(r"[\d¼-¾⅐-⅞&#%+=@°.](?:(?<!\.)|(?i:com|org|net|edu|gov|io|js)\b)")
 # Other spellings of a token, which are then said as usual.
 _RESPELT = (
     (r"(?<=\d)[-–](?=[$£€]?\d)", " to "),
@@ -67,11 +69,19 @@ _MINUTES_TO = {"40": ("twenty",), "45": ("quarter", "a quarter"), "50": ("ten",)
 
 def may_vary(text: str, words: list[str]) -> bool:
     """A quick test of a text and its plain words. If it fails, no token is said otherwise than it is spelt."""
-    if not _VARYING_WORDS.isdisjoint(words) or re.search(_SIGN, text):
+    if _SIGN.search(text):
         return True
-    joined = f" {' '.join(words)} "
-    numerals = re.finditer(r" (?:[ivx]|[ivxlc]{2,}(?:'s)?)(?= )", joined)
-    return any(_may_be_numeral(joined[: each.start()][-20:].rpartition(" ")[2], each[0][1:]) for each in numerals)
+    if not (found := _SUSPECTS.intersection(words)):
+        return False
+    if "i" in words and any(after == "i" and word in _LEADING for word, after in pairwise(words)):
+        return True
+    return any(word not in _ALSO_WORDS or f"{word.title()}." in text for word in found - _LEADING)
+
+
+@lru_cache(maxsize=1 << 16)
+def is_suspect(written: str) -> bool:
+    """If neither a token nor the one before it is, it is said as it is spelt."""
+    return bool(_SIGN.search(written)) or not _SUSPECTS.isdisjoint(re.findall("[a-z]+", written.lower()))
 
 
 def readings(token: Token, before: str = "", after: str = "") -> list[tuple[str, ...]]:
@@ -79,19 +89,21 @@ def readings(token: Token, before: str = "", after: str = "") -> list[tuple[str,
     if len(token.written) > _LONGEST_TOKEN:
         return [token.spoken]
     ways = [" ".join(token.spoken), *_by_neighbours(token.written, before, after)]
-    if re.search(_SIGN, token.written):
+    if _SIGN.search(token.written):
         ways += _of_number(token.written, ways[0])
     return [tuple(way.split()) for way in dict.fromkeys(ways) if way] or [token.spoken]
 
 
 def _may_be_numeral(before: str, written: str) -> bool:
-    is_led = before.lower() in LABELS or before.lower() in RULERS
+    is_led = before.lower() in _LEADING
     return roman_value(written.upper()) > 0 and (is_led or re.match(r"(?i)\W*[ivx]{2}", written) is not None)
 
 
 def _by_neighbours(written: str, before: str, after: str) -> Iterator[str]:
     word, after_number = re.sub(r"^\W+|\W+$", "", written).lower(), re.search(r"\d[.,]?$", before) is not None
-    if word in _SHORT and (word not in _ALSO_WORDS or "." in written or after_number or after[:1].isdigit()):
+    if word in _SHORT and (
+        word not in _ALSO_WORDS or f"{word.title()}." in written or after_number or after[:1].isdigit()
+    ):
         yield from [*_SHORT[word], word]
     elif _may_be_numeral(before, written) and (word != "i" or before.istitle() or before.lower() == "war"):
         cardinal, ordinal = (" ".join(say_numeral(written.upper(), is_ordinal)) for is_ordinal in (False, True))
@@ -102,6 +114,8 @@ def _by_neighbours(written: str, before: str, after: str) -> Iterator[str]:
         yield from (UNITS[word], re.sub("s$", "", UNITS[word]).replace("feet", "foot"), word, " ".join(word))
     elif word in SCALES and before[:1] in ("$", "£", "€"):
         yield _said(f"{before[0]}1 {word}").removeprefix("one ").removesuffix("s")
+    elif after in ("to", "and", "or") and re.fullmatch(r"[$£€][\d,]+", written):  # the currency is said once
+        yield from _of_number(written[1:], _said(written[1:]))
     elif after.rstrip(".,;:!?") in SCALES and word == "1":
         yield "a"
     elif day := re.fullmatch(r"0?([12]?[1-9]|[123]0|31)(?:st|nd|rd|th)?", word):

@@ -15,8 +15,16 @@ RULERS = frozenset({
     "louis", "napoleon", "nicholas", "paul", "peter", "philip", "pius", "ramses", "richard", "urban", "wilhelm",
     "william",
 })  # fmt: skip
+_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_TENS = ("", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc")
+NUMERALS = frozenset(hundred + ten + one for hundred in ("", "c") for ten in _TENS for one in _ONES) - {
+    "",
+    "i",
+    "l",
+    "c",
+}
 _VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
-_TOKEN = r"[(\"“]?((?=[IVX]|[LC][IVXLC])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(['’][sS])?(\W*)"
+_TOKEN = r"[(\"“]?((?=[IVX]|[LC][IVXLC])C?(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(['’][sS])?(\W*)"
 _LONGEST_NON_NAME = 3  # "The IV", "Her XL"
 
 

@@ -131,6 +131,7 @@ def test_digits_where_a_writer_uses_them(spoken, wanted):
         "this forty second clip",
         "twenty first graders",
         "one twelfth of it",
+        "like tenth of an inch",
         "a hundred and three quarters",
         "twelve and a half percent",
         "point five percent",

@@ -42,6 +42,8 @@ def test_lines_keep_their_ids_and_places(given, wanted):
         ("Well it cost twenty, thirty dollars! ask mcDuff.", "Well it cost 20, $30! Ask mcDuff."),
         ("[noise] i don’t have <unk> money", "[noise] I don’t have <unk> money."),
         ("it grew twenty [cough] five percent", "It grew twenty [cough] five percent."),
+        ("<b>it cost twenty dollars</b>", "<b>It cost $20.</b>"),
+        ("the cafe\u0301 is closed", "The cafe\u0301 is closed."),
         ("the u.s. economy grew 5%", "The U.S. economy grew 5%."),
     ],
 )

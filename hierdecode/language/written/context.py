@@ -180,7 +180,7 @@ class Context:
 
     def is_rank(self, said: Sequence[str]) -> bool:
         """Not so "a tenth", which is a fraction, nor "the thirty second pause" or "twenty first graders"."""
-        if self.last in ("a", "an", "one"):
+        if self.last in ("a", "an", "one") or (self._goes_on(("of a", "of an")) and self.last not in _DETERMINERS):
             return False
         if len(said) == 1 or self.next in _RANKED or self.ends_phrase:
             return True

@@ -1,6 +1,7 @@
 """The written form of text that another recogniser wrote. All but its words stays as it is, where it is."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -30,11 +31,11 @@ def write_passage(
     lines: Sequence[str],
     spellings: Spellings | None = None,
     pauses: Sequence[float | None] | None = None,
-    markup: str | None = None,
+    markup: str = "(?!)",
 ) -> list[str]:
     """Sentences may run across the lines. `pauses` are the seconds after each; `markup` matches what is not shown."""
     source = "\n".join(lines)
-    shown = "\n".join(re.sub(markup, lambda tag: _HIDDEN * len(tag[0]), line) for line in lines) if markup else source
+    shown = "\n".join(re.sub(markup, lambda tag: _HIDDEN * len(tag[0]), line) for line in lines)
     if not (words := list(_words(shown))):
         return list(lines)
     gaps = [shown[word.stop : following.start] for word, following in pairwise(words)] + [
@@ -55,7 +56,7 @@ def write_passage(
 
     texts = [word.text for word in words]
     has_case = not " ".join(texts).isupper() and (len(texts) < 3 or any(text[0].islower() for text in texts))
-    keys = [text.replace("İ", "i").lower().replace("’", "'") for text in texts]
+    keys = [unicodedata.normalize("NFC", text).replace("İ", "i").lower().replace("’", "'") for text in texts]
     parts, done = list[str](), 0
     for start, stop, token in writer.write(keys, after, spellings, marks, may_join):
         first, last = words[start], words[stop - 1]
@@ -100,7 +101,8 @@ def _is_barrier(gap: str, pause: float | None) -> bool:
 
 
 def _in_case_of(written: str, source: str, shown: str) -> str:
-    """The word with any markup inside it, and its own kind of apostrophe."""
+    """The word with any markup inside it, and its own kind of accents and apostrophes."""
+    written = written if unicodedata.is_normalized("NFC", shown) else unicodedata.normalize("NFD", written)
     if len(written) != len(shown) - shown.count(_HIDDEN):
         return written
     letters = iter(written.replace("'", "’") if "’" in shown else written)
