@@ -17,7 +17,7 @@ from hierdecode.io.files import read_lines
 from hierdecode.language.written.model import WrittenModel
 from hierdecode.language.written.writer import Writer
 from hierdecode.text.normalise import ENGLISH, spoken_tokens
-from hierdecode.text.sentences import split_sentences
+from hierdecode.text.sentences import Ending, ending, split_sentences
 
 SOURCES = ("common-voice", "tatoeba", "self-dialogue", "podcasts", "briefings", "wikipedia")
 MOST_LINES = 1000
@@ -53,9 +53,6 @@ def compare(reference: str, written: Iterable[tuple[int, int, str]]) -> Counter[
         ):
             if word.lower() == (ours := by_stop.get(at + 1, "").rstrip(",.?")).lower():
                 counts.update(words=1, case=word == ours)
-        has_digits, given_digits = (any(map(str.isdigit, text)) for text in (wanted, found))
-        same = has_digits and wanted.strip('.,?!;:"') == found.rstrip(".,?")
-        counts.update(digits_wanted=has_digits, digits_given=given_digits, digits=same)
         mark, our_mark = wanted.rstrip("\"”’')")[-1:], found[-1:]
         if number == len(tokens):
             counts.update(sentences=1, final=mark == our_mark, final_or_exclaimed=mark.replace("!", ".") == our_mark)
@@ -63,6 +60,7 @@ def compare(reference: str, written: Iterable[tuple[int, int, str]]) -> Counter[
         else:
             counts.update(comma_wanted=mark == ",", comma_given=our_mark == ",", comma=mark == our_mark == ",")
             ends, we_end = len(split_sentences(f"{wanted} {tokens[number].written}")) > 1, our_mark in (".", "?")
+            we_end &= ending(found) > Ending.NO  # not so "Mr."
             counts.update(stop_wanted=ends, stop_given=we_end, stop=ends and we_end)
     return counts
 
@@ -84,15 +82,15 @@ def precision_and_recall(counts: Counter[str], event: str) -> str:
 
 
 def print_accuracy(writer: Writer, sets: dict[str, list[str]]) -> None:
-    print("| Text | Sentences | Case | Final mark | Taking ! for . | Question marks | Commas | Digits |")
-    print("|---" * 8 + "|")
+    print("| Text | Sentences | Case | Final mark | Taking ! for . | Question marks | Commas |")
+    print("|---" * 7 + "|")
     found = {
         name: measure(writer, (s for line in lines for s in split_sentences(line))) for name, lines in sets.items()
     }
     for name, counts in (found | {"all": sum(found.values(), Counter())}).items():
         shares = [percent(counts, *pair) for pair in (("case", "words"), ("final", "sentences"))]
         shares.append(percent(counts, "final_or_exclaimed", "sentences"))
-        shares += [precision_and_recall(counts, event) for event in ("ask", "comma", "digits")]
+        shares += [precision_and_recall(counts, event) for event in ("ask", "comma")]
         print(f"| {name} | {counts['sentences']:,} | {' | '.join(shares)} |")
     counts = measure(writer, (line for source in SOURCES for line in sets[source] if len(split_sentences(line)) > 1))
     stops, commas = (precision_and_recall(counts, event) for event in ("stop", "comma"))
