@@ -103,6 +103,8 @@ def _format_of(lines: list[Line], path: Path) -> str | Table | None:
         return "vosk"
     if re.match(r'\s*\{\s*("|$)', content[0]):
         return "json"
+    if "\\data\\" in map(str.strip, content):
+        return None  # an ARPA model, whose 1-grams would pass for a table under a title
     if _SLF_FIELD.match(content[0]):
         return "slf"
     if "," in content[0] and kaldi.ARC_OR_FINAL.fullmatch(content[0]):
