@@ -25,7 +25,7 @@ from hierdecode.lattice.lattice import Lattice, read_lattices
 from hierdecode.lattice.rescorers import Rescorer
 from hierdecode.lattice.second_pass import SecondPass
 from hierdecode.lattice.weights import MAX_WEIGHT, Weights
-from hierdecode.text.word_errors import comparable_words
+from hierdecode.text.comparable import ComparableText, in_closest_readings
 
 _MAX_DECODINGS = 3
 _INTERPOLATIONS = (1.0, 0.8, 0.6, 0.4, 0.2)
@@ -174,8 +174,8 @@ class _Chain:
         self.acoustic = np.concatenate([lattice.acoustic for lattice in lattices])
         self.language = np.concatenate([lattice.language + lattice.pronunciation for lattice in lattices])
         self.vocabularies = [lattice.words for lattice in lattices]
-        self.references = [comparable_words(reference) for reference in references]
-        self.words = sum(map(len, self.references))
+        self.references = [ComparableText.of(reference) for reference in references]
+        self.words = sum(len(reference.words) for reference in self.references)
         self.errors_of = cache(self._count_errors)
 
     def errors(self, weights: Weights) -> int:
@@ -193,4 +193,4 @@ class _Chain:
 
     def _count_errors(self, index: int, words: bytes) -> int:
         text = " ".join(self.vocabularies[index][word] for word in np.frombuffer(words, np.int32).tolist())
-        return Levenshtein.distance(self.references[index], comparable_words(text))
+        return Levenshtein.distance(*in_closest_readings(self.references[index], ComparableText.of(text)))

@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Levenshtein
 
 from hierdecode.export.page.parts import Record
-from hierdecode.text.word_errors import comparable_words
+from hierdecode.text.comparable import ComparableText, comparable_words, in_closest_readings
 
 
 def mark_errors(records: Sequence[Record], reference: str, language: str) -> None:
     """Give each part `pairs` of a right word and a decoded one, either of which may be ""."""
-    right = comparable_words(reference, language)
-    texts = (" ".join(word["text"] for word in part["words"]) for part in records)
+    texts = [" ".join(word["text"] for word in part["words"]) for part in records]
+    whole = ComparableText.of(" ".join(texts), language)
+    right, chosen = in_closest_readings(ComparableText.of(reference, language), whole)
+    owners = [part for text, part in zip(texts, records, strict=True) for _ in comparable_words(text, language)]
     found = [
-        (word, part) for text, part in zip(texts, records, strict=True) for word in comparable_words(text, language)
+        (chosen[at], owners[min(block.src_start + at - block.dest_start, len(owners) - 1)])
+        for block in Levenshtein.opcodes(whole.words, chosen)
+        for at in range(block.dest_start, block.dest_end)
     ]
     for part in records:
         part["pairs"] = []
