@@ -7,6 +7,7 @@ So do the words that lead up to a run of digits, such as "code".
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ class NumberClasses:
         self._after = {}  # each numeral's new distribution of next words
         for members in (ids(f"{SMALL} {TEENS}"), ids(TENS)):  # only the tens go on with a digit
             pooled = self._pooled(members)
+            pooled[ids(f"{TEENS} {TENS} oh")] = 0  # "nineteen sixty" is a year, and says nothing of "two sixty"
             for numeral in members.tolist():
                 own = self._old_chances(_extended(np.array([[numeral]]), self._words))
                 own += shares.next_word * np.maximum(pooled - own, 0)
@@ -77,7 +79,20 @@ class NumberClasses:
         gains = np.where(kept, -1, weights * (excess + np.expm1(-excess)))  # in relative entropy
         kept[np.argsort(-gains)[:new_ngrams]] = True
         kept[ngrams.context[kept][ngrams.symbol_count :]] = True
-        return build_automaton(ngrams.subset(kept), costs[kept], *markers)
+        return self._with_other_back_offs(build_automaton(ngrams.subset(kept), costs[kept], *markers), tables[:-1])
+
+    def _with_other_back_offs(self, new: ArcTable, histories: list[np.ndarray]) -> ArcTable:
+        """Derived again from rounded costs, they would move by chance where no number is in sight."""
+        costs = new.backoff_cost.copy()
+        for rows in histories:
+            has_number = np.isin(rows, np.r_[self._numerals, self._digits]).any(axis=1)
+            rows = rows[~has_number & (self._run_starts[rows[:, -1]] == 0)]
+            (old, old_shorter), (now, now_shorter) = (
+                (_walk(each, rows)[1], _walk(each, rows[:, 1:])[1]) for each in (self._automaton, new)
+            )
+            is_state = (old != old_shorter) & (now != now_shorter)
+            costs[now[is_state]] = self._automaton.backoff_cost[old[is_state]]
+        return replace(new, backoff_cost=costs)
 
     def _pooled(self, members: np.ndarray) -> np.ndarray:
         """The mean probability of each word after these numerals, where they list it."""
@@ -130,10 +145,15 @@ class NumberClasses:
         return chances + in_run * (np.isin(rows[:, -1], self._digits) / len(self._digits) - chances)
 
     def _old_chances(self, rows: np.ndarray) -> np.ndarray:
-        states = np.zeros(len(rows), np.int32)
-        for words in rows.T:
-            costs, states = self._automaton.step_all(states, np.ascontiguousarray(words))
-        return np.exp(-costs.astype(float))
+        return np.exp(-_walk(self._automaton, rows)[0].astype(float))
+
+
+def _walk(automaton: ArcTable, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cost of each row's last word, and the state after it."""
+    costs, states = np.zeros(len(rows)), np.zeros(len(rows), np.int32)
+    for words in rows.T:
+        costs, states = automaton.step_all(states, words)
+    return costs, states
 
 
 def run_starts() -> dict[str, float]:
