@@ -26,7 +26,7 @@ _COLUMN_NAMES = (ID_NAMES, ("rank", "n"), ("score", "log_score", "logprob", "log
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|-?inf|nan", re.IGNORECASE)
 
 
-def table_of(opening: Sequence[Line], escaped: bool = False) -> Table | None:
+def table_of(opening: Sequence[Line], escaped: bool = False, needs_ranks: bool = False) -> Table | None:
     """None if a table cannot begin with these lines. One whose first row is faulty still has its other rows read."""
     if table := find_header(opening[:HEADER_WITHIN], _is_header, escaped):
         return table
@@ -35,7 +35,8 @@ def table_of(opening: Sequence[Line], escaped: bool = False) -> Table | None:
             cells = table.cells(text)
             if len(cells) >= 3 and cells[1].removesuffix(".0").isdecimal() and _NUMBER.fullmatch(cells[2]):
                 return table
-    return next(filter(None, (_without_ranks(opening, separator, escaped) for separator in "\t;,|")), None)
+    separators = "" if needs_ranks else "\t;,|"
+    return next(filter(None, (_without_ranks(opening, separator, escaped) for separator in separators)), None)
 
 
 def _is_header(table: Table) -> bool:
@@ -57,7 +58,8 @@ def _without_ranks(opening: Sequence[Line], separator: str, escaped: bool) -> Ta
         for cells in (first, second)
     ]
     texts = second if are_scores[0] else first
-    if sum(are_scores) != 1 or (len(set(ids[0])) == len(rows) if ids else not any(" " in text for text in texts)):
+    is_headed = not any(map(_NUMBER.fullmatch, rows[0][-2:]))  # by names that are not an n-best list's
+    if is_headed or sum(are_scores) != 1 or (len(set(ids[0])) == len(rows) if ids else not any(" " in text for text in texts)):
         return None
     names = ("id",) * len(ids) + (("score", "text") if are_scores[0] else ("text", "score"))
     return Table(separator, names, next(number for number, cells in split if len(cells) > 1) - 1, escaped)

@@ -109,9 +109,9 @@ def _format_of(lines: list[Line], path: Path) -> str | Table | None:
         return "slf"
     if "," in content[0] and kaldi.ARC_OR_FINAL.fullmatch(content[0]):
         return None  # arcs without a key, which would pass for a table
-    table = nbest_table.table_of(lines, is_spreadsheet(path))
+    # The first lattices of an archive may be empty, with only a key.
+    with_costs = any(kaldi.ARC_OR_FINAL.fullmatch(text) for text in content[1:] if "," in text)
+    table = nbest_table.table_of(lines, is_spreadsheet(path), needs_ranks=with_costs)
     if table and (table.names or nbest_table.table_of(lines[:1])):
         return table
-    # The first lattices of an archive may be empty, with only a key.
-    telling = content[1:2] + [text for text in content[2:] if "," in text]
-    return "kaldi" if any(map(kaldi.ARC_OR_FINAL.fullmatch, telling)) else table
+    return "kaldi" if with_costs or any(map(kaldi.ARC_OR_FINAL.fullmatch, content[1:2])) else table
