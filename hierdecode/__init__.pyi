@@ -23,6 +23,7 @@ from .evidence.scorer import Feeder as Feeder
 from .evidence.scorer import HeardWord as HeardWord
 from .evidence.scorer import Scorer as Scorer
 from .evidence.scorer import Segment as Segment
+from .evidence.scorer import Verification as Verification
 from .evidence.strings.confusions import Confusions as Confusions
 from .export.batch import BatchSummary as BatchSummary
 from .export.batch import decode_to_file as decode_to_file
