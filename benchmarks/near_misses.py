@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from hierdecode import Decoder
 from hierdecode.decoding import verification
+from hierdecode.decoding.bias import NO_BIAS
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.recognition import THRESHOLD, Recogniser
 from hierdecode.decoding.word_graphs import WordGraphs
@@ -85,7 +86,7 @@ def trials(name: str) -> Iterator[Trial]:
             models = Models(Grammar.from_phrases([" ".join(words)]), decoder.models.dictionary, False)
             models.units = decoder.models.units
             graphs, weights = WordGraphs(models), scorer.defaults.weights
-            recogniser = Recogniser.of(graphs, scorer, (), False, weights, None, THRESHOLD, decoder.graphs)
+            recogniser = Recogniser.of(graphs, scorer, NO_BIAS, False, weights, None, THRESHOLD, decoder.graphs)
             with patch.object(verification, "against_speech", wraps=verification.against_speech) as compared:
                 confidence = recogniser.decode(replace(evidence, segments=segments.copy), False).confidence
             yield Trial(change, number % 4 < 2, confidence, [call.args for call in compared.call_args_list])

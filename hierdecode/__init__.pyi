@@ -3,6 +3,7 @@ from .alignment.results import AlignedWord as AlignedWord
 from .alignment.results import Alignment as Alignment
 from .alignment.results import Doubt as Doubt
 from .decoder import Decoder as Decoder
+from .decoding.completions import Completion as Completion
 from .decoding.decoded_word import DecodedWord as DecodedWord
 from .decoding.results import DecodedLattice as DecodedLattice
 from .decoding.results import Keyword as Keyword
@@ -58,7 +59,11 @@ from .markov.chain import Transition as Transition
 from .markov.chain import TransitionMatrix as TransitionMatrix
 from .markov.hmm import HiddenMarkovModel as HiddenMarkovModel
 from .markov.hmm import Sample as Sample
+from .markov.prediction import Prediction as Prediction
+from .markov.prediction import Predictor as Predictor
 from .markov.tagger import TaggedWord as TaggedWord
+from .markov.prediction import Prediction as Prediction
+from .markov.prediction import Predictor as Predictor
 from .markov.tagger import Tagger as Tagger
 from .markov.trellis import Trellis as Trellis
 from .phones.notation import parse_phonemes as parse_phonemes

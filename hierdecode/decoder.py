@@ -8,10 +8,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from hierdecode.batch.contexts import Contexts, share_contexts
 from hierdecode.batch.journal import described
 from hierdecode.batch.passes import Decoded, Passes
 from hierdecode.decoding import choosing
-from hierdecode.decoding.boosts import SPELT_BOOST, BoostRequest, Boosts, read_boosts
+from hierdecode.decoding.bias import NO_BIAS, Bias
+from hierdecode.decoding.boosts import SPELT_BOOST, BoostRequest, read_boosts, typed_words
 from hierdecode.decoding.choosing import AddedWords, File
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.recent import Recent
@@ -21,11 +23,12 @@ from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.word_units import Dictionary
 from hierdecode.evidence import inputs
 from hierdecode.evidence.dispatch import Scorers, choose_acoustic, choose_labels
-from hierdecode.evidence.scorer import Evidence, Feeder, Scorer
+from hierdecode.evidence.scorer import Evidence, Scorer
 from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.reads import registering
+from hierdecode.language.cache import PROMPT_SENTENCES, ContextRequest, read_context
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.config import Config, read_config
 from hierdecode.lexicon.lexicon import Lexicon
@@ -124,15 +127,28 @@ class Decoder:
             self._writing = choosing.choose_writing(self.models, added) if written and not self._only_spots else None
         self.files = sorted(files.values())  # which no output may replace, and a resumed batch must find unchanged
 
-    def decode(self, evidence: Any, *, boost: BoostRequest = None, lattice: bool = False) -> Result:
-        """`boost` favours words and phrases. `lattice=True` saves a second search if the lattice will be used."""
-        return self.decode_prepared(self.prepare(evidence), self.boosts(boost), lattice)
+    def decode(
+        self,
+        evidence: Any,
+        *,
+        context: ContextRequest = None,
+        prefix: str = "",
+        boost: BoostRequest = None,
+        lattice: bool = False,
+    ) -> Result:
+        """`context` is earlier text, `prefix` the words that the answer must begin with, and `boost` words to favour.
+
+        `lattice=True` saves a second search if the lattice will be used.
+        """
+        return self.decode_prepared(self.prepare(evidence), self.bias(boost, context, prefix), lattice)
 
     def decode_many(
         self,
         evidence: Iterable[Any] | Path,
         *,
         lengths: Any = None,
+        context: Contexts = None,
+        conversation: bool = False,
         boost: BoostRequest = None,
         lattice: bool = False,
         jobs: int = 1,
@@ -141,7 +157,8 @@ class Decoder:
     ) -> list[Any]:
         """A Result for each of a list, of a mapping from ids, or of a file or folder, on threads or a Dask cluster.
 
-        A padded batch of posteriors comes with the `lengths` of its utterances, in frames.
+        A padded batch of posteriors comes with the `lengths` of its utterances, in frames. `context` is one
+        text for all, or a list or a mapping with one for each. In a `conversation`, each answer joins the context.
         The first bad item raises. With `errors="return"`, its HierdecodeError stands in its place instead.
         """
         if errors not in ("raise", "return"):
@@ -150,27 +167,42 @@ class Decoder:
             from hierdecode.evidence.ctc.matrices import unbatched
 
             evidence = unbatched(evidence, lengths)
-        boosts, outcomes = self.boosts(boost), []
-        passes = self.passes(boosts, lattice, attrgetter("result"))
-        for item, outcome in passes.run(
-            inputs.items_of(self.read([evidence]) if isinstance(evidence, Path) else evidence), jobs, scheduler
-        ):
+        items = inputs.items_of(self.read([evidence]) if isinstance(evidence, Path) else evidence)
+        shared, items = share_contexts(context, items)
+        bias, outcomes = self.bias(boost, shared), []
+        passes = self.passes(bias, lattice, attrgetter("result"), conversation)
+        for item, outcome in passes.run(items, jobs, scheduler):
             if isinstance(outcome, HierdecodeError):
                 if errors == "raise":
                     raise outcome
             elif outcome.find_lattice is no_lattice:  # it stayed on another machine
-                outcome = replace(outcome, find_lattice=partial(self._decoded_lattice, boosts, item))
+                outcome = replace(outcome, find_lattice=partial(self._decoded_lattice, bias, item))
             outcomes.append(outcome)
         return outcomes
 
-    def score(self, sentences: Sequence[str], evidence: Any = None) -> "list[Rival]":
-        """Rank rival sentences, best first. With no evidence, the language model alone ranks them."""
+    def score(
+        self,
+        sentences: Sequence[str],
+        evidence: Any = None,
+        *,
+        context: ContextRequest = None,
+        boost: BoostRequest = None,
+    ) -> "list[Rival]":
+        """Rank rival sentences as `decode` would, best first. With no evidence, the language models alone rank them."""
         from hierdecode.decoding.rivals import rank
 
         if isinstance(sentences, str) or not sentences:
             raise HierdecodeError("score ranks a list of sentences; give one or more in a list")
         prepared = self.prepare("" if evidence is None else evidence)
-        return rank(sentences, self.recogniser(prepared.scorer), None if evidence is None else prepared)
+        bias = self._bias_for(prepared, self.bias(boost, context))
+        recogniser = self.recogniser(prepared.scorer, bias)
+        return rank(
+            sentences,
+            recogniser,
+            None if evidence is None else prepared,
+            self.second_pass,
+            bias.context[-PROMPT_SENTENCES:],
+        )
 
     def align(
         self, evidence: Any, transcript: str | Path, *, trust: bool = False, language: str | None = None
@@ -206,18 +238,24 @@ class Decoder:
         return [outcome if isinstance(outcome, HierdecodeError) else outcome.alignment for outcome in kept]
 
     def stream(
-        self, rate: int | None = None, *, boost: BoostRequest = None, lattice: bool = True, pause: float | None = 0.7
+        self,
+        rate: int | None = None,
+        *,
+        context: ContextRequest = None,
+        conversation: bool = False,
+        boost: BoostRequest = None,
+        lattice: bool = True,
+        pause: float | None = 0.7,
     ) -> "Stream":
         """Decode chunks as they come. With `rate`, they are arrays of audio samples.
 
         An utterance ends at a `pause` of so many seconds; with None, never. Without lattices there are no confidences.
         """
-        from hierdecode.decoding.streaming import Stream
+        from hierdecode.decoding.streaming import Steps, Stream
 
-        boosts = self.boosts(boost)
-        finish = partial(self._finish_stream, boosts)
-        start = partial(self._start_stream, rate, boosts)
-        return Stream(start, finish, rate, lattice or self._reads_lattices, pause, self.spotter)
+        self._check_conversation(conversation)
+        steps = Steps(self.scorers.for_stream, self.recogniser, self._finish_stream, self.spotter)
+        return Stream(steps, self.bias(boost, context), rate, lattice or self._reads_lattices, pause, conversation)
 
     def with_confusions(self, confusions: Confusions) -> "Decoder":
         """A decoder that shares this one's other models."""
@@ -229,8 +267,11 @@ class Decoder:
         """The utterances of files and folders, or what is wrong with each."""
         return inputs.read_inputs(paths, self.notation, column, phone_set=self.scorers.phone_set)
 
-    def boosts(self, request: BoostRequest) -> Boosts:
-        return read_boosts(request, self.models.language.words_of)
+    def bias(self, boost: BoostRequest = None, context: ContextRequest = None, prefix: str = "") -> Bias:
+        words_of = self.models.language.words_of
+        return Bias(
+            read_boosts(boost, words_of), read_context(context), typed_words(prefix, words_of) if prefix else ()
+        )
 
     def prepare(self, evidence: Any, to_align: bool = False) -> Evidence:
         """Check evidence of any kind, or an item that `read` gave, and pair it with its scorer."""
@@ -238,30 +279,36 @@ class Decoder:
         if getattr(ready.source, "spelt", ()):  # words among the phonemes that came as letters
             say = self.models.units(ready.scorer).pronunciations
             said = ready.source.with_spelt_words(lambda word: next((way.phones for way in say(word)[0]), ()))
-            return replace(ready.scorer.evidence(said), id=ready.id)
-        return ready
+            ready = replace(ready.scorer.evidence(said), id=ready.id)
+        return (
+            replace(ready, context=evidence.context)
+            if isinstance(evidence, inputs.Item) and evidence.context
+            else ready
+        )
 
-    def decode_prepared(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
-        return self.finish([self.first_pass(evidence, boosts, lattice)])[0]
+    def decode_prepared(self, evidence: Evidence, bias: Bias = NO_BIAS, lattice: bool = False) -> Result:
+        return self.finish([self.first_pass(evidence, bias, lattice)])[0]
 
-    def first_pass(self, evidence: Evidence, boosts: Boosts = (), lattice: bool = False) -> Result:
+    def first_pass(self, evidence: Evidence, bias: Bias = NO_BIAS, lattice: bool = False) -> Result:
         lattice = lattice or self._reads_lattices
-        boosts += tuple(((word,), SPELT_BOOST) for _, word in getattr(evidence.source, "spelt", ()))
-        recogniser = self.recogniser(evidence.scorer, boosts)
+        bias = self._bias_for(evidence, bias)
+        recogniser = self.recogniser(evidence.scorer, bias)
         if self.spotter and self.models.is_grammar:
             from hierdecode.decoding.wake_words import decode_commands
 
-            return self._to_be_finished(boosts, decode_commands(evidence, self.spotter, recogniser))
+            return self._to_be_finished(bias, decode_commands(evidence, self.spotter, recogniser))
         result = recogniser.decode(evidence, lattice)
         longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
         if longest_guess > _MOST_GUESSED_PHONES and not evidence.scorer.spells_letters:
-            result = self.recogniser(evidence.scorer, boosts, guess=False).decode(evidence, lattice)
-        return self._to_be_finished(boosts, result)
+            result = self.recogniser(evidence.scorer, bias, guess=False).decode(evidence, lattice)
+        return self._to_be_finished(bias, result)
 
     def finish(self, results: Sequence[Result]) -> list[Result]:
         """The second pass, which is quicker on many results at once, and then keywords, tags and the written form."""
         if self.second_pass:
-            lattices = iter(self.second_pass([result.lattice for result in results if result.matched]))
+            matched = [result for result in results if result.matched]
+            second_pass = self.second_pass.configured(self.second_pass.config, is_thorough=False)
+            lattices = iter(second_pass([each.lattice for each in matched], [each.context for each in matched]))
             results = [result.reread(next(lattices)) if result.matched else result for result in results]
         if self.spotter and self._only_spots:
             results = list(map(self.spotter.spotted, results))
@@ -269,20 +316,28 @@ class Decoder:
             results = [replace(r, tagged=grammar.tagged_words([k for w in r.words for k in w.keys])) for r in results]
         return [result.write(result) for result in results]
 
-    def passes(self, boosts: Boosts, lattice: bool, deliver: Callable[[Decoded], Any]) -> Passes:
-        first_pass = partial(self.first_pass, boosts=boosts, lattice=lattice)
+    def passes(
+        self, bias: Bias, lattice: bool, deliver: Callable[[Decoded], Any], conversation: bool = False
+    ) -> Passes:
+        self._check_conversation(conversation)
+        first_pass = partial(self.first_pass, bias=bias, lattice=lattice)
         group_size = self.second_pass.batch_size if self.second_pass else 1
         portable = partial(inputs.portable, notation=self.notation, phone_set=self.scorers.phone_set)
-        return Passes(self.prepare, first_pass, self.finish, deliver, group_size, portable)
+        return Passes(self.prepare, first_pass, self.finish, deliver, group_size, portable, conversation)
 
-    def recogniser(self, scorer: Scorer, boosts: Boosts = (), guess: bool = True) -> Recogniser:
-        key = (scorer, boosts, guess, self.config, self.beam, self.threshold)  # `tune` changes a copy's config
-        return self._recognisers.get(key, lambda: self._new_recogniser(scorer, boosts, guess))
+    def recogniser(self, scorer: Scorer, bias: Bias = NO_BIAS, guess: bool = True) -> Recogniser:
+        key = (scorer, bias, guess, self.config, self.beam, self.threshold)  # `tune` changes a copy's config
+        return self._recognisers.get(key, lambda: self._new_recogniser(scorer, bias, guess))
 
-    def _new_recogniser(self, scorer: Scorer, boosts: Boosts, guess: bool) -> Recogniser:
+    def _bias_for(self, evidence: Evidence, bias: Bias) -> Bias:
+        spelt = tuple(((word,), SPELT_BOOST) for _, word in getattr(evidence.source, "spelt", ()))
+        return bias.with_more(spelt, evidence.context)
+
+    def _new_recogniser(self, scorer: Scorer, bias: Bias, guess: bool) -> Recogniser:
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)
-        boosts = (self.spotter.boosts if self.spotter and self._only_spots else ()) + boosts
-        recogniser = Recogniser.of(self.graphs, scorer, boosts, guess, weights, self.beam, self.threshold, self._speech)
+        if self.spotter and self._only_spots:
+            bias = bias.with_more(self.spotter.boosts)
+        recogniser = Recogniser.of(self.graphs, scorer, bias, guess, weights, self.beam, self.threshold, self._speech)
         if self._rescores and self.beam is None:
             widening = max(self.second_pass.widening if self.second_pass else 1, _WIDENING if self._approximated else 1)
             return replace(recogniser, pruning=recogniser.pruning.widened(widening))
@@ -314,16 +369,18 @@ class Decoder:
 
         return result.reread(corrected(result.lattice, model))
 
-    def _to_be_finished(self, boosts: Boosts, result: Result) -> Result:
+    def _to_be_finished(self, bias: Bias, result: Result) -> Result:
         result = self._corrected(result)
-        return replace(result, write=self._writing.step(boosts)) if self._writing else result
+        if bias.context:
+            result = replace(result, context=bias.context[-PROMPT_SENTENCES:])
+        return replace(result, write=self._writing.step(bias)) if self._writing else result
 
-    def _finish_stream(self, boosts: Boosts, results: Sequence[Result]) -> list[Result]:
-        return self.finish([self._to_be_finished(boosts, result) for result in results])
+    def _finish_stream(self, bias: Bias, results: Sequence[Result]) -> list[Result]:
+        return self.finish([self._to_be_finished(bias, result) for result in results])
 
-    def _decoded_lattice(self, boosts: Boosts, item: Any) -> DecodedLattice:
-        return self.decode_prepared(self.prepare(item), boosts, True).decoded_lattice
+    def _decoded_lattice(self, bias: Bias, item: Any) -> DecodedLattice:
+        return self.decode_prepared(self.prepare(item), bias, True).decoded_lattice
 
-    def _start_stream(self, rate: int | None, boosts: Boosts, chunk: Any) -> tuple[Recogniser, Feeder]:
-        scorer = self.scorers.for_stream(chunk, rate)
-        return self.recogniser(scorer, boosts), scorer.feeder(chunk, rate)
+    def _check_conversation(self, conversation: bool) -> None:
+        if conversation and (self.spotter or self.models.is_grammar):
+            raise HierdecodeError("a conversation needs whole sentences of free speech; leave out keywords and grammar")

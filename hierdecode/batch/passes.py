@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from hierdecode.batch.mapping import map_in_order
@@ -12,6 +12,7 @@ from hierdecode.evidence.inputs import Item
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.failures import attempt
+from hierdecode.language.cache import remembered
 
 _ITEMS_PER_DASK_TASK = 8
 _WORDS_PER_SENTENCE = 40  # a long recording counts as several of a group, which bounds its memory
@@ -41,6 +42,7 @@ class Passes:
     deliver: Callable[[Decoded], Any]
     group_size: int  # how many results `finish` should get at once
     portable: Callable[[Any], Any]  # makes a value that needs none of this machine's files
+    is_conversation: bool = False  # each answer joins the context of the items after it
 
     def run(
         self, items: Iterable[Item | HierdecodeError], jobs: int = 1, scheduler: Any = None, live: bool = False
@@ -48,6 +50,10 @@ class Passes:
         """Each item with its outcome, in order. `live` items are answered whenever the next is slow to come."""
         if jobs < 1:
             raise HierdecodeError(f"jobs is {jobs}; give 1 or more")
+        if self.is_conversation:
+            if jobs > 1 or scheduler is not None:
+                raise HierdecodeError("a conversation is decoded in order; leave out the jobs and the scheduler")
+            return self._in_turn(items)
         waiting: deque[Item | HierdecodeError] = deque()
 
         def noted() -> Iterator[Item | HierdecodeError]:
@@ -63,6 +69,18 @@ class Passes:
             size = 1 if scheduler is None else _ITEMS_PER_DASK_TASK
             groups = map_in_order(self._both, grouped(sent, size), jobs, scheduler)
         return ((waiting.popleft(), outcome) for group in groups if group is not PAUSE for outcome in group)
+
+    def _in_turn(self, items: Iterable[Item | HierdecodeError]) -> Iterator[tuple[Item | HierdecodeError, Any]]:
+        """An item's own context, such as the other speaker's question, joins the conversation before its answer."""
+        said: tuple[str, ...] = ()
+        answering = replace(self, deliver=lambda decoded: decoded)
+        for item in items:
+            if isinstance(item, Item):
+                item = item._replace(context=(said := remembered(said, item.context)))
+            (outcome,) = answering._both([item])
+            if isinstance(outcome, Decoded):
+                said = remembered(said, [outcome.result.spoken])
+            yield item, attempt(self.deliver, outcome)
 
     def _portable(self, item: Item) -> Item:
         return item._replace(value=self.portable(item.value))

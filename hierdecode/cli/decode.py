@@ -11,7 +11,7 @@ from hierdecode.batch.file_kinds import RESULTS
 from hierdecode.batch.output import DOCUMENT_SUFFIXES, SUBTITLE_FORMATS
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
-from hierdecode.cli.paths import FILE, LATTICE_FOLDER, NAME_OR_FILE
+from hierdecode.cli.paths import FILE, LATTICE_FOLDER
 from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM
@@ -46,16 +46,10 @@ def _pause(value: str) -> float:
     type=options.Number(0, 1),
     help="The least confidence of a keyword or a grammar's sentence (default: 0.5).",
 )
-@click.option(
-    "--boost",
-    type=NAME_OR_FILE,
-    multiple=True,
-    metavar="WORD[:WEIGHT]|FILE",
-    help="Favour a word or a phrase (weight: 5).",
-)
-@click.option(
-    "--rescore", type=NAME_OR_FILE, metavar="NAME|FILE|hf:MODEL", help="Add a second pass with this language model."
-)
+@options.context_option
+@click.option("--conversation", is_flag=True, help="Add each answer to the context of the next utterance.")
+@options.boost_option
+@options.rescore_option
 @click.option("--adapt", is_flag=True, help="For phonemes: first learn the recogniser's errors from all the input.")
 @click.option(
     "--written/--no-written", default=None, help="Add capitals, punctuation and digits (default: for subtitles)."
@@ -78,6 +72,8 @@ def command(
     raw: int | None,
     pause: float | None,
     partial: bool,
+    context: tuple[str, ...],
+    conversation: bool,
     boost: tuple[str, ...],
     adapt: bool,
     written: bool | None,
@@ -102,14 +98,16 @@ def command(
     _check_combination(click.get_current_context().params)
     written = output_format in SUBTITLE_FORMATS if written is None else written
     decoder, boosts = build_decoder(**choices, written=written), [*map(word_or_file, boost)]
+    earlier = options.context_of(context)
     underline = output == STANDARD_STREAM and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     if raw is not None:
         from hierdecode.cli.microphone import follow
         from hierdecode.export.records import GUESS_MARKS, UNDERLINE, ResultFormat
 
         form = ResultFormat(output_format, nbest, GUESS_MARKS if mark_guesses else UNDERLINE if underline else None)
+        pausing = {} if pause is None else {"pause": pause}
         stream = decoder.stream(
-            raw, boost=boosts, lattice=form.needs_lattice, **({} if pause is None else {"pause": pause})
+            raw, context=earlier, conversation=conversation, boost=boosts, lattice=form.needs_lattice, **pausing
         )
         follow(stream, form, inputs[0], output, partial)
         return
@@ -123,6 +121,8 @@ def command(
         output,
         format=output_format,
         nbest=nbest,
+        context=earlier,
+        conversation=conversation,
         boost=boosts,
         column=column,
         lattices=lattices,

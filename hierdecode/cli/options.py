@@ -1,6 +1,7 @@
 """Options that several commands share, so that each means the same everywhere."""
 
 import math
+import os
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -96,3 +97,31 @@ notation_option = click.option(
     help="How phonemes are written, or that labels are letters (default: detected).",
 )
 column_option = click.option("--column", metavar="NAME", help="The column to read from a CSV or TSV file.")
+
+
+boost_option = click.option(
+    "--boost",
+    type=NAME_OR_FILE,
+    multiple=True,
+    metavar="WORD[:WEIGHT]|FILE",
+    help="Favour a word or a phrase (weight: 5).",
+)
+rescore_option = click.option(
+    "--rescore", type=NAME_OR_FILE, metavar="NAME|FILE|hf:MODEL", help="Add a second pass with this language model."
+)
+context_option = click.option(
+    "--context",
+    type=NAME_OR_FILE,
+    multiple=True,
+    metavar="TEXT|FILE",
+    help="What was said or written before, the latest last.",
+)
+
+
+def context_of(arguments: tuple[str, ...]) -> tuple[str, ...]:
+    """An argument with a space in it is text, unless a file has that name."""
+    from hierdecode.decoding.boosts import word_or_file
+    from hierdecode.language.cache import read_context
+
+    given = (each if " " in each and not os.path.isfile(each) else word_or_file(each) for each in arguments)  # noqa: PTH113
+    return tuple(sentence for each in given for sentence in read_context(each))

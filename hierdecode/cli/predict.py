@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
-from hierdecode.cli.options import format_option, output_option
+from hierdecode.cli.options import context_of, context_option, format_option, output_option
 from hierdecode.cli.paths import NAME_OR_FILE
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import format_suffix, write_text
@@ -18,10 +18,11 @@ from hierdecode.io.files import format_suffix, write_text
 @click.option(
     "--lm",
     type=NAME_OR_FILE,
-    default="trigram",
-    metavar="NAME|FILE",
-    help="A language model (default: trigram), a saved chain, or a transition matrix in CSV or JSON.",
+    multiple=True,
+    metavar="NAME|FILE[:WEIGHT]",
+    help="A language model (default: trigram); repeat it to mix several. Or a saved chain, or a transition matrix.",
 )
+@context_option
 @click.option(
     "--count", type=click.IntRange(1, 10**12), default=10, metavar="N", help="How many results (default: 10)."
 )
@@ -32,21 +33,35 @@ from hierdecode.io.files import format_suffix, write_text
 )
 @format_option("text", "json")
 @output_option(SENTENCES | {PHONEMES})
-def command(text: str, lm: str, count: int, complete: bool | None, output_format: str, output: Path) -> None:
+def command(
+    text: str,
+    lm: tuple[str, ...],
+    context: tuple[str, ...],
+    count: int,
+    complete: bool | None,
+    output_format: str,
+    output: Path,
+) -> None:
     """List the likeliest next words, or complete a half-typed one.
 
     Each comes with its probability and the n-gram that it came from.
     """
-    from hierdecode.language.ngram.model import LanguageModel
+    from hierdecode.language.ngram.loading import load_mixture
     from hierdecode.markov.chain import MarkovChain
     from hierdecode.markov.prediction import ChainPredictor, Predictor
 
     if re.fullmatch(r"\S{1,200}\.\w+", text) and _is_chain(Path(text)):
         raise HierdecodeError(f"this is a chain, not text to go on from; give it as --lm {text}", text)
-    predictor = ChainPredictor(MarkovChain.from_files(lm)) if _is_chain(Path(lm)) else Predictor(LanguageModel.load(lm))
-    if complete is None:
-        complete = predictor.seems_half_typed(text)
-    predictions = (predictor.complete if complete else predictor.predict)(text, count)
+    if any(_is_chain(Path(name)) for name in lm):
+        if len(lm) > 1 or context:
+            raise HierdecodeError("a chain takes no context and cannot be mixed; give it alone")
+        chain = ChainPredictor(MarkovChain.from_files(lm[0]))
+        complete = chain.seems_half_typed(text) if complete is None else complete
+        predictions = (chain.complete if complete else chain.predict)(text, count)
+    else:
+        predictor, earlier = Predictor(load_mixture(lm or ["trigram"])), context_of(context)
+        complete = predictor.seems_half_typed(text, earlier) if complete is None else complete
+        predictions = (predictor.complete if complete else predictor.predict)(text, count, context=earlier)
     if not predictions:
         raise HierdecodeError("the model has no word that begins so; use --next for the word after it")
     with write_text(output) as stream:

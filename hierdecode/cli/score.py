@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 @options.report_option
 @evidence_options
 @language_options
+@options.context_option
+@options.boost_option
+@options.rescore_option
 def command(
     sentences: tuple[str, ...],
     phonemes: str | None,
@@ -37,18 +40,23 @@ def command(
     output_format: str,
     output: Path,
     report: Path | None,
+    context: tuple[str, ...],
+    boost: tuple[str, ...],
     **choices: Any,
 ) -> None:
     """Rank rival sentences: each tier's score (a natural log), the total, and each one's share of the probability.
 
     With no evidence, the language model ranks them, and the table shows how much each sounds like the winner.
     """
+    from hierdecode.decoding.boosts import word_or_file
+
     given = [evidence for evidence in (phonemes, audio, posteriors) if evidence is not None]
     if len(given) > 1:
         raise HierdecodeError("there is more than one piece of evidence; give one of --phonemes, --audio, --posteriors")
     decoder, evidence = build_decoder(**choices), given[0] if given else None
+    earlier, boosts = options.context_of(context), [*map(word_or_file, boost)]
     with located("--phonemes" if phonemes else audio or posteriors):
-        rivals = decoder.score(sentences, evidence)
+        rivals = decoder.score(sentences, evidence, context=earlier, boost=boosts)
     with write_text(output) as stream:
         if output_format == "json":
             print(json.dumps([asdict(rival) for rival in rivals], ensure_ascii=False, indent=2), file=stream)

@@ -34,6 +34,12 @@ class TypedWords(tuple[str, ...]):
     typed: str
 
 
+def typed_words(text: str, words_of: WordsOf) -> TypedWords:
+    words = TypedWords(words_of(text))
+    words.typed = text
+    return words
+
+
 def read_boosts(request: BoostRequest, words_of: WordsOf) -> Boosts:
     """From `TEXT[:WEIGHT]` strings, files of them, or a mapping. A later weight replaces an earlier one."""
     if isinstance(request, Mapping):
@@ -108,8 +114,7 @@ def _parse(entry: str) -> tuple[str, float]:
 
 
 def _boost(text: str, weight: float, words_of: WordsOf) -> tuple[tuple[str, ...], float]:
-    words = TypedWords(words_of(text))
-    words.typed = text
+    words = typed_words(text, words_of)
     if not words:
         raise HierdecodeError(f"the boost '{text}' has no words; give a word or a phrase")
     least = -MAX_BOOST if len(words) == 1 else 0

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hierdecode.decoding.completions import Completer
 from hierdecode.decoding.heard import as_heard
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Result, no_lattice
@@ -33,7 +34,7 @@ class Listener:
         self._patience = max(_LONG_SECONDS, 10 * pause)
         self._recogniser, self._lattice = recogniser, lattice
         self._pause = pause if recogniser.scorer.time_unit == "seconds" else math.inf
-        self._search = recogniser.words.new_search(recogniser.weights)
+        self._search = recogniser.words.lend_search(recogniser.weights)
         self._transform: np.ndarray | None = None
         self._recent: list[tuple[np.ndarray, np.ndarray]] = []  # observations and their columns, to adapt on
         self.now = 0.0
@@ -78,6 +79,17 @@ class Listener:
             find_lattice = cache(partial(recogniser.lattice, self._search.word_arcs(recogniser.lattice_beam), segment))
         return Result(words, 0, 0, 0, 0, self.now, recogniser.scorer.time_unit, find_lattice=find_lattice), settled
 
+    def completer(self) -> Completer:
+        return Completer(self._recogniser, self._search.live_tokens())
+
+    def go_on_with(self, recogniser: Recogniser) -> None:
+        """Between two utterances. It differs only in its bias."""
+        self._recogniser = recogniser
+        self._begin(self._history)
+
+    def close(self) -> None:
+        self._recogniser.words.take_back(self._search)
+
     def end_utterance(self, may_go_on: bool) -> Utterance:
         continuing = min(_CONTINUING_COST * len(self._search.partial()[0]), _MOST_CONTINUING_COST)
         segment, outcome = self._segment(), self._search.finish(continuing if may_go_on else math.inf)
@@ -90,6 +102,7 @@ class Listener:
         return Utterance(result, segment, bool(result.words) or was_refused)
 
     def _begin(self, history: int | None) -> None:
+        self._history = history
         self._observations: list[np.ndarray] = []
         self._starts: list[float] = []
         self._heard: tuple[HeardWord, ...] = ()

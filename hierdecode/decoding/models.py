@@ -6,6 +6,9 @@ import numpy as np
 
 from hierdecode.decoding.word_units import Dictionary, Pronounced, Spelt, WordUnits
 from hierdecode.evidence.scorer import Scorer
+from hierdecode.io.errors import SetupError
+from hierdecode.language.cache import Cache
+from hierdecode.language.growing import CONTEXTS_KEPT, Growing
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.entries import Pronunciation
 from hierdecode.lexicon.lexicon import Lexicon
@@ -25,6 +28,7 @@ class Models:
         self.is_grammar = not isinstance(self.language, LanguageModel)
         self.dictionary, self.guesses = dictionary, guess and not self.is_grammar
         self._units: dict[Any, WordUnits] = {}
+        self._caches = Growing[str, Cache](CONTEXTS_KEPT)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Models, self._given  # another process maps the shipped models for itself
@@ -32,6 +36,11 @@ class Models:
     @property
     def lexicon(self) -> Lexicon:
         return self.dictionary.lexicon
+
+    def cache(self, context: tuple[str, ...]) -> Cache:
+        if not isinstance(self.language, LanguageModel):
+            raise SetupError("a grammar has no use for a context; leave out one of them")
+        return self._caches.get(context, Cache.empty(self.language), Cache.extended)
 
     def units(self, scorer: Scorer) -> WordUnits:
         kind = Spelt if scorer.spells_letters else Pronounced

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hierdecode.decoding.bias import Bias
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.heard import as_heard
 from hierdecode.decoding.models import Models
@@ -22,7 +23,7 @@ from hierdecode.search.pruning import Pruning
 from hierdecode.search.search import Outcome, Search, WordArcs
 
 if TYPE_CHECKING:
-    from hierdecode.decoding.boosting import BoostedWords
+    from hierdecode.decoding.biasing import Biasing
     from hierdecode.decoding.verification import ScoredWord
 
 THRESHOLD = 0.5
@@ -42,7 +43,7 @@ class Recogniser:
 
     graphs: WordGraphs
     scorer: Scorer
-    boosted: "BoostedWords | None"
+    biasing: "Biasing | None"
     may_guess: bool
     weights: Weights
     pruning: Pruning
@@ -54,27 +55,28 @@ class Recogniser:
         cls,
         graphs: WordGraphs,
         scorer: Scorer,
-        boosts: Boosts,
+        bias: Bias,
         may_guess: bool,
         weights: Weights,
         beam: float | None,
         threshold: float,
         speech: WordGraphs | None = None,
     ) -> "Recogniser":
-        models, words, boosted = graphs.models, graphs.of(scorer), None
-        if boosts:
-            from hierdecode.decoding.boosting import BoostedWords
+        models, words, biasing = graphs.models, graphs.of(scorer), None
+        if any(bias):
+            from hierdecode.decoding.biasing import Biasing
 
-            boosted = BoostedWords.of(boosts, words, models.units(scorer))
-        if may_guess and words.graph.loop and not (boosted and boosted.strongest > _MILD_BOOST):
+            biasing = Biasing.of(bias, models, words, models.units(scorer))
+        if may_guess and words.graph.loop and not (biasing and (biasing.has_prefix or biasing.strongest > _MILD_BOOST)):
             scorer = scorer.with_guesses
         pruning = _pruning(scorer.defaults, models, weights, beam)
-        return cls(graphs, scorer, boosted, may_guess, weights, pruning, threshold, speech)
+        return cls(graphs, scorer, biasing, may_guess, weights, pruning, threshold, speech)
 
     def of_speech(self, boosts: Boosts = ()) -> "Recogniser":
         """For a grammar's recogniser: one of ordinary speech. It spells no unknown word, so its costs compare."""
         assert self.speech
-        return Recogniser.of(self.speech, self.scorer, boosts, False, self.scorer.defaults.weights, None, THRESHOLD)
+        weights = self.scorer.defaults.weights
+        return Recogniser.of(self.speech, self.scorer, Bias(boosts), False, weights, None, THRESHOLD)
 
     @property
     def models(self) -> Models:
@@ -97,11 +99,14 @@ class Recogniser:
 
     @cached_property
     def reader(self) -> WordReader:
-        return WordReader(self.models, self.scorer, self.words, self.boosted)
+        return WordReader(self.models, self.scorer, self.words, self.biasing)
 
     def decode(self, evidence: Evidence, lattice: bool) -> Result:
         with self.words.search(self.weights) as search:
-            parts = [self._decode_segment(search, segment, lattice) for segment in evidence.segments()]
+            segments = enumerate(evidence.segments())
+            parts = [
+                (self._without_prefix if at else self)._decode_segment(search, each, lattice) for at, each in segments
+            ]
             if not parts:
                 parts = [self._decode_segment(search, Segment(np.zeros((0, 0)), np.zeros(1)), lattice)]
         if lattice:
@@ -144,7 +149,7 @@ class Recogniser:
         return lattice_of(arcs, segment, self.reader, self.weights, self.posterior_scale)
 
     def begin(self, search: Search, pruning: Pruning, **options: Any) -> None:
-        overlay = self.boosted.overlay if self.boosted else None
+        overlay = self.biasing.overlay if self.biasing else None
         search.begin(self.scorer.topology, pruning, overlay=overlay, may_guess=self.may_guess, **options)
 
     def run(
@@ -176,7 +181,13 @@ class Recogniser:
         outcome = self.run(search, segment, transform, self.pruning, lattice=lattice)
         if not outcome.complete:
             outcome = self.run(search, segment, transform, self.pruning.widened(_RETRY_BEAM), lattice=lattice)
+        if self.biasing and self.biasing.has_prefix and not (outcome.complete or self.models.is_grammar):
+            raise HierdecodeError("the evidence is too short for the prefix; give only words that were said in it")
         return self.result(search, outcome, segment, transform, lattice)
+
+    @cached_property
+    def _without_prefix(self) -> "Recogniser":
+        return replace(self, biasing=self.biasing and self.biasing.without_prefix)
 
     @cached_property
     def _without_graph(self) -> "Recogniser":

@@ -67,8 +67,14 @@ class Result(Hypothesis):
     span: tuple[float, float] | None = field(default=None, kw_only=True, compare=False)  # of what a grammar heard
     keywords: tuple[Keyword, ...] | None = field(default=None, kw_only=True)  # `words` are theirs, or a command's
     heard: tuple[HeardWord, ...] = field(default=(), kw_only=True, compare=False)  # if the evidence wrote its own
+    context: tuple[str, ...] = field(default=(), kw_only=True, compare=False)  # its last sentences, as a prompt
     find_lattice: Callable[[], DecodedLattice] = field(kw_only=True, compare=False)
     write: Callable[["Result"], "Result"] = field(default=unchanged, kw_only=True, compare=False)  # the written form
+
+    @property
+    def spoken(self) -> str:
+        """The text as it was said, without its written form."""
+        return " ".join(word.key for word in self.words)
 
     @property
     def start(self) -> float:

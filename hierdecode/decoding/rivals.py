@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,16 @@ from hierdecode.decoding.recognition import Adapted, Recogniser
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.language.automaton import UNLISTED
 from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import Aligner
 from hierdecode.search.graph import UnitLoop
 from hierdecode.search.pruning import EXACT
 from hierdecode.text.markers import UNKNOWN_WORD
+
+if TYPE_CHECKING:
+    from hierdecode.lattice.lattice import Lattice
+    from hierdecode.lattice.second_pass import SecondPass
 
 _UNSAYABLE_COST = 30.0  # of a word that has no sound, of one outside the grammar, or of each word that cannot fit
 
@@ -40,10 +45,18 @@ class _Sentence(NamedTuple):
     language: float
     spelling_cost: float  # of its unknown words, less its boosts
     unknown_words: tuple[str, ...]
-    length: int
+    words: list[str]
+    word_costs: np.ndarray  # the language model's, and last that of the end
+    spelling_costs: list[float]
 
 
-def rank(texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None) -> list[Rival]:
+def rank(
+    texts: Sequence[str],
+    recogniser: Recogniser,
+    evidence: Evidence | None,
+    second_pass: "SecondPass | None" = None,
+    context: Sequence[str] = (),
+) -> list[Rival]:
     weights = recogniser.weights
     sentences = [_sentence(text, recogniser) for text in texts]
     fits: list[tuple[float | None, float]] = [(None, 0.0)] * len(texts)
@@ -54,16 +67,23 @@ def rank(texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None
         worst = min((fit[0] for fit in found if fit), default=0.0)
         worst += weights.lm_weight * min(sentence.language - sentence.spelling_cost for sentence in sentences)
         fits = [
-            fit or (worst - max(1, weights.lm_weight) * _UNSAYABLE_COST * max(sentence.length, 1), 0.0)
+            fit or (worst - max(1, weights.lm_weight) * _UNSAYABLE_COST * max(len(sentence.words), 1), 0.0)
             for fit, sentence in zip(found, sentences, strict=True)
         ]
     scores = [
         (acoustic, pronunciation - sentence.spelling_cost, sentence.language)
         for (acoustic, pronunciation), sentence in zip(fits, sentences, strict=True)
     ]
+    # Without evidence the totals are the language models' own probabilities, which need no calibration.
+    scale = recogniser.posterior_scale if evidence else 1 / (weights.lm_weight or 1)
+    if second_pass:
+        lattices = [_path(*each, recogniser, scale) for each in zip(sentences, scores, strict=True)]
+        lattices = second_pass(lattices, [context] * len(lattices))
+        scores = [(tier_1, *_tiers(lattice)) for (tier_1, _, _), lattice in zip(scores, lattices, strict=True)]
+        weights, scale = lattices[0].weights, lattices[0].posterior_scale or scale
     totals = np.array([(acoustic or 0) + weights.lm_weight * (tier_2 + tier_3) for acoustic, tier_2, tier_3 in scores])
-    totals -= weights.word_penalty * np.array([sentence.length for sentence in sentences])
-    shares = np.exp((totals - totals.max()) / (weights.lm_weight or 1))
+    totals -= weights.word_penalty * np.array([len(sentence.words) for sentence in sentences])
+    shares = np.exp((totals - totals.max()) * scale)
     winner = sentences[totals.argmax()]
     rivals = [
         Rival(text, *tiers, total, share, None if evidence else _likeness(sentence, winner), sentence.unknown_words)
@@ -79,8 +99,9 @@ def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
     vocabulary, words = graph.language.vocabulary, graph.language.words_of(text)
     loop = graph.graph.loop or UnitLoop(0, models.unit_costs(scorer), graph.guess_share)
     variants, patterns, ids, unknown, unlisted_cost = [], [], [], [], 0.0
-    spelling_cost = recogniser.boosted.sentence_cost(words) if recogniser.boosted else 0.0
-    for word in words:
+    spelling_cost = recogniser.biasing.sentence_cost(words) if recogniser.biasing else 0.0
+    spelling_costs = [0.0] * len(words)
+    for at, word in enumerate(words):
         if known := recogniser.reader.variants_of(word):
             variants.append([Pronunciation(variant.units, variant.cost) for variant in known])
             patterns.append([variant.stress_pattern for variant in known])
@@ -92,16 +113,45 @@ def _sentence(text: str, recogniser: Recogniser) -> _Sentence:
         patterns.append([0] * len(variants[-1]))
         unknown.append(word)
         if not variants[-1]:
-            spelling_cost += _UNSAYABLE_COST
+            spelling_costs[at] = _UNSAYABLE_COST
         elif word not in vocabulary:  # <unk> stands for all unknown words; this is only one of them
-            spelling_cost += loop.cost + loop.cost_of(variants[-1][0].phones)
-    language = 0 - graph.language.automaton.sentence_cost(ids, graph.unknown_word) - unlisted_cost
+            spelling_costs[at] = loop.cost + loop.cost_of(variants[-1][0].phones)
+    automaton = graph.language.automaton
+    word_costs = automaton.walk([*ids, automaton.end_word], graph.unknown_word)[0].astype(float)
+    language, spelling_cost = 0 - word_costs.sum() - unlisted_cost, spelling_cost + sum(spelling_costs)
     if isinstance(model := graph.language, LanguageModel) and model.exact:
         language += model.score(words) - replace(model, exact=None).score(words)
     if language == -math.inf:
         language = -_UNSAYABLE_COST * (len(words) + 1)
     variants, patterns = [said for said in variants if said], [said for said in patterns if said]
-    return _Sentence(variants, patterns, language, spelling_cost, tuple(unknown), len(words))
+    return _Sentence(
+        variants, patterns, float(language), spelling_cost, tuple(unknown), words, word_costs, spelling_costs
+    )
+
+
+def _path(
+    sentence: _Sentence, scores: tuple[float | None, float, float], recogniser: Recogniser, scale: float
+) -> "Lattice":
+    """The sentence as a lattice of its own, so that no rival can prune it. Its last arc has the other scores."""
+    from hierdecode.lattice.lattice import Lattice
+
+    nodes, (acoustic, pronunciation, language) = np.arange(len(sentence.words) + 2), scores
+    own_language, spelling = -sentence.word_costs[:-1].clip(max=_UNSAYABLE_COST), -np.array(sentence.spelling_costs)
+    return Lattice(
+        *(sentence.words, nodes[:-1], nodes[1:], [*nodes[:-2], NO_WORD]),
+        acoustic=[*np.zeros(len(sentence.words)), acoustic or 0],
+        language=[*own_language, language - own_language.sum()],
+        pronunciation=[*spelling, pronunciation - spelling.sum()],
+        times=nodes,
+        weights=recogniser.weights,
+        time_unit=recogniser.scorer.time_unit,
+        posterior_scale=scale,
+    )
+
+
+def _tiers(lattice: "Lattice") -> tuple[float, float]:
+    best = lattice.best()
+    return best.pronunciation, best.language
 
 
 def _fit(sentence: _Sentence, recogniser: Recogniser, segments: Adapted) -> tuple[float, float] | None:

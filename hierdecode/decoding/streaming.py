@@ -1,13 +1,15 @@
 """Decoding evidence as it arrives."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from hierdecode.decoding.bias import Bias
+from hierdecode.decoding.completions import Completion
 from hierdecode.decoding.decoded_word import DecodedWord
 from hierdecode.decoding.keyword_watch import KeywordWatch
 from hierdecode.decoding.keywords import Spotter
@@ -15,8 +17,9 @@ from hierdecode.decoding.lattices import end_to_end
 from hierdecode.decoding.listener import Listener, Utterance
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Known, Result, joined
-from hierdecode.evidence.scorer import Feeder, Segment
+from hierdecode.evidence.scorer import Feeder, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.cache import remembered
 from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
 from hierdecode.lattice.lattice import Lattice
 
@@ -31,6 +34,7 @@ class Partial:
     settled: tuple[DecodedWord, ...]
     tentative: tuple[DecodedWord, ...]
     _parts: tuple[_Part, ...] = field(default=(), compare=False, repr=False)
+    _completer: Callable[[int], list[Completion]] | None = field(default=None, compare=False, repr=False)
 
     @property
     def words(self) -> tuple[DecodedWord, ...]:
@@ -44,6 +48,10 @@ class Partial:
         """For each of the `words`, the probability that it is right, and its alternatives."""
         return [each for _, confidences in self._parts for each in confidences()]
 
+    def completions(self, n: int = 5) -> list[Completion]:
+        """The likeliest words in progress, each with its probability. At a word's end, the likeliest next words."""
+        return self._completer(n) if self._completer else []
+
     def nbest(self, n: int) -> list[Hypothesis]:
         return self._lattice.nbest(n) if self._parts else []
 
@@ -52,24 +60,28 @@ class Partial:
         return end_to_end([find() for find, _ in self._parts]).lattice
 
 
+class Steps(NamedTuple):
+    """What a stream needs of its Decoder."""
+
+    scorer: Callable[[Sequence[Any], int | None], tuple[Scorer, bool]]  # for the first chunks; whether it is final
+    recogniser: Callable[[Scorer, Bias], Recogniser]
+    finish: Callable[[Bias, list[Result]], list[Result]]  # what follows the search
+    spotter: Spotter | None
+
+
 class Stream:
-    """The first chunk tells what kind of evidence it is. The words do not depend on where chunks are cut."""
+    """The first chunks tell what kind of evidence it is. The words do not depend on where chunks are cut."""
 
     def __init__(
-        self,
-        start: Callable[[Any], tuple[Recogniser, Feeder]],
-        finish: Callable[[list[Result]], list[Result]],
-        rate: int | None,
-        lattice: bool,
-        pause: float | None,
-        spotter: Spotter | None = None,
+        self, steps: Steps, bias: Bias, rate: int | None, lattice: bool, pause: float | None, conversation: bool
     ):
-        """`finish` does what follows the search."""
         if pause is not None and not pause > 0:
             raise HierdecodeError(f"the pause is {pause} seconds; give a positive number, or None for never")
-        self._start, self._finish, self._lattice, self._pause = start, finish, lattice, pause or math.inf
-        self._rate, self._spotter, self._odd_byte = rate, spotter, b""
-        self._listening: tuple[Listener, Feeder] | None = None
+        self._steps, self._bias, self._lattice, self._pause = steps, bias, lattice, pause or math.inf
+        self._rate, self._is_conversation, self._odd_byte = rate, conversation, b""
+        self._given_context, self._answers = bias.context, tuple[str, ...]()
+        self._opening: list[Any] | None = []  # the chunks so far, while more may change their scorer
+        self._listening: tuple[Scorer, Listener, Feeder] | None = None
         self._watch: KeywordWatch | None = None
         self._finished = False
         self.utterances: list[Result] = []  # those that have ended
@@ -87,13 +99,18 @@ class Stream:
     def partial(self) -> Partial:
         ended = tuple(word for utterance in self.utterances for word in utterance.words)
         parts = tuple((utterance.find_lattice, utterance.confidences) for utterance in self.utterances)
-        if not self._listening or self._finished:
+        if self._finished:
             return Partial(ended, (), parts)
-        said, settled = self._listening[0].partial()
+        if not self._listening:
+            return Partial((), (), (), self._before_any_chunk)
+        listener = self._listening[1]
+        said, settled = listener.partial()
         if self._watch:
-            said, settled = self._watch.awaited(said), 0
+            said = self._watch.awaited(said)
+        if self._watch or self._opening:
+            settled = 0
         parts += ((said.find_lattice, said.confidences),)
-        return Partial(ended + said.words[:settled], said.words[settled:], parts)
+        return Partial(ended + said.words[:settled], said.words[settled:], parts, listener.completer())
 
     def finish(self) -> Result:
         """End the last utterance, and give the whole stream as one result."""
@@ -101,6 +118,7 @@ class Stream:
         self._finished = True
         self._hear(listener, feeder.finish())
         last = listener.end_utterance(may_go_on=False)
+        listener.close()
         self.utterances += self._reports(last)
         if self._watch:
             return self._watch.whole(self.utterances, last.result)
@@ -113,7 +131,11 @@ class Stream:
         reports = []
         for segment in segments:
             if utterance := listener.hear(segment):
-                reports += self._reports(utterance)
+                reports += (ended := self._reports(utterance))
+                if ended and self._is_conversation and self._listening:
+                    self._answers = remembered(self._answers, [each.spoken for each in ended])
+                    self._bias = self._bias._replace(context=self._given_context + self._answers)
+                    listener.go_on_with(self._steps.recogniser(self._listening[0], self._bias))
             elif self._watch:
                 reports += self._watch.during(listener)
         self.utterances += reports
@@ -122,18 +144,39 @@ class Stream:
     def _reports(self, utterance: Utterance) -> list[Result]:
         if self._watch:
             return self._watch.after(utterance)
-        return self._finish([utterance.result]) if utterance.is_speech else []
+        return self._steps.finish(self._bias, [utterance.result]) if utterance.is_speech else []
 
     def _open(self, chunk: Any) -> tuple[Listener, Feeder]:
+        """Ready for this chunk. If it changes the scorer, the chunks before it are heard again."""
         if self._finished:
             raise HierdecodeError("this stream has finished; start another with Decoder.stream()")
-        if self._listening is None:
-            recogniser, feeder = self._start(chunk)
-            if self._spotter:
-                self._watch = KeywordWatch(self._spotter, recogniser, self._finish, self._pause)
-                recogniser = self._spotter.listener(recogniser)
-            self._listening = Listener(recogniser, self._lattice, self._pause), feeder
-        return self._listening
+        if (earlier := self._opening) is not None:
+            scorer, is_final = self._steps.scorer([*earlier, chunk], self._rate)
+            self._opening = None if is_final else [*earlier, chunk]
+            if not self._listening or self._listening[0] is not scorer:
+                if self._listening:
+                    self._listening[1].close()
+                self._listening = _, listener, feeder = (
+                    scorer,
+                    self._new_listener(scorer),
+                    scorer.feeder(chunk, self._rate),
+                )
+                self._hear(listener, (segment for each in earlier for segment in feeder.feed(each)))
+        assert self._listening
+        return self._listening[1:]
+
+    def _new_listener(self, scorer: Scorer) -> Listener:
+        recogniser, spotter = self._steps.recogniser(scorer, self._bias), self._steps.spotter
+        if spotter:
+            self._watch = KeywordWatch(spotter, recogniser, partial(self._steps.finish, self._bias), self._pause)
+            recogniser = spotter.listener(recogniser)
+        return Listener(recogniser, self._lattice, self._pause)
+
+    def _before_any_chunk(self, count: int) -> list[Completion]:
+        listener = self._new_listener(self._steps.scorer([""], None)[0])
+        completer = listener.completer()
+        listener.close()
+        return completer(count)
 
     def _samples(self, data: bytes) -> np.ndarray:
         if self._rate is None:

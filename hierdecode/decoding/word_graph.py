@@ -10,6 +10,7 @@ import numpy as np
 from hierdecode.evidence.strings import stress
 from hierdecode.io.errors import SetupError
 from hierdecode.language.automaton import UNLISTED
+from hierdecode.language.growing import CONTEXTS_KEPT, Growing
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Lexicon
@@ -62,6 +63,7 @@ class WordGraph:
         """
         self.table, self.language, self.is_stressed = table, language, stressed
         self.described: dict[int, Described] = {}  # the pronunciations that have been read
+        self.context_words = Growing[str, Any](CONTEXTS_KEPT)  # the OverlayWords of recent contexts
         self._idle: dict[Weights, list[Search]] = {}
         self.unknown_word, self.guess_share = UNLISTED, 0.0  # the second is what all guesses together add to <unk>
         ids = table.words.ids_in(language.vocabulary)
@@ -84,23 +86,28 @@ class WordGraph:
 
     @contextmanager
     def search(self, weights: Weights) -> Iterator[Search]:
-        """Lend a search; those that come back are warm for the next utterance."""
-        idle = self._idle.setdefault(weights, [])
-        try:
-            search = idle.pop()
-        except IndexError:
-            search = self.new_search(weights)
+        search = self.lend_search(weights)
         yield search
-        idle.append(search)
+        self.take_back(search)
 
-    def new_search(self, weights: Weights) -> Search:
-        return Search(self.graph, self.language.automaton, weights, self.unknown_word)
+    def lend_search(self, weights: Weights) -> Search:
+        """One that has come back is warm for the next utterance."""
+        try:
+            return self._idle.setdefault(weights, []).pop()
+        except IndexError:
+            return Search(self.graph, self.language.automaton, weights, self.unknown_word)
+
+    def take_back(self, search: Search) -> None:
+        self._idle[search.weights].append(search)
 
     def variant(self, row: int) -> Variant:
         table, patterns = self.table, self.graph.end_columns
         text, pattern = table.words[table.word_ids.item(row)], 0 if patterns is None else patterns.item(row)
         word, cost, unlisted_cost = self.graph.pronunciations.item(row)
         return Variant(units_of(table, row), text, word, cost, unlisted_cost, pattern, row)
+
+    def knows(self, word: str) -> bool:
+        return word in self.table.words
 
     def variants_of(self, word: str) -> list[Variant]:
         if (at := self.table.words.id_of(word)) < 0:

@@ -14,7 +14,7 @@ from hierdecode.search.search import Span
 from hierdecode.text.markers import UNKNOWN_WORD
 
 if TYPE_CHECKING:
-    from hierdecode.decoding.boosting import BoostedWords
+    from hierdecode.decoding.biasing import Biasing
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class WordReader:
     models: Models
     scorer: Scorer
     words: WordGraph
-    boosted: "BoostedWords | None"
+    biasing: "Biasing | None"
 
     @property
     def guess(self) -> int:
@@ -31,11 +31,11 @@ class WordReader:
 
     def read(self, spans: Iterable[Span], segment: Segment) -> tuple[tuple[DecodedWord, ...], list[float]]:
         """The words, and the cost of each one's pronunciation."""
-        known = self.words.described  # a boosted word has a number of its own, which is never kept there
+        known = self.words.described  # an overlay's word has a number of its own, which is never kept there
         return read_words(spans, segment.edges.tolist(), known, partial(self._describe, segment))
 
     def variants_of(self, word: str) -> list[Variant]:
-        return (self.boosted.variants_of(word) if self.boosted else []) or self.words.variants_of(word)
+        return (self.biasing.variants_of(word) if self.biasing else []) or self.words.variants_of(word)
 
     def _describe(self, segment: Segment, span: Span) -> Described:
         number, loop = span.pronunciation, self.words.graph.loop
@@ -46,7 +46,8 @@ class WordReader:
         if loop and number == self.guess:
             units = self.scorer.heard(segment.observations[span.start : span.end])
             return self._fields(self._spelling(units), units, guessed=True), loop.cost + loop.cost_of(units)
-        variant = (self.boosted.variants if self.boosted else [])[number - self.guess - 1]
+        assert self.biasing
+        variant = self.biasing.variant(number - self.guess - 1)
         return self._fields(variant.text, variant.units), variant.cost
 
     def _fields(self, text: str, units: Sequence[int], guessed: bool = False) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The last step of decoding: a result's words as a writer would set them down."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hierdecode.decoding.boosts import Boosts
+from hierdecode.decoding.bias import Bias
 from hierdecode.decoding.decoded_word import DecodedWord
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import Result
@@ -32,24 +32,31 @@ class Writing:
     def __reduce__(self) -> tuple[Any, ...]:
         return Writing, (self._models, self._added_words)  # another process maps the shipped model for itself
 
-    def step(self, boosts: Boosts) -> Callable[[Result], Result]:
+    def step(self, bias: Bias) -> Callable[[Result], Result]:
         """For `Result.write`."""
-        language, last = self._models.language, self._last
-        boosted = [getattr(words, "typed", "") for words, weight in boosts if weight >= 0]
-        if last is None or last[0] != boosted:
-            typed = () if isinstance(language, LanguageModel) else language.typed
-            last = self._last = boosted, Spellings([typed, self._added_words, boosted], language.words_of)
-        return partial(self._write, last[1])
+        named = [*(words for words, weight in bias.boosts if weight >= 0), bias.prefix]
+        typed, last = [getattr(words, "typed", "") for words in named], self._last
+        if last is None or last[0] != typed:
+            last = self._last = typed, self._spellings(typed)
+        return partial(self._write, *last, self._models.cache(bias.context).spellings if bias.context else {})
+
+    def _spellings(self, typed: Sequence[str], from_context: Sequence[str] = ()) -> Spellings:
+        language = self._models.language
+        in_grammar = () if isinstance(language, LanguageModel) else language.typed
+        singly = ([word] for word in from_context)  # a list that is all in capitals would be ignored
+        return Spellings([*singly, in_grammar, self._added_words, typed], language.words_of)
 
     @cached_property
     def _writer(self) -> Writer:
         return writer_for(self._models.language)
 
-    def _write(self, spellings: Spellings, result: Result) -> Result:
+    def _write(self, typed: list[str], spellings: Spellings, in_context: Mapping[str, str], result: Result) -> Result:
         words = result.words
         keys = [word.key for word in words]
         if not words or keys != [word.text for word in words]:  # the evidence has its own capitals and marks
             return result
+        if from_context := [in_context[key] for key in keys if key in in_context]:
+            spellings = self._spellings(typed, from_context)
         pauses = _pauses(words) if result.time_unit == "seconds" else None
         written = list(words)
         for start, stop, text in reversed(self._writer.write(keys, pauses, spellings)):

@@ -1,7 +1,10 @@
 """The one place that asks what kind a piece of evidence is, and so which scorer takes it."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +19,7 @@ from hierdecode.io.hub import PREFIX
 from hierdecode.io.storage import stored_kind
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phonemes import Phonemes
 
 if TYPE_CHECKING:
     from hierdecode.evidence.audio.model import AcousticModel
@@ -29,6 +33,7 @@ if TYPE_CHECKING:
     Acoustic = AcousticModel | NeuralAcousticModel | HuggingFaceModel
 
 NEURAL, GAUSSIAN = "neural", "gaussian"
+_OPENING_CHARACTERS = 32  # of a stream of phonemes, which show whether it has word breaks and stress
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +65,25 @@ class Scorers:
         scorer = self.edit_model(LineKind.of(value)) if kind == "phonemes" else self._for_kind(kind, value)
         return replace(scorer.evidence(value), id=id)
 
-    def for_stream(self, chunk: Any, rate: int | None) -> Scorer:
-        if isinstance(chunk, Path):
+    def for_stream(self, chunks: Sequence[Any], rate: int | None) -> tuple[Scorer, bool]:
+        """For a stream that begins so, and whether later chunks can no longer change it."""
+        chunk = chunks[0]
+        if any(isinstance(each, Path) for each in chunks):
             raise HierdecodeError("a stream takes values, not files; use decode for a file")
         if self.own:
-            return self.own
+            return self.own, True
         is_frame = self.labels and isinstance(chunk, np.ndarray | list) and len(chunk) and not isinstance(chunk[0], str)
         if (kind := "audio" if rate else "posteriors" if is_frame else inputs.kind_of(chunk)) != "phonemes":
-            return self._for_kind(kind, chunk)
-        first = LineKind.of(inputs.single_value(chunk, self.notation, self.phone_set))
-        return self.edit_model(LineKind(first.phone_set))  # whether breaks and stress run throughout is not yet known
+            return self._for_kind(kind, chunk), True
+        if any(inputs.kind_of(each) != "phonemes" for each in chunks):
+            raise HierdecodeError("this stream began with phonemes; start another for other evidence")
+        if isinstance(chunks[-1], Phonemes):
+            return self.edit_model(LineKind.of(chunks[-1])._replace(has_times=False)), True
+        # Only the opening counts, so that it does not matter where the chunks were cut.
+        tokens = [token for each in chunks for token in (each if isinstance(each, str) else " ".join(each)).split()]
+        count = bisect_left(list(accumulate(map(len, tokens))), _OPENING_CHARACTERS)
+        opening = inputs.single_value(" ".join(tokens[: count + 1]), self.notation, self.phone_set)
+        return self.edit_model(LineKind.of(opening)), count < len(tokens)
 
     def _for_kind(self, kind: str, value: Any) -> Scorer:
         from hierdecode.evidence.ctc.matrices import as_matrix

@@ -14,6 +14,7 @@ from hierdecode.evidence.audio.sound import Audio, read_audio, read_piped_audio
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import format_suffix, is_pipe, peek, read_blocks, source_name
+from hierdecode.language.cache import read_context
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
@@ -34,6 +35,7 @@ class Item(NamedTuple):
     place: int | None = None  # its line
     blanks: int = 0  # lines before it that hold no utterance
     number: int = 1  # its place in the batch, bad items included
+    context: tuple[str, ...] = ()  # earlier sentences, for it alone
 
     def name(self, number: int | None = None) -> str:
         """For outputs that need a name where there is no id."""
@@ -184,6 +186,6 @@ def _read_phonemes(
         else:
             blanks = 0 if done is None or getattr(line.phonemes, "edges", None) is not None else line.line - done - 1
             done = line.line
-            yield Item(line.id, line.phonemes, source, line.line, blanks)
+            yield Item(line.id, line.phonemes, source, line.line, blanks, context=read_context(line.context))
     if line is None:
         raise HierdecodeError("holds no phonemes; give one utterance a line", source)

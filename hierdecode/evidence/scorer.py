@@ -186,6 +186,7 @@ class Evidence:
     segments: Callable[[], Iterable[Segment]]
     source: Any  # the Phonemes, matrix, Audio or audio file that it came from
     id: str | None = None
+    context: tuple[str, ...] = ()  # earlier sentences that came with it
 
 
 class Blocks:

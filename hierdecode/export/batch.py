@@ -12,13 +12,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import xxhash
 
+from hierdecode.batch.contexts import Contexts, share_contexts
 from hierdecode.batch.file_kinds import REPORT, RESULTS
 from hierdecode.batch.guard import Target, guarded
 from hierdecode.batch.journal import described
 from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
 from hierdecode.batch.passes import Decoded
 from hierdecode.decoder import Decoder
-from hierdecode.decoding.boosts import BoostRequest, Boosts
+from hierdecode.decoding.bias import Bias
+from hierdecode.decoding.boosts import BoostRequest
 from hierdecode.evidence.inputs import Item, items_of, recordings_in
 from hierdecode.export.records import FORMATS, GUESS_MARKS, UNDERLINE, ResultFormat, failure_line
 from hierdecode.io.errors import HierdecodeError
@@ -54,6 +56,8 @@ def decode_to_file(
     *,
     format: str | None = None,
     nbest: int | None = None,
+    context: Contexts = None,
+    conversation: bool = False,
     boost: BoostRequest = None,
     column: str | None = None,
     lattices: str | Path | None = None,
@@ -80,8 +84,9 @@ def decode_to_file(
     paths = _paths_of(evidence)
     files = [file for path in paths for file in (recordings_in(path) if path.is_dir() else [path])]
     live = any(map(is_pipe, files))
-    if resume and report:
-        raise HierdecodeError("--resume does not go with --report; leave out one of them")
+    if resume and (report or conversation):
+        other = "report" if report else "conversation"
+        raise HierdecodeError(f"--resume does not go with --{other}; leave out one of them")
     if resume and (live or isinstance(evidence, Iterator)):
         raise HierdecodeError("--resume cannot tell whether a pipe or an iterator is the same as before; name a file")
     if decoder.spotter and (nbest or report):
@@ -91,10 +96,22 @@ def decode_to_file(
     targets = [Target(output, RESULTS), *([Target(Path(report), [REPORT])] if report else [])]
     targets += [Target(Path(lattices), (), (".slf", ".lat"))] if lattices else []
     with guarded(targets, [*files, *decoder.files, *([Path(reference)] if reference else [])]):
-        boosts = decoder.boosts(boost)
+        items = items_of(decoder.read(paths, column) if paths or isinstance(evidence, Path) else evidence)
+        shared, items = share_contexts(context, items)
+        bias = decoder.bias(boost, shared)
         job = None
         if not is_stream(output):
-            options = [decoder.options, decoder.config, form, boosts, column, adapt, str(lattices)]
+            options = [
+                decoder.options,
+                decoder.config,
+                form,
+                bias,
+                described(context),
+                conversation,
+                column,
+                adapt,
+                str(lattices),
+            ]
             job = [*options, described(decoder.files), described(files) if paths else _digest(evidence)]
 
         def note(error: HierdecodeError) -> None:
@@ -111,7 +128,6 @@ def decode_to_file(
             from hierdecode.lattice.formats.writing import LatticeFolder
 
             folder = LatticeFolder(lattices, overwrite)
-        items = items_of(decoder.read(paths, column) if paths or isinstance(evidence, Path) else evidence)
         if adapt:
             items = iter(whole := list(items))
             decoder = _adapted(decoder, whole)
@@ -119,8 +135,8 @@ def decode_to_file(
         items, lines = chain(opening, items), _LineCount(owes=form.name != "json")
         descriptions: list[Any] = []
         ids: set[str] = set()
-        deliver = partial(_deliver, decoder, boosts, form, bool(lattices), bool(report))
-        passes = decoder.passes(boosts, form.needs_lattice or bool(lattices or report), deliver)
+        deliver = partial(_deliver, decoder, bias, form, bool(lattices), bool(report))
+        passes = decoder.passes(bias, form.needs_lattice or bool(lattices or report), deliver, conversation)
         with open_output(output, form.name, len(opening) > 1, note, job, resume, overwrite) as results:
             for problem, item in zip(results.earlier, items, strict=False):
                 lines.blanks_for(item)
@@ -176,13 +192,13 @@ def _adapted(decoder: Decoder, items: Sequence[Item | HierdecodeError]) -> Decod
 
 
 def _deliver(
-    decoder: Decoder, boosts: Boosts, form: ResultFormat, keeps_lattice: bool, describes: bool, decoded: Decoded
+    decoder: Decoder, bias: Bias, form: ResultFormat, keeps_lattice: bool, describes: bool, decoded: Decoded
 ) -> _Delivery:
     (item, evidence, result), description = decoded, None
     if describes:
         from hierdecode.export.report import describe_decoding
 
-        description = describe_decoding(decoder, evidence, result, item.name(), boosts)
+        description = describe_decoding(decoder, evidence, result, item.name(), bias)
     lattice = result.lattice if keeps_lattice else None
     return _Delivery(form.render(result, item.name()), result.statistics, lattice, description)
 

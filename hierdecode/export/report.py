@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from hierdecode.alignment.results import EXTRA_SPEECH, Alignment
 from hierdecode.decoder import Decoder
-from hierdecode.decoding.boosts import Boosts
+from hierdecode.decoding.bias import NO_BIAS, Bias
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Known, Result
 from hierdecode.decoding.rivals import Rival
@@ -38,12 +38,12 @@ class Described(NamedTuple):
 
 
 def describe_decoding(
-    decoder: Decoder, evidence: Evidence, result: Result, name: str, boosts: Boosts = ()
+    decoder: Decoder, evidence: Evidence, result: Result, name: str, bias: Bias = NO_BIAS
 ) -> Described:
-    """`evidence` is from `decoder.prepare`, and `boosts` are those that the result was decoded with."""
+    """`evidence` is from `decoder.prepare`, and `bias` is what the result was decoded with."""
     result, scorer = _as_searched(result), evidence.scorer
     lattice = result.lattice
-    recogniser = decoder.recogniser(scorer, boosts)
+    recogniser = decoder.recogniser(scorer, bias.with_more(context=evidence.context))
     contest = contests.Contest(_with_more_rivals(recogniser, evidence, result), result.words)
     cuts = parts.cut_times(result.words, result.duration, scorer)
     phones, revisions = replay(recogniser, evidence, result.words, cuts)

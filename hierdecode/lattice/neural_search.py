@@ -6,7 +6,7 @@ its node. So the work goes to the doubtful places, and grows with the length of 
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, takewhile
@@ -18,12 +18,16 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.neural.contexts import Context, Job, Request
 from hierdecode.language.neural.prose import Prose, Question
 from hierdecode.lattice import _graph
-from hierdecode.lattice.bare import AnyLattice
+from hierdecode.lattice.bare import AnyLattice, BareLattice
 from hierdecode.lattice.canonical import NO_WORD
-from hierdecode.lattice.paths import impossible
+from hierdecode.lattice.paths import best_path, impossible
+from hierdecode.lattice.posteriors import arc_shortfalls
 from hierdecode.lattice.rescoring import Expansion, totals_without_model
 from hierdecode.lattice.weights import Weights
 
+_RARE_COST = 14.0
+_DIGITS = frozenset(("oh", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"))
+_DOUBT_BEAM = 1.1  # times the search's: a rival that is further behind in the old scores seldom wins
 _MOST_HISTORIES = 20  # at one time
 _READ_AHEAD_BEAM = 0.7  # of the beam
 _READ_AHEAD_NODES = 200
@@ -49,25 +53,33 @@ class NeuralSearch(Generic[AnyLattice]):
         self.times = np.hstack([np.asarray(lattice.times)[:-1], math.inf])
         # A guessed spelling has been paid for, so the model may only raise the score of an unknown word.
         is_spelt = np.array([*(word in spelt for word in lattice.words), False])[lattice.word]
-        self.least = np.where(is_spelt, lattice.language, -math.inf)
+        # Nor does prose teach it about rare words in lower case, or about digits that are read out.
+        is_kept = is_spelt | (lattice.language < -_RARE_COST) | _in_digit_run(lattice)
+        self.least = np.where(is_kept, lattice.language, -math.inf)
+        self.horizon = math.inf  # the time from which the model is not asked
         self.waiting: dict[tuple[int, Context], _Hypothesis] = {}
         self.nodes: list[int] = []  # the original of each new one
         self.arcs: list[tuple[int, int, float, int]] = []  # new source, original arc, model's score, new target
 
-    def run(self, start: Context) -> Job[Expansion[AnyLattice]]:
-        """The paths that were explored. One that was merged into a better one goes on with that one's scores."""
+    def run(self, start: Context, earlier: Sequence[str] = (), is_thorough: bool = True) -> Job[Expansion[AnyLattice]]:
+        """The paths that were explored. One that was merged into a better one goes on with that one's scores.
+
+        Unless it `is_thorough`, words well after the last doubt keep their old scores.
+        """
         if self.rest[0] == -math.inf:
             raise impossible(self.lattice)
-        yield Request([self.prose.opening(start)])
-        survivors = [_Hypothesis(0, self.prose.opening(start).copy(), 0.0)]
+        self.horizon = math.inf if is_thorough else _horizon(self.lattice, self.weights, _DOUBT_BEAM * self.beam)
+        opening = start if self.horizon == -math.inf else self.prose.opening(start, earlier)
+        yield Request([opening])
+        survivors = [_Hypothesis(0, opening.copy(), 0.0)]
         while survivors[0].node != self.lattice.end:
             yield from self._extend(survivors)
             if not self.waiting:
                 raise HierdecodeError("the model's scores are not finite; use float32", place=self.lattice.id)
             survivors = self._take_earliest()
-        yield Request([hypothesis.context for hypothesis in survivors])
+        yield Request([hypothesis.context for hypothesis in survivors if self.horizon == math.inf])
         for hypothesis in survivors:
-            ending = self.prose.end_score(hypothesis.context)
+            ending = self.prose.end_score(hypothesis.context) if self.horizon == math.inf else 0.0
             self.arcs += [(source, arc, score + ending, len(self.nodes)) for source, arc, score in hypothesis.entering]
         source, original_arc, score, target = map(np.array, zip(*self.arcs, strict=True))
         nodes = np.array([*self.nodes, self.lattice.end])
@@ -91,11 +103,15 @@ class NeuralSearch(Generic[AnyLattice]):
                 total = hypothesis.total + self.kept_totals.item(arc)
                 if (hope := total + self.rest.item(target)) == -math.inf:
                     continue
-                if word:
+                if self.times.item(hypothesis.node) >= self.horizon:
+                    self._arrive(source, arc, total, self.lattice.language.item(arc), hypothesis.context)
+                elif word:
                     steps.append((source, arc, total))
                     questions.append(Question(hypothesis.context, word, hope / self.weight, self.least.item(arc)))
                 else:
                     self._arrive(source, arc, total, 0.0, hypothesis.context)
+        if not questions:
+            return
         likely = partial(self._likely_contexts, [*hypotheses, *self.waiting.values()])
         yield Request([question.context for question in questions], likely())
         best = max(map(self._promise, self.waiting.values()), default=-math.inf)
@@ -127,7 +143,11 @@ class NeuralSearch(Generic[AnyLattice]):
         seen: set[tuple[int, Context]] = set()
         while queue and len(seen) < _READ_AHEAD_NODES:
             _, _, node, total, contexts = heapq.heappop(queue)
-            if total + self.rest.item(node) < floor or (node, contexts[-1]) in seen:
+            if (
+                self.times.item(node) >= self.horizon
+                or total + self.rest.item(node) < floor
+                or (node, contexts[-1]) in seen
+            ):
                 continue
             seen.add((node, contexts[-1]))
             yield from contexts
@@ -135,6 +155,28 @@ class NeuralSearch(Generic[AnyLattice]):
                 if (reached := total + self.old_totals.item(arc)) + self.rest.item(target) >= floor:
                     after = self.prose.plain_contexts(contexts[-1], word) if word else contexts[-1:]
                     heapq.heappush(queue, (self.times.item(target), next(tickets), target, reached, after))
+
+
+def _horizon(lattice: BareLattice, weights: Weights, beam: float) -> float:
+    """The end of the word after the last doubt: minus infinity if there is none, infinity at the sentence's end."""
+    lattice, times = lattice._unchecked(weights=weights), np.asarray(lattice.times)
+    best = (path := best_path(lattice))[lattice.word[path] != NO_WORD]
+    near = np.flatnonzero((arc_shortfalls(lattice) <= beam) & (lattice.word != NO_WORD))
+    ends = times[lattice.target[best]]
+    places = ends.searchsorted((times[lattice.source[near]] + times[lattice.target[near]]) / 2)
+    doubted = places[np.hstack([lattice.word[best], NO_WORD])[places] != lattice.word[near]]
+    if len(near) and not len(doubted):
+        return -math.inf
+    last = doubted.max(initial=0) + 1
+    return ends.item(last) if last + 1 < len(ends) else math.inf
+
+
+def _in_digit_run(lattice: BareLattice) -> np.ndarray:
+    """For each arc, whether it is a digit that can stand beside another."""
+    is_digit = np.array([*(word in _DIGITS for word in lattice.words), False])[lattice.word]
+    return is_digit & (
+        np.isin(lattice.source, lattice.target[is_digit]) | np.isin(lattice.target, lattice.source[is_digit])
+    )
 
 
 def _survivors(ranked: list[_Hypothesis], within_beam: int, beam: float) -> list[_Hypothesis]:

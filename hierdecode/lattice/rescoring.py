@@ -59,11 +59,15 @@ class Expansion(Generic[AnyLattice]):
         return base._unchecked(**fields) if is_whole else replace(base, **fields)
 
 
-def reweighted(lattice: AnyLattice, factor: float) -> AnyLattice:
-    """With its weights multiplied, and its posteriors no sharper for that."""
+def reweighted(lattice: AnyLattice, factor: float, most_cost: float) -> AnyLattice:
+    """With its weights multiplied, and its posteriors no sharper for that. A word's cost counts up to `most_cost`."""
+    excess = np.nan_to_num(-lattice.language - lattice.pronunciation - most_cost, posinf=0).clip(0)
+    pronunciation = lattice.pronunciation + (1 - 1 / factor) * excess * (lattice.word != NO_WORD)
     weights = Weights(factor * lattice.weights.lm_weight, factor * lattice.weights.word_penalty)
     return lattice._unchecked(
-        weights=weights, posterior_scale=lattice.posterior_scale and lattice.posterior_scale / factor
+        weights=weights,
+        pronunciation=pronunciation,
+        posterior_scale=lattice.posterior_scale and lattice.posterior_scale / factor,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
@@ -33,6 +33,7 @@ _BATCH_SIZE = 256
 _NEURAL_SHARE = 0.8  # of the language score; the two models make different errors
 _NEURAL_BEAM = 4.0  # times the language weight
 _NEURAL_WEIGHT = 1.4  # times a phoneme string's weights: the better model may overrule more of its symbols
+_RARE_COST = 14.0  # what a word costs beyond this is not multiplied, or no rare word would survive
 _WIDENING = 1.4
 
 
@@ -41,6 +42,7 @@ class _Prepared(NamedTuple, Generic[AnyLattice]):
     weights: Weights
     share: float
     spelt: set[str]
+    context: Sequence[str] = ()
 
     @property
     def length(self) -> float:
@@ -63,7 +65,7 @@ class SecondPass:
             raise HierdecodeError(f"the beam is {beam}; give a number from 0 up")
         if any(limit is not None and limit < 1 for limit in (max_arcs, sentences)):
             raise HierdecodeError("a limit on arcs or sentences is below 1; raise it")
-        self._named = (model, old_model)
+        self._named, self._is_thorough = (model, old_model), True
         self.config = config if isinstance(config, Config) else read_config(config)
         self.beam, self.sentences, self.max_arcs = beam, sentences, min(max_arcs or DEFAULT_MAX_ARCS, MAX_ARCS)
         self.model = load_rescorer(model) if isinstance(model, str | Path) else model
@@ -80,10 +82,10 @@ class SecondPass:
         model, old_model = self._named
         return SecondPass, (model, self.config, old_model, self.beam, self.sentences, self.max_arcs)
 
-    def configured(self, config: Config) -> "SecondPass":
-        """The same models, with other weights."""
+    def configured(self, config: Config, is_thorough: bool = True) -> "SecondPass":
+        """The same models, with other weights. Unless it is thorough, a neural model skips what is not in doubt."""
         other = object.__new__(SecondPass)
-        vars(other).update(vars(self), config=config)
+        vars(other).update(vars(self), config=config, _is_thorough=is_thorough)
         return other
 
     @property
@@ -96,18 +98,20 @@ class SecondPass:
         """How many lattices it takes at once to run at full speed."""
         return _BATCH_SIZE if self._batched else 1
 
-    def __call__(self, lattices: Sequence[AnyLattice]) -> list[AnyLattice]:
-        return list(good_items(self.outcomes(lattices)))
+    def __call__(self, lattices: Sequence[AnyLattice], contexts: Iterable[Sequence[str]] = ()) -> list[AnyLattice]:
+        """A neural model takes each lattice's context, which is earlier sentences, as its prompt."""
+        return list(good_items(attempt(Expansion.lattice, each) for each in self.expansions(lattices, contexts)))
 
     def outcomes(self, lattices: Iterable[AnyLattice | HierdecodeError]) -> Iterator[AnyLattice | HierdecodeError]:
         """In order, with an error in the place of each that fails. Errors among the lattices pass through."""
         return (attempt(Expansion.lattice, each) for each in self.expansions(lattices))
 
     def expansions(
-        self, lattices: Iterable[AnyLattice | HierdecodeError]
+        self, lattices: Iterable[AnyLattice | HierdecodeError], contexts: Iterable[Sequence[str]] = ()
     ) -> Iterator[Expansion[AnyLattice] | HierdecodeError]:
         """As `outcomes`, with the old and the new scores still apart."""
-        prepared = (attempt(self._prepare, lattice) for lattice in lattices)
+        pairs = zip(lattices, chain(contexts, repeat(())), strict=False)
+        prepared = (attempt(partial(self._prepare, context), lattice) for lattice, context in pairs)
         if self._batched is None:
             yield from (attempt(self._expand, each) for each in prepared)
             return
@@ -118,12 +122,12 @@ class SecondPass:
             outcomes = dict(zip(map(id, good), done, strict=True))
             yield from (outcomes.get(id(each), each) for each in batch)
 
-    def _prepare(self, lattice: AnyLattice) -> _Prepared[AnyLattice]:
+    def _prepare(self, context: Sequence[str], lattice: AnyLattice) -> _Prepared[AnyLattice]:
         spelt, is_neural = spelt_words(lattice), isinstance(self.model, BatchModel)
         if is_neural and lattice.rescoring_weights and lattice.times is not None:
             (lattice,) = SecondPass("trigram", max_arcs=self.max_arcs)([lattice])  # to guide it among acoustic scores
         if is_neural and lattice.time_unit == "symbols" and self.config.lm_weight is None:
-            lattice = reweighted(lattice, _NEURAL_WEIGHT)
+            lattice = reweighted(lattice, _NEURAL_WEIGHT, _RARE_COST)
         weights = weights_for(lattice, self.config)
         if self.old_model is not None:
             old = split_nodes(lattice, self.old_model, lattice.weights, 0, None, self.max_arcs, spelt)
@@ -131,10 +135,10 @@ class SecondPass:
         share = self.config.interpolation
         if share is None:
             share = _NEURAL_SHARE if is_neural and lattice.language.any() else 1.0
-        return _Prepared(lattice, weights, share, spelt)
+        return _Prepared(lattice, weights, share, spelt, context)
 
     def _expand(self, prepared: _Prepared[AnyLattice]) -> Expansion[AnyLattice]:
-        lattice, weights, share, spelt = prepared
+        lattice, weights, share, spelt, _ = prepared
         if isinstance(self.model, LanguageModel | WordModel):
             return split_nodes(lattice, self.model, weights, share, self.beam, self.max_arcs, spelt)
         paths, texts = best_sentences(lattice, self.sentences or DEFAULT_SENTENCES, self.max_arcs)
@@ -143,11 +147,12 @@ class SecondPass:
     def _job(
         self, model: BatchModel, prepared: _Prepared[AnyLattice], start: Context
     ) -> Job[Expansion[AnyLattice] | HierdecodeError]:
-        lattice, weights, share, spelt = prepared
+        lattice, weights, share, spelt, context = prepared
         try:
             if self.sentences is None and lattice.times is not None:
                 beam = _NEURAL_BEAM * weights.lm_weight if self.beam is None else self.beam
-                return (yield from NeuralSearch(lattice, model.prose, weights, share, beam, spelt).run(start))
+                search = NeuralSearch(lattice, model.prose, weights, share, beam, spelt)
+                return (yield from search.run(start, context, self._is_thorough))
             paths, texts = best_sentences(lattice, self.sentences or DEFAULT_SENTENCES, self.max_arcs)
             return with_sentence_scores(
                 lattice, paths, (yield from model.score_sentences(texts, start)), weights, share

@@ -3,11 +3,14 @@
 import math
 from bisect import bisect_left, bisect_right
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from hierdecode.language.automaton import MAX_ORDER, NO_STATE
+from hierdecode.language.cache import Cache, ContextRequest, read_context
+from hierdecode.language.growing import CONTEXTS_KEPT, Growing
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.markov.chain import MarkovChain
 from hierdecode.markov.samplers import state_after
@@ -25,26 +28,55 @@ class Prediction(NamedTuple):
 class Predictor:
     def __init__(self, model: LanguageModel | None = None):
         self.model = LanguageModel.load() if model is None else model
+        self._caches = Growing[str, Cache](CONTEXTS_KEPT)
         self._no_words = [self.model.start_word, self.model.unknown_word, self.model.automaton.end_word]
 
-    def predict(self, text: str, count: int = 5) -> list[Prediction]:
-        """The words that may follow the text, likeliest first."""
-        return self._likeliest(state_after(self.model, text), "", count)
+    def predict(self, text: str, count: int = 5, *, context: ContextRequest = None) -> list[Prediction]:
+        """The words that may follow the text, likeliest first. `context` is earlier text."""
+        return self._in_context(text, "", count, read_context(context))
 
-    def complete(self, text: str, count: int = 5) -> list[Prediction]:
+    def complete(self, text: str, count: int = 5, *, context: ContextRequest = None) -> list[Prediction]:
         """The words that begin with the half-typed one at the end of the text, with their probability in its place."""
-        before, typed = split_typed(text)
-        return self._likeliest(state_after(self.model, before), typed, count)
+        return self._in_context(*split_typed(text), count, read_context(context))
 
-    def seems_half_typed(self, text: str) -> bool:
+    def seems_half_typed(self, text: str, context: ContextRequest = None) -> bool:
         """Whether the text ends in letters that are far likelier to begin a word than to be one."""
         before, typed = split_typed(text)
-        if not typed or not (best := self.complete(text, 1)):
+        if not typed or not (best := self.complete(text, 1, context=context)):
+            return False
+        if best[0].word == typed:
             return False
         if (word := self.model.vocabulary.id_of(typed)) < 0:
             return True
         cost = self.model.automaton.step(state_after(self.model, before), word)[0]
         return best[0].probability > _HALF_TYPED_ODDS * math.exp(-cost)
+
+    def _in_context(self, before: str, prefix: str, count: int, context: tuple[str, ...]) -> list[Prediction]:
+        state, model = state_after(self.model, before), self.model
+        plain = self._likeliest(state, prefix, count)
+        if not context:
+            return plain
+        cache = self._caches.get(context, Cache.empty(model), Cache.extended)
+        words, gains = cache.gains(model.words_of(before[-100:])[-1:] if state != model.automaton.start else [])
+        ids = np.r_[cache.model_ids, model.word_ids(words[len(cache.words) :])].astype(np.int32)
+        costs, unigram_costs = model.automaton.step_all(np.full(len(ids), state), ids)[0], model.unigram_costs[ids]
+        lifts = np.r_[cache.word_costs, unigram_costs[len(cache.words) :]] - unigram_costs
+        own = np.exp(-costs) * (ids != model.unknown_word)
+        mixed = np.exp(-costs - lifts + gains)
+        total = 1 + mixed.sum() - own.sum()
+        best = (at for at in np.argsort(-mixed, kind="stable").tolist() if words[at].startswith(prefix))
+        found = {each.word: each._replace(probability=each.probability / total) for each in plain}
+        for at in islice(best, count):
+            order = self._order(state, ids.item(at)) if own[at] else 1
+            found[words[at]] = Prediction(words[at], mixed.item(at) / total, order)
+        for at in (at for at, word in enumerate(words) if word in found):
+            found[words[at]] = found[words[at]]._replace(probability=mixed.item(at) / total)
+        return sorted(found.values(), key=lambda each: -each.probability)[:count]
+
+    def _order(self, state: int, word: int) -> int:
+        while not len(self.model.automaton.successors(state, word, word + 1)[0]):
+            state = self.model.automaton.back_off(state)[1]
+        return bisect_left(self._last_states, state) + 1
 
     def _likeliest(self, state: int, prefix: str, count: int) -> list[Prediction]:
         automaton, (low, high) = self.model.automaton, self.model.vocabulary.prefix_range(prefix)

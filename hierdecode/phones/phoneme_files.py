@@ -19,13 +19,14 @@ from hierdecode.phones.phoneme_tables import IsPhonemes, Layout, find_layout
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.phones.timed import TimedPhone, find_timed_layout, parse_timed
 
-Row = tuple[int, str | None, str | list[TimedPhone]]  # line number, id, phonemes
+Row = tuple[int, str | None, str | list[TimedPhone], str]  # line number, id, phonemes, context
 
 
 class Utterance(NamedTuple):
     id: str | None
     phonemes: Phonemes
     line: int
+    context: str = ""
 
 
 def read_phoneme_file(
@@ -58,21 +59,24 @@ def parse_phoneme_lines(
     with located(source):
         if not (column or fits(sample[0][1] if sample else "")) and (timed := find_timed_layout(sample, escaped)):
             groups = timed.utterances(lines)
-            rows = (each if isinstance(each, HierdecodeError) else (each[0].line, each[0].id, each) for each in groups)
+            rows = (
+                each if isinstance(each, HierdecodeError) else (each[0].line, each[0].id, each, "") for each in groups
+            )
         elif layout := find_layout(sample, column, fits, escaped):
             rows = _table_rows(layout, lines)
         else:
             split = IdSplitter.of([text for _, text in sample], phone_set)
-            rows = ((number, *split(unescaped(text) if escaped else text)) for number, text in lines)
+            rows = ((number, *split(unescaped(text) if escaped else text), "") for number, text in lines)
     usual = usual_notation(text.rpartition("\t")[2] for _, text in sample)
     parse = partial(parse_phonemes, notation=notation, usual=usual, phone_set=phone_set)
     for row in rows:
         if isinstance(row, HierdecodeError):
             yield row.at(source)
             continue
-        number, utterance_id, said = row
+        number, utterance_id, said, context = row
         try:
-            yield Utterance(utterance_id, parse(said) if isinstance(said, str) else parse_timed(said, parse), number)
+            phonemes = parse(said) if isinstance(said, str) else parse_timed(said, parse)
+            yield Utterance(utterance_id, phonemes, number, context)
         except HierdecodeError as error:
             yield error.at(source, number, utterance_id)
 
@@ -93,11 +97,13 @@ def _filled_lines(line_batches: Iterable[list[str]], fits: IsPhonemes) -> Iterat
 
 
 def _table_rows(layout: Layout, lines: Iterator[Line]) -> Iterator[Row | HierdecodeError]:
-    table, phonemes, ids = layout
+    table, phonemes, ids, context = layout
     for row in table.rows(lines, phonemes if table.names else None):
         if isinstance(row, HierdecodeError):
             yield row
         elif len(row.cells) <= max(phonemes, ids or 0):
             yield HierdecodeError("fewer cells than the other rows have; add the missing ones", place=row.line)
         elif ids is None or row.cells[ids] or row.cells[phonemes]:
-            yield row.line, None if ids is None else " ".join(row.cells[ids].split()) or None, row.cells[phonemes]
+            id = None if ids is None else " ".join(row.cells[ids].split()) or None
+            earlier = "" if context is None else "".join(row.cells[context : context + 1])
+            yield row.line, id, row.cells[phonemes], earlier

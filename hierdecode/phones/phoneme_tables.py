@@ -20,6 +20,7 @@ class Layout(NamedTuple):
     table: Table
     phonemes: int
     ids: int | None
+    context: int | None = None
 
 
 def find_layout(sample: Sequence[Line], column: str | None, is_phonemes: IsPhonemes, escaped: bool) -> Layout | None:
@@ -38,9 +39,10 @@ def find_layout(sample: Sequence[Line], column: str | None, is_phonemes: IsPhone
         table = find_header(above_data[::-1], is_header, escaped)
     if table is not None:
         phonemes = _phoneme_column(table, _filled_columns(below(table), is_phonemes), wanted)
-        is_first_id = phonemes and table.column(*TEXT_NAMES, "word") != 0 and table.column(PHONEME_NAMES) != 0
+        context = table.column("context", but=phonemes)
+        is_first_id = phonemes and 0 not in (table.column(*TEXT_NAMES, "word"), table.column(PHONEME_NAMES), context)
         ids = table.column(*ID_NAMES, but=phonemes)
-        return Layout(table, phonemes, 0 if ids is None and is_first_id else ids)
+        return Layout(table, phonemes, 0 if ids is None and is_first_id else ids, context)
     if column is not None and sample:
         raise HierdecodeError(f"no header names a column '{column}'; add a header, or leave out --column")
     table, texts = Table("\t", escaped=escaped), [text.strip() for _, text in sample]

@@ -186,6 +186,18 @@ cdef class Viterbi:
         return [(self.passing.now.offset + token.pruning_cost, token.word_backpointer, token.frame_backpointer)
                 for token in self.tokens.live]
 
+    def live_tokens(self):
+        """The LIVE_TOKEN record of each, except those that are spelling an unknown word."""
+        cdef Position position, root = Position(tree_node=0, state=0, is_overlay=False)
+        cdef double offset = self.passing.now.offset
+        records = []
+        for token in self.tokens.live:
+            if token.node == ROOT or token.node >= self.network.end_loop_nodes:
+                position = self.network.position_of(token.node) if token.node != ROOT else root
+                records.append((offset + token.pruning_cost, offset + token.forward_cost, position.is_overlay,
+                                position.tree_node, token.history, token.overlay_state))
+        return records
+
     def costs_to(self, int word_backpointer):
         """The history there, the language and overlay costs of the words up to it, and those of ending the sentence."""
         cdef const WordBackpointer* words = self.backpointers.words.data()

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.language.automaton import WordAutomaton
+from hierdecode.language.arc_table import ArcTable
 from hierdecode.search.graph import PRONUNCIATION, Graph
 
 NEW = -1
+MOST_FORESEEN_BONUS = 6.0  # as in _successors.pyx
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,7 @@ class Overlay:
     word forbids it (a fixed opening).
     """
 
-    automaton: WordAutomaton
+    automaton: ArcTable
     other_word: int
     graph: Graph  # of the automaton's own words; its costs serve only as look-ahead
     pronunciations: np.ndarray  # the graph's again, with the language model's word ids and the costs that are charged

@@ -16,6 +16,10 @@ from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import Topology
 
 WordArcs = tuple[np.ndarray, np.ndarray]  # a lattice's arcs, and its nodes' steps
+LIVE_TOKEN = np.dtype(
+    [("pruning_cost", "f8"), ("cost", "f8"), ("is_overlay", "?")]
+    + [(name, "i4") for name in ("tree_node", "history", "overlay_state")]
+)
 
 
 class Span(NamedTuple):
@@ -102,6 +106,10 @@ class Search:
         if leader is None:
             return [], 0
         return self._words(leader[1]), len(self._words(self._viterbi.settled_backpointer()))
+
+    def live_tokens(self) -> np.ndarray:
+        """Where each hypothesis stands in its tree of words. Its `cost` has nothing yet of the word in progress."""
+        return np.array(self._viterbi.live_tokens(), LIVE_TOKEN)
 
     @property
     def pause_steps(self) -> int:

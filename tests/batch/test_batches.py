@@ -11,6 +11,7 @@ import pytest
 
 from hierdecode import Decoder, HierdecodeError, Lattice, decode_to_file
 from hierdecode.batch.output import open_output
+from hierdecode.decoding.bias import Bias
 from hierdecode.evidence.inputs import items_of
 from hierdecode.io.spreadsheet import unescaped
 from hierdecode.lattice.second_pass import SecondPass
@@ -89,7 +90,9 @@ def test_a_pipe_that_waits_for_its_answer_gets_it(jobs, grouping):
         assert answered.wait(30)
         yield THANKS
 
-    passes = Decoder(rescore=Counting() if grouping else None).passes((), False, lambda decoded: decoded.result.text)
+    passes = Decoder(rescore=Counting() if grouping else None).passes(
+        Bias(), False, lambda decoded: decoded.result.text
+    )
     outcomes = passes.run(items_of(lines()), jobs, live=True)
     assert next(outcomes)[1] == "hello"
     answered.set()

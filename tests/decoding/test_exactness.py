@@ -121,6 +121,6 @@ def test_boosted_words_and_phrases_equal_brute_force(boosts, depth, seed):
     assert all(h.total == pytest.approx(totals[h.text], abs=1e-3) for h in result.nbest(12))
     best = result.nbest(1)[0]
     assert [best.acoustic, best.pronunciation] == pytest.approx([result.acoustic, result.pronunciation], abs=1e-3)
-    boosted = decoder.recogniser(evidence.scorer, decoder.boosts(boosts))
+    boosted = decoder.recogniser(evidence.scorer, decoder.bias(boosts))
     for rival in rank([text for text in totals if text][:12], boosted, evidence):
         assert rival.total == pytest.approx(totals[rival.text], abs=1e-3)

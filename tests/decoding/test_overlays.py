@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hierdecode import Decoder
-from hierdecode.decoding.boosting import phrase_automaton
+from hierdecode.decoding.phrase_automaton import phrase_automaton
 from hierdecode.search.graph import Graph
 
 WORDS = 3

@@ -18,12 +18,13 @@ class Context:
     It does not refer to its parent, so a branch is freed as soon as the search has left it.
     """
 
-    __slots__ = ("_children", "scores", "slots", "tokens", "window")
+    __slots__ = ("_children", "is_opening", "scores", "slots", "tokens", "window")
 
     def __init__(self, tokens: tuple[int, ...], window: int, slots: np.ndarray = _EMPTY):
         self.tokens, self.window = tokens, window
         self.slots = slots  # where the keys and values are kept, of the tokens that the model has read
         self.scores = _EMPTY  # each next token's natural-log probability
+        self.is_opening = False  # the sentence's first word comes next
         self._children: dict[int, Context] = {}
 
     @property
@@ -50,7 +51,7 @@ class Context:
     def copy(self) -> "Context":
         """The root of another tree."""
         root = Context(self.tokens, self.window, self.slots)
-        root.scores = self.scores
+        root.scores, root.is_opening = self.scores, self.is_opening
         return root
 
 

@@ -16,9 +16,9 @@ _ABBREVIATIONS = {"mister": "Mr.", "missus": "Mrs.", "mr": "Mr.", "mrs": "Mrs.",
 # What follows is then speech, and not a document's title. Some tokenisers join a quotation mark to the next word.
 _PROMPTS = ('"', "\n", "")
 _OPENING_WORDS = ("I", "She", "It", "The", "A", "We", "You", "What", "No", "This")
+_PROMPT_TOKENS, _CHARACTERS_PER_TOKEN = 48, 10  # the most of each
 _LONGEST_ACRONYM = 4
-_LEAST_MARK = math.log(0.1)  # trying a mark costs a run of the model
-_FORM_BEAM = 2.0  # among the ways to write one word
+_LEAST_MARK = math.log(0.4)  # trying a mark costs a run of the model
 _TOKEN_COST = 1.0  # expected of each further token of a word
 
 Tokens = tuple[int, ...]
@@ -51,7 +51,7 @@ class Prose:
     """Scores a word by summing over the ways to write it. The likeliest of them becomes the context."""
 
     def __init__(self, encode: Callable[[str], Sequence[int]]):
-        self._encode = encode
+        self._encode, self._encoded = encode, lru_cache(8)(lambda text: tuple(encode(text)))
         apart = (prompt for prompt in _PROMPTS if all(self._tokens_after(prompt, word) for word in _OPENING_WORDS))
         self._prompt = next(apart, "")
         self._forms = lru_cache(100_000)(self._tokenised_forms)
@@ -59,13 +59,20 @@ class Prose:
         self._inner = self._mark_tokens(",.?!;:")
         self._prompt_tokens = tuple(encode(self._prompt))
 
-    def opening(self, start: Context) -> Context:
-        """Before the first word."""
-        return [start, *start.along(self._prompt_tokens)][-1]
+    def opening(self, start: Context, earlier: Sequence[str] = ()) -> Context:
+        """Before the first word. Earlier sentences come as lines of a dialogue."""
+        lines = "".join(f"{self._prompt}{as_prose(each)}{self._prompt.strip()}\n" for each in earlier if each.strip())
+        tokens = self._encode(lines[-_CHARACTERS_PER_TOKEN * _PROMPT_TOKENS :]) if lines else []
+        tokens = [*tokens[-min(_PROMPT_TOKENS, start.window // 2) :], *self._prompt_tokens]
+        if lines:  # in a tree of its own, which is freed with the sentence
+            start = start.copy()
+        context = [start, *start.along(tokens)][-1]
+        context.is_opening = True
+        return context
 
     def plain_contexts(self, context: Context, word: str) -> list[Context]:
         """After each token of the word, written in the way that takes the fewest."""
-        shortest = min(self._forms(word, self._is_opening(context)), key=len)
+        shortest = min(self._forms(word, context.is_opening), key=len)
         return list(context.along(shortest))
 
     def end_score(self, context: Context) -> float:
@@ -86,7 +93,7 @@ class Prose:
             _Attempt(number, 0.0, context, (*mark, *form))
             for number, (context, word, *_) in enumerate(questions)
             for mark in marks[context]
-            for form in self._forms(word, self._is_opening(context))
+            for form in self._forms(word, context.is_opening)
         ]
         likeliest: dict[int, tuple[float, Context]] = {}
         sums: dict[int, float] = {}
@@ -112,14 +119,11 @@ class Prose:
             yield Request([attempt.context for attempt in attempts], chain(ahead, likely()))
         return {number: (score, likeliest[number][1]) for number, score in sums.items()}
 
-    def _is_opening(self, context: Context) -> bool:
-        return context.tokens[1:] == self._prompt_tokens
-
     def _mark_tokens(self, marks: Iterable[str]) -> list[int]:
         return sorted({tokens[0] for mark in marks if (tokens := self._tokens_after("a", mark))})
 
     def _likely_marks(self, context: Context) -> list[Tokens]:
-        if self._is_opening(context):
+        if context.is_opening:
             return [()]
         return [(), *((mark,) for mark in self._inner if context.scores.item(mark) > _LEAST_MARK)]
 
@@ -139,14 +143,14 @@ class Prose:
 
     def _tokens_after(self, before: str, text: str) -> Tokens:
         """Some tokenisers treat the start of a text differently. There are none if one token spans the two."""
-        earlier, tokens = tuple(self._encode(before)), tuple(self._encode(before + text))
+        earlier, tokens = self._encoded(before), tuple(self._encode(before + text))
         return tokens[len(earlier) :] if tokens[: len(earlier)] == earlier else ()
 
 
 def _promising(attempts: list[_Attempt], finished: dict[int, float]) -> list[_Attempt]:
-    """Those that may add much to their word's score, and so are worth a run of the model."""
+    """Only a word's most hopeful form is worth another run of the model."""
     hopes = [(attempt, attempt.score - _TOKEN_COST * len(attempt.rest)) for attempt in attempts]
     best = dict(finished)
     for attempt, hope in hopes:
         best[attempt.question] = max(hope, best.get(attempt.question, hope))
-    return [attempt for attempt, hope in hopes if hope >= best[attempt.question] - _FORM_BEAM]
+    return [attempt for attempt, hope in hopes if hope >= best[attempt.question]]

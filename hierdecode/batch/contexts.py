@@ -1,0 +1,38 @@
+"""Which earlier text goes with which utterance of a batch."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from hierdecode.evidence.inputs import Item
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.language.cache import ContextRequest, read_context
+
+Contexts = str | Path | Iterable[ContextRequest] | Mapping[str, ContextRequest] | None
+Items = Iterator[Item | HierdecodeError]
+
+
+def share_contexts(contexts: Contexts, items: Items) -> tuple[ContextRequest, Items]:
+    """The context of all, and the items with their own.
+
+    A list has one for each if it is as long as the batch. A tuple, or a list of sentences of another length, is shared.
+    """
+    if contexts is None or isinstance(contexts, str | Path | tuple):
+        return contexts, items
+    if isinstance(contexts, Mapping):
+        return None, _by_id({str(id): context for id, context in contexts.items()}, list(items))
+    contexts, listed = list(contexts), list(items)
+    if len(contexts) == len(listed):
+        return None, map(_with, listed, contexts)
+    if len(sentences := [each for each in contexts if isinstance(each, str)]) < len(contexts):
+        raise HierdecodeError(f"there are {len(contexts)} contexts for {len(listed)} utterances; give one for each")
+    return sentences, iter(listed)
+
+
+def _by_id(contexts: Mapping[str, ContextRequest], items: list[Item | HierdecodeError]) -> Items:
+    if strangers := contexts.keys() - {item.id for item in items}:
+        raise HierdecodeError(f"a context has the id '{min(strangers)}', which no utterance has; correct or remove it")
+    return (_with(item, contexts.get(item.id or "")) for item in items)
+
+
+def _with(item: Item | HierdecodeError, context: ContextRequest) -> Item | HierdecodeError:
+    return item._replace(context=read_context(context) + item.context) if isinstance(item, Item) else item

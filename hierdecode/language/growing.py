@@ -1,0 +1,40 @@
+"""Keeping what was made of a long context, for the next call that adds to it."""
+
+import threading
+from collections.abc import Callable, Hashable
+from itertools import takewhile
+from operator import eq
+from typing import Any, Generic, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+CONTEXTS_KEPT = 6
+_MANY = 200  # items
+
+
+class Growing(Generic[Key, Value]):
+    """Values that are made from a sequence item by item. A new one starts from a kept one that begins alike."""
+
+    def __init__(self, size: int):
+        self._size, self._lock = size, threading.RLock()
+        self._values: list[tuple[tuple[Key, ...], Value]] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Growing, (self._size,)
+
+    def get(self, items: tuple[Key, ...], empty: Value, extended: Callable[[Value, tuple[Key, ...]], Value]) -> Value:
+        with self._lock:
+            beginnings = [kept for kept in self._values if kept[0] == items[: len(kept[0])]]
+            start = max(beginnings, key=lambda kept: len(kept[0]), default=((), empty))
+            self._keep(start)
+            if len(items) - len(start[0]) > _MANY:  # a long beginning that differs only at its end will come again
+                shared = max(sum(takewhile(bool, map(eq, kept, items))) for kept, _ in self._values)
+                if shared - len(start[0]) > _MANY:
+                    self._keep(start := (items[:shared], extended(start[1], items[len(start[0]) : shared])))
+            if len(start[0]) < len(items):
+                self._keep(start := (items, extended(start[1], items[len(start[0]) :])))
+        return start[1]
+
+    def _keep(self, entry: tuple[tuple[Key, ...], Value]) -> None:
+        self._values = [*(kept for kept in self._values if kept is not entry), entry][-self._size :]
