@@ -27,6 +27,7 @@ AUDIOBOOKS = {
     "Audio": (SPEECH / "dev", {}),
 }
 EARLIER = 20
+SHIFTS = (40, 80, 135, 180, 220)  # each gives an utterance the context of one in another book
 NEURAL = "hf:HuggingFaceTB/SmolLM2-135M"
 
 
@@ -36,25 +37,21 @@ def before(id: str) -> list[str]:
     return [text for other, text in sorted(BOOKS.items()) if other.startswith(chapter) and other < id][-EARLIER:]
 
 
-def error_counts(items: Sequence, references: dict[str, str], results: Sequence) -> np.ndarray:
-    """Of the even lines, on which the cache was tuned, and of the odd ones."""
-    right, found = [references[item.id] for item in items], [result.text for result in results]
-    return np.array([wer(right[half::2], found[half::2]).errors for half in (0, 1)])
+def error_count(items: Sequence, results: Sequence) -> int:
+    return wer([BOOKS[item.id] for item in items], [result.text for result in results]).errors
 
 
 def books() -> None:
-    print(
-        "| Evidence | No context | Earlier text | Odd lines alone | Another book | Own answers |\n" + "|---" * 6 + "|"
-    )
+    print("| Evidence | No context | Earlier text | Another book | Own answers |\n" + "|---" * 5 + "|")
     for name, (source, options) in AUDIOBOOKS.items():
         decoder = Decoder(**options)
         items = list(decoder.read([source]))
         own = [before(item.id) for item in items]
-        ways = [{}, {"context": own}, {"context": own[len(own) // 2 :] + own[: len(own) // 2]}, {"conversation": True}]
-        plain, *others = (error_counts(items, BOOKS, decoder.decode_many(items, **way)) for way in ways)
-        cells = [f"{each.sum()} ({each.sum() / plain.sum() - 1:+.1%})" for each in others]
-        cells.insert(1, f"{others[0][1] / plain[1] - 1:+.1%}")
-        print(f"| {name} | {plain.sum()} | {' | '.join(cells)} |", flush=True)
+        ways = [{}, {"context": own}, {"conversation": True}, *({"context": own[at:] + own[:at]} for at in SHIFTS)]
+        plain, earlier, answers, *foreign = (error_count(items, decoder.decode_many(items, **way)) for way in ways)
+        others = [earlier, np.mean(foreign), answers]
+        cells = [f"{each:.0f} ({each / plain - 1:+.1%})" for each in others]
+        print(f"| {name} | {plain} | {' | '.join(cells)} |", flush=True)
 
 
 def phonemes(text: str) -> str:
@@ -140,6 +137,18 @@ def streams() -> None:
         print("{}: offline {:.2%}, a symbol at a time {:.2%}".format(name, *rates))
 
 
+def large_models() -> None:
+    """What two large language models made of the brain-to-text phonemes, on the sentences that both have."""
+    items, references = brain_to_text()
+    found = {name: read_transcripts(HEARD / f"bci.{name}.txt") for name in ("gpt-5.2", "gpt-4.1-tuned")}
+    for name, rescore in {"hierdecode": None, "hierdecode with SmolLM2": NEURAL}.items():
+        found[name] = {result.id: result.text for result in Decoder(rescore=rescore).decode_many(items)}
+    shared = [id for id in references if all(id in texts for texts in found.values())]
+    for name, texts in found.items():
+        errors = wer([references[id] for id in shared], [texts[id] for id in shared])
+        print(f"{name}: {errors.rate:.1%} on {len(shared)} sentences")
+
+
 def brain_to_text() -> tuple[list, dict[str, str]]:
     return list(Decoder().read([HEARD / "bci.phonemes.txt"])), read_transcripts(HEARD / "bci.ref.txt")
 
@@ -158,7 +167,10 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (books, answers, neural_answers, teaching, completions, streams, speed)}
+    parts = {
+        part.__name__: part
+        for part in (books, answers, neural_answers, teaching, completions, streams, speed, large_models)
+    }
     for chosen in sys.argv[1:] or parts:
         print(f"## {chosen}", flush=True)
         parts[chosen]()

@@ -41,7 +41,7 @@ class Biasing:
         favoured = {*(word for phrase, weight in bias.boosts if weight > 0 for word in phrase), *bias.prefix}
         words = words.extended(named, graph, units, named.keys() - favoured)
         weights: dict[Phrase, float] = defaultdict(float)
-        for phrase, weight in boosts:
+        for phrase, weight in [*boosts, *(cache.triples.items() if cache else ())]:
             if all(map(words.variants.__getitem__, phrase)):
                 weights[tuple(map(words.ids.__getitem__, phrase))] += weight
         count, prefix = len(words.ids), _prefix_bonuses(bias.prefix, words, graph)

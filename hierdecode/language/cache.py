@@ -13,16 +13,15 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import read_lines
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.language.triggers import Triggers
-from hierdecode.text.normalise import ENGLISH
 
 MAX_SENTENCES = 200_000
 PROMPT_SENTENCES = 8  # the most that a neural model is shown
 RARE_COST = 14.0  # a word of the context is at least this likely, before its bonus
 # Tuned with benchmarks/context.py. A word's weight falls with its age, counted in words.
 _AGE_OFFSET, _AGE_POWER, _PRIOR_WEIGHT = 30.0, 1.0, 0.3
-_WORD_SHARE, _PAIR_SHARE = 0.03, 0.03
+_WORD_SHARE, _PAIR_SHARE = 0.06, 0.01
 _LEAST_BONUS = 0.3
+_TRIPLE_WORDS, _TRIPLE_BONUS = 24, 2.0
 _QUESTION_SHARE, _FEWEST_CHOICES, _CONTENT_COST, _ENDING_BONUS = 0.1, 3, 6.5, 1.5
 _TRIGGERING_WORDS, _TRIGGERED_WORDS = 30, 40
 _REMEMBERED_SENTENCES = 500
@@ -146,8 +145,18 @@ class Cache:
         return Bonuses(np.log(gains), firsts[kept], seconds[kept], np.log1p(odds[kept]), endings)
 
     @cached_property
+    def triples(self) -> dict[tuple[str, ...], float]:
+        """Bonuses for the latest words, three at a time. Those seldom match by chance, so they can be firm."""
+        words = [self.words[id] for id in self.text[-_TRIPLE_WORDS:].tolist()]
+        follows = self.text_pairs[-_TRIPLE_WORDS:] > 0
+        return {tuple(words[at : at + 3]): _TRIPLE_BONUS for at in np.flatnonzero(follows[1:-1] & follows[2:]).tolist()}
+
+    @cached_property
     def triggered(self) -> dict[str, float]:
         """Bonuses for the words that a question brings to mind. After a statement they gain nothing."""
+        from hierdecode.language.triggers import Triggers
+        from hierdecode.text.normalise import ENGLISH
+
         if not self.is_asked or self.model.language != ENGLISH:
             return {}
         found = Triggers.shipped().strongest(self.last[-_TRIGGERING_WORDS:], _TRIGGERED_WORDS)
@@ -161,6 +170,8 @@ class Cache:
         gains[triggered] += list(self.triggered.values())
         following = bonuses.firsts == (self.ids.get(before[-1], -1) if before else -1)
         gains[bonuses.seconds[following]] += bonuses.pairs[following]
+        for (*first, last), bonus in self.triples.items():
+            gains[ids[last]] += bonus * (first == list(before[-2:]))
         return list(ids), gains
 
 

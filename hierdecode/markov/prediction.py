@@ -57,7 +57,7 @@ class Predictor:
         if not context:
             return plain
         cache = self._caches.get(context, Cache.empty(model), Cache.extended)
-        words, gains = cache.gains(model.words_of(before[-100:])[-1:] if state != model.automaton.start else [])
+        words, gains = cache.gains(model.words_of(before[-100:])[-2:] if state != model.automaton.start else [])
         ids = np.r_[cache.model_ids, model.word_ids(words[len(cache.words) :])].astype(np.int32)
         costs, unigram_costs = model.automaton.step_all(np.full(len(ids), state), ids)[0], model.unigram_costs[ids]
         lifts = np.r_[cache.word_costs, unigram_costs[len(cache.words) :]] - unigram_costs
