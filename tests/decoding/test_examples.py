@@ -36,3 +36,10 @@ def test_wav2vec2(tmp_path):
     assert text == "she bought three apples at the market and walked home along the river"
     assert [line.split()[2] for line in timed] == text.split()
     assert Lattice.read(tmp_path / "speech.slf").best().text == text
+
+
+def test_communication_aid(tmp_path):
+    lines = dict(line.split(": ") for line in output_of("communication_aid.py", tmp_path).splitlines())
+    assert (lines["Alone"], lines["As an answer"]) == ("See?", "Sea.")
+    assert (lines["Offered"], lines["Said"]) == ("baclofen", "I need my baclofen.")
+    assert lines["First try"] != lines["Corrected"] == lines["Next time"]
