@@ -39,7 +39,7 @@ class Biasing:
         boosts = [*bias.boosts, *triggered]
         named = dict.fromkeys([*(word for phrase, _ in boosts for word in phrase), *bias.prefix])
         favoured = {*(word for phrase, weight in bias.boosts if weight > 0 for word in phrase), *bias.prefix}
-        words = words.extended(named, graph, units, named.keys() - favoured)
+        words = words.extended(named, graph, units, favoured)
         weights: dict[Phrase, float] = defaultdict(float)
         for phrase, weight in [*boosts, *(cache.triples.items() if cache else ())]:
             if all(map(words.variants.__getitem__, phrase)):

@@ -42,15 +42,18 @@ class OverlayWords:
     entries: Sequence[Entry] = ()  # sorted
 
     def extended(
-        self, texts: Collection[str], words: WordGraph, units: WordUnits, disfavoured: Container[str] = ()
+        self, texts: Collection[str], words: WordGraph, units: WordUnits, favoured: Container[str] | None = None
     ) -> "OverlayWords":
+        """Without `favoured`, they are a context's: all are favoured, and it is no error if some cannot be said."""
         said = {word: words.variants_of(word) for word in texts if word not in self.ids}
         if not said:
             return self
-        for variant in _new_variants([word for word in said if not said[word]], words, units):
+        new = [word for word in said if not said[word] and (favoured is not None or units.pronunciations(word)[0])]
+        for variant in _new_variants(new, words, units):
             said[variant.text].append(variant)
         ids = {word: at for at, word in enumerate(said, len(self.ids))}
-        priced = {word: [_priced(each, word not in disfavoured, words) for each in said[word]] for word in said}
+        favoured = said if favoured is None else favoured
+        priced = {word: [_priced(each, word in favoured, words) for each in said[word]] for word in said}
         entries = [Entry.of(variant, ids[word], lookahead) for word in said for variant, lookahead in priced[word]]
         variants = {word: [variant for variant, _ in priced[word]] for word in said}
         return OverlayWords({**self.ids, **ids}, {**self.variants, **variants}, sorted([*self.entries, *entries]))
@@ -76,7 +79,7 @@ def _new_variants(texts: Collection[str], words: WordGraph, units: WordUnits) ->
     """Of words that the graph lacks. A grammar allows none."""
     if not (texts and isinstance(words.language, LanguageModel)):
         return []
-    table = units.table_of([text for text in texts if units.pronunciations(text)[0]])
+    table = units.table_of(texts)
     ids = np.array([words.language.vocabulary.id_of(word) for word in table.words])[table.word_ids]
     patterns = words.stress_patterns(table, ids)
     return [

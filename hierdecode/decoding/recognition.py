@@ -43,6 +43,7 @@ class Recogniser:
 
     graphs: WordGraphs
     scorer: Scorer
+    bias: Bias
     biasing: "Biasing | None"
     may_guess: bool
     weights: Weights
@@ -62,15 +63,12 @@ class Recogniser:
         threshold: float,
         speech: WordGraphs | None = None,
     ) -> "Recogniser":
-        models, words, biasing = graphs.models, graphs.of(scorer), None
-        if any(bias):
-            from hierdecode.decoding.biasing import Biasing
-
-            biasing = Biasing.of(bias, models, words, models.units(scorer))
+        models, words = graphs.models, graphs.of(scorer)
+        biasing = _biasing(bias, graphs, scorer)
         if may_guess and words.graph.loop and not (biasing and (biasing.has_prefix or biasing.strongest > _MILD_BOOST)):
             scorer = scorer.with_guesses
         pruning = _pruning(scorer.defaults, models, weights, beam)
-        return cls(graphs, scorer, biasing, may_guess, weights, pruning, threshold, speech)
+        return cls(graphs, scorer, bias, biasing, may_guess, weights, pruning, threshold, speech)
 
     def of_speech(self, boosts: Boosts = ()) -> "Recogniser":
         """For a grammar's recogniser: one of ordinary speech. It spells no unknown word, so its costs compare."""
@@ -192,10 +190,12 @@ class Recogniser:
     @cached_property
     def _without_graph(self) -> "Recogniser":
         """For a Result to keep."""
-        return replace(self, graphs=self.graphs.borrowed(), speech=self.speech and self.speech.borrowed())
+        speech = self.speech and self.speech.borrowed()
+        return replace(self, graphs=self.graphs.borrowed(), speech=speech, biasing=None)
 
     def _decoded_lattice(self, evidence: Evidence) -> DecodedLattice:
-        return replace(self).decode(evidence, lattice=True).decoded_lattice  # only the copy holds the graph
+        whole = replace(self, biasing=_biasing(self.bias, self.graphs, self.scorer))  # only this copy holds the graph
+        return whole.decode(evidence, lattice=True).decoded_lattice
 
     def _verified(
         self, search: Search, outcome: Outcome, segment: Segment, transform: np.ndarray | None
@@ -231,6 +231,14 @@ class Recogniser:
             scored.append(ScoredWord(word.phones, span.end, total - paid, language + pronunciation))
         acoustic = outcome.cost - paid - lm_weight * outcome.end_cost
         return [*scored, ScoredWord((), len(segment.observations), acoustic, outcome.end_cost)]
+
+
+def _biasing(bias: Bias, graphs: WordGraphs, scorer: Scorer) -> "Biasing | None":
+    if not any(bias):
+        return None
+    from hierdecode.decoding.biasing import Biasing
+
+    return Biasing.of(bias, graphs.models, graphs.of(scorer), graphs.models.units(scorer))
 
 
 def _pruning(tuned: Defaults, models: Models, weights: Weights, beam: float | None) -> Pruning:

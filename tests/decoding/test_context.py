@@ -1,10 +1,12 @@
 """Earlier text, confirmed words, and the words to come."""
 
+import gc
 import itertools
 import json
 import pickle
 import random
 import re
+import weakref
 
 import numpy as np
 import pronouncing
@@ -55,6 +57,17 @@ def test_a_result_does_not_depend_on_earlier_calls():
     for context in (sentences[:300], sentences[:301], sentences[:600], [*sentences[:599], "a cold night"]):
         ours, fresh = (each.decode(line, context=context) for each in (warm, Decoder()))
         assert (ours.words, ours.total) == (fresh.words, pytest.approx(fresh.total, abs=1e-3))
+
+
+def test_a_kept_result_does_not_keep_its_overlay():
+    decoder, line = Decoder(), phonemes("the knight")
+    result = decoder.decode(line, context="The knight or the rook?")
+    bias = decoder.bias(context="The knight or the rook?")
+    biasing = weakref.ref(decoder.recogniser(decoder.prepare(line).scorer, bias).biasing)
+    del decoder
+    gc.collect()
+    assert biasing() is None
+    assert result.lattice.best().total == pytest.approx(result.total, abs=1e-3)
 
 
 def test_a_long_shared_beginning_is_made_only_twice():
