@@ -132,7 +132,7 @@ class Decoder:
         evidence: Any,
         *,
         context: ContextRequest = None,
-        prefix: str = "",
+        prefix: str | Sequence[str] = "",
         boost: BoostRequest = None,
         lattice: bool = False,
     ) -> Result:
@@ -267,10 +267,15 @@ class Decoder:
         """The utterances of files and folders, or what is wrong with each."""
         return inputs.read_inputs(paths, self.notation, column, phone_set=self.scorers.phone_set)
 
-    def bias(self, boost: BoostRequest = None, context: ContextRequest = None, prefix: str = "") -> Bias:
-        words_of = self.models.language.words_of
+    def bias(
+        self, boost: BoostRequest = None, context: ContextRequest = None, prefix: str | Sequence[str] = ""
+    ) -> Bias:
+        words_of, confirmed = (
+            self.models.language.words_of,
+            prefix if isinstance(prefix, str) else " ".join(prefix or ()),
+        )
         return Bias(
-            read_boosts(boost, words_of), read_context(context), typed_words(prefix, words_of) if prefix else ()
+            read_boosts(boost, words_of), read_context(context), typed_words(confirmed, words_of) if prefix else ()
         )
 
     def prepare(self, evidence: Any, to_align: bool = False) -> Evidence:
@@ -280,11 +285,8 @@ class Decoder:
             say = self.models.units(ready.scorer).pronunciations
             said = ready.source.with_spelt_words(lambda word: next((way.phones for way in say(word)[0]), ()))
             ready = replace(ready.scorer.evidence(said), id=ready.id)
-        return (
-            replace(ready, context=evidence.context)
-            if isinstance(evidence, inputs.Item) and evidence.context
-            else ready
-        )
+        context = evidence.context if isinstance(evidence, inputs.Item) else ()
+        return replace(ready, context=context) if context else ready
 
     def decode_prepared(self, evidence: Evidence, bias: Bias = NO_BIAS, lattice: bool = False) -> Result:
         return self.finish([self.first_pass(evidence, bias, lattice)])[0]

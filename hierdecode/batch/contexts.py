@@ -16,7 +16,7 @@ def share_contexts(contexts: Contexts, items: Items) -> tuple[ContextRequest, It
 
     A list has one for each if it is as long as the batch. A tuple, or a list of sentences of another length, is shared.
     """
-    if contexts is None or isinstance(contexts, str | Path | tuple):
+    if isinstance(contexts, str | Path | tuple) or not isinstance(contexts, Iterable):
         return contexts, items
     if isinstance(contexts, Mapping):
         return None, _by_id({str(id): context for id, context in contexts.items()}, list(items))

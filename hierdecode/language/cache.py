@@ -18,11 +18,14 @@ MAX_SENTENCES = 200_000
 PROMPT_SENTENCES = 8  # the most that a neural model is shown
 RARE_COST = 14.0  # a word of the context is at least this likely, before its bonus
 # Tuned with benchmarks/context.py. A word's weight falls with its age, counted in words.
-_AGE_OFFSET, _AGE_POWER, _PRIOR_WEIGHT = 30.0, 1.0, 0.3
-_WORD_SHARE, _PAIR_SHARE = 0.06, 0.01
-_LEAST_BONUS = 0.3
+_AGE_OFFSET = 30.0
+_PRIOR_WEIGHT = 0.3  # so that a context of a few words counts for less
+_WORD_SHARE, _PAIR_SHARE = 0.04, 0.01  # of the cache, in the mixture with the model
+_LEAST_BONUS = 0.3  # of a pair; smaller ones would only slow the search
 _TRIPLE_WORDS, _TRIPLE_BONUS = 24, 2.0
-_QUESTION_SHARE, _FEWEST_CHOICES, _CONTENT_COST, _ENDING_BONUS = 0.1, 3, 6.5, 1.5
+_QUESTION_SHARE, _FEWEST_CHOICES = 0.1, 3  # the share is divided among its content words
+_CONTENT_COST = 6.5  # a commoner word is a function word
+_ENDING_BONUS = 1.5
 _TRIGGERING_WORDS, _TRIGGERED_WORDS = 30, 40
 _REMEMBERED_SENTENCES = 500
 _NAME_COST = 11.0  # a commoner word's capitals are left to the written form
@@ -50,10 +53,11 @@ def read_context(request: ContextRequest) -> tuple[str, ...]:
     """Its sentences, the latest last."""
     if isinstance(request, str):
         request = re.sub(r"([.!?]) ", "\\1\n", request).splitlines()
-    sentences = tuple(read_lines(request) if isinstance(request, Path) else request or ())
+    lines = read_lines(request) if isinstance(request, Path) else () if request is None else request
+    sentences = tuple(lines) if isinstance(lines, Iterable) else (lines,)
     if len(sentences) > MAX_SENTENCES:
         raise HierdecodeError(f"the context has over {MAX_SENTENCES:,} sentences; train a model on so much text")
-    if not {str}.issuperset(map(type, sentences)) and not all(isinstance(each, str) for each in sentences):
+    if not all(issubclass(kind, str) for kind in set(map(type, sentences))):
         raise HierdecodeError("a context is text; give a string, a list of sentences or a Path")
     return sentences
 
@@ -127,8 +131,8 @@ class Cache:
     @cached_property
     def bonuses(self) -> Bonuses:
         """What mixing the cache into the model would add, were the word's history a typical one."""
-        weights = np.arange(len(self.text) + _AGE_OFFSET - 1, _AGE_OFFSET - 1, -1) ** -_AGE_POWER
-        weights /= weights.sum() + _PRIOR_WEIGHT * _AGE_OFFSET ** (1 - _AGE_POWER)
+        weights = 1 / np.arange(len(self.text) + _AGE_OFFSET - 1, _AGE_OFFSET - 1, -1)
+        weights /= weights.sum() + _PRIOR_WEIGHT
         plain = np.exp(-self.word_costs)
         mixed = plain + _WORD_SHARE * np.bincount(self.text, weights, len(plain))
         endings = np.zeros(len(plain))

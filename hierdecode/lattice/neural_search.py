@@ -172,11 +172,18 @@ def _horizon(lattice: BareLattice, weights: Weights, beam: float) -> float:
 
 
 def _in_digit_run(lattice: BareLattice) -> np.ndarray:
-    """For each arc, whether it is a digit that can stand beside another."""
+    """For each arc, whether it is one of three digits in a row on some path."""
     is_digit = np.array([*(word in _DIGITS for word in lattice.words), False])[lattice.word]
-    return is_digit & (
-        np.isin(lattice.source, lattice.target[is_digit]) | np.isin(lattice.target, lattice.source[is_digit])
-    )
+    is_pause = lattice.word == NO_WORD
+
+    def beside(arcs: np.ndarray, near: np.ndarray, far: np.ndarray) -> np.ndarray:
+        """The digits whose `near` node is the `far` node of these arcs, or of a pause after them."""
+        arcs = arcs | (is_pause & np.isin(near, far[arcs]))
+        return is_digit & np.isin(near, far[arcs])
+
+    forwards, backwards = (lattice.source, lattice.target), (lattice.target, lattice.source)
+    middle = beside(is_digit, *forwards) & beside(is_digit, *backwards)
+    return middle | beside(middle, *forwards) | beside(middle, *backwards)
 
 
 def _survivors(ranked: list[_Hypothesis], within_beam: int, beam: float) -> list[_Hypothesis]:

@@ -63,7 +63,7 @@ class Predictor:
         lifts = np.r_[cache.word_costs, unigram_costs[len(cache.words) :]] - unigram_costs
         own = np.exp(-costs) * (ids != model.unknown_word)
         mixed = np.exp(-costs - lifts + gains)
-        total = 1 + mixed.sum() - own.sum()
+        total = float(1 + mixed.sum() - own.sum())
         best = (at for at in np.argsort(-mixed, kind="stable").tolist() if words[at].startswith(prefix))
         found = {each.word: each._replace(probability=each.probability / total) for each in plain}
         for at in islice(best, count):

@@ -63,14 +63,14 @@ class Counting(SecondPass):
         super().__init__("bigram")
         self.sizes = []
 
-    def configured(self, config):
+    def configured(self, config, is_thorough=True):
         return self
 
-    def __call__(self, lattices):
+    def __call__(self, lattices, contexts=()):
         self.sizes.append(len(lattices))
         if any(lattice.id == "spoilt" for lattice in lattices):
             raise HierdecodeError("cannot be rescored")
-        return super().__call__(lattices)
+        return super().__call__(lattices, contexts)
 
 
 def test_the_second_pass_gets_groups_and_a_bad_member_fails_alone():

@@ -194,3 +194,38 @@ def test_an_added_token_may_lie_beyond_the_embeddings(tokenizer):
     assert neural(network, longer)(SENTENCES) == neural(network, tokenizer)(SENTENCES)
     with pytest.raises(HierdecodeError, match="no token"):
         neural(network, longer)(["an <image_soft_token>"])
+
+
+def test_score_takes_the_second_pass_as_decode_does(model):
+    decoder, line = Decoder(rescore=model), "AY S K R IY M"
+    result = decoder.decode(line)
+    best, _ = decoder.score(["i scream", "ice cream"], line)
+    assert (best.text, best.total) == (result.text, pytest.approx(result.total, abs=0.05))
+    assert best.language != pytest.approx(Decoder().score([best.text], line)[0].language, abs=0.1)
+
+
+def test_a_context_is_the_prompt(model):
+    lattice = Decoder().decode("M AY | B R EY K S | F EY L D", lattice=True).lattice
+    plain, prompted, again = SecondPass(model)([lattice] * 3, [(), ["Why did your car crash into the wall?"], ()])
+    assert prompted.best().text == "my brakes failed"
+    assert prompted.best().language > plain.best().language + 1
+    assert again.best().total == pytest.approx(plain.best().total, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "AY | HH AE V | D IH S AA R TH R IY AH",
+        "SH IY | K IY P S | AH | M AA R M AH S EH T",
+        "S IH K S | N AY N | T UW | OW",
+    ],
+)
+def test_a_rare_word_or_a_digit_that_was_heard_cleanly_stays(model, line):
+    assert Decoder(rescore=model).decode(line).text == Decoder().decode(line).text
+
+
+def test_decoding_does_not_ask_about_what_is_not_in_doubt(model):
+    quick = SecondPass(model).configured(Config(), is_thorough=False)
+    first = Decoder(exact=True).decode("TH AE NG K | Y UW | V EH R IY | M AH CH", lattice=True).lattice.prune(1)
+    assert quick([first])[0].best().language == pytest.approx(first.best().language, abs=1e-3)
+    assert SecondPass(model)([first])[0].best().language != pytest.approx(first.best().language, abs=0.1)
