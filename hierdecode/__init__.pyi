@@ -3,6 +3,7 @@ from .alignment.results import AlignedWord as AlignedWord
 from .alignment.results import Alignment as Alignment
 from .alignment.results import Doubt as Doubt
 from .decoder import Decoder as Decoder
+from .decoding.bias import Bias as Bias
 from .decoding.completions import Completion as Completion
 from .decoding.decoded_word import DecodedWord as DecodedWord
 from .decoding.results import DecodedLattice as DecodedLattice

@@ -15,7 +15,7 @@ from hierdecode.decoding.results import DecodedLattice, Known, Result, joined, n
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.words import WordReader
-from hierdecode.evidence.scorer import Defaults, Evidence, Scorer, Segment
+from hierdecode.evidence.scorer import NO_STEPS, Defaults, Evidence, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
@@ -85,11 +85,15 @@ class Recogniser:
         return self.graphs.of(self.scorer)
 
     @property
+    def calibration(self) -> tuple[float, float]:
+        """A scale, and the least language weight that it is divided by."""
+        return self.scorer.defaults.posterior_scale, self.scorer.defaults.weights.lm_weight / 2
+
+    @property
     def posterior_scale(self) -> float:
         """Turns totals into the natural logs of calibrated odds."""
-        return self.scorer.defaults.posterior_scale / max(
-            self.weights.lm_weight, self.scorer.defaults.weights.lm_weight / 2
-        )
+        scale, least_weight = self.calibration
+        return scale / max(self.weights.lm_weight, least_weight)
 
     @property
     def lattice_beam(self) -> float:
@@ -106,7 +110,7 @@ class Recogniser:
                 (self._without_prefix if at else self)._decode_segment(search, each, lattice) for at, each in segments
             ]
             if not parts:
-                parts = [self._decode_segment(search, Segment(np.zeros((0, 0)), np.zeros(1)), lattice)]
+                parts = [self._decode_segment(search, NO_STEPS, lattice)]
         if lattice:
             from hierdecode.decoding.lattices import end_to_end
 

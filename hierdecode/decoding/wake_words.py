@@ -10,7 +10,7 @@ from hierdecode.decoding.keywords import Spotter
 from hierdecode.decoding.lattices import end_to_end
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import Keyword, Known, Result, joined
-from hierdecode.evidence.scorer import Evidence, Segment
+from hierdecode.evidence.scorer import NO_STEPS, Evidence, Segment
 
 PAUSE_SECONDS = 0.7
 _WAITING_SECONDS = 5.0  # for the command to begin
@@ -56,7 +56,7 @@ def decode_commands(evidence: Evidence, spotter: Spotter, grammar: Recogniser) -
     """The commands of a whole recording as one result, with the wake words for its keywords."""
     listener, commands, found = spotter.listener(grammar), Commands(grammar), list[Result]()
     wake_words: list[Keyword] = []
-    segment = Segment(np.zeros((0, 0)), np.zeros(1))
+    segment = NO_STEPS
     for segment in evidence.segments():
         speech, woken = listener.decode_segment(segment), list[Keyword]()
         for keyword in spotter.find(speech.decoded_lattice):

@@ -96,6 +96,9 @@ class Segment(NamedTuple):
     heard: tuple[HeardWord, ...] = ()  # if the evidence has capitals, digits or punctuation of its own
 
 
+NO_STEPS = Segment(np.zeros((0, 0)), np.zeros(1))
+
+
 def concatenated(segments: Sequence[Segment]) -> Segment:
     if len(segments) == 1:
         return segments[0]

@@ -16,7 +16,7 @@ from hierdecode.decoding.bias import NO_BIAS, Bias
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Known, Result
 from hierdecode.decoding.rivals import Rival
-from hierdecode.evidence.scorer import Evidence
+from hierdecode.evidence.scorer import NO_STEPS, Evidence
 from hierdecode.export.page import contests, parts, sentences
 from hierdecode.export.page.document import html_page
 from hierdecode.export.page.marking import mark_errors
@@ -57,6 +57,7 @@ def describe_decoding(
     for record in records:
         ranking = contest.sentences(first, first + len(record["words"])) if result.matched else []
         record.update(ranking=ranking, weights=asdict(lattice.weights), matched=result.matched)
+        record["calibration"] = recogniser.calibration
         record["doubt"] = record["doubt"] if result.matched else 1.0
         first += len(record["words"])
     return Described(name, records, recogniser.models.language.language)
@@ -105,9 +106,12 @@ def describe_rivals(decoder: Decoder, evidence: Any, rivals: Sequence[Rival]) ->
         lanes = [word | {"lane": lane} for lane, other in enumerate(others) for word in other]
         records = parts.part_records("rivals", prepared, cuts, words=words, others=lanes)
     weights = recogniser.weights
+    if decoder.second_pass:
+        weights = decoder.second_pass.weights_of(recogniser.lattice(None, NO_STEPS).lattice)
     sentences.add_rivals(words, rivals, weights)
     for record in records:
         record.update(ranking=sentences.ranking(rivals, weights), weights=asdict(weights))
+        record["calibration"] = (1, 0) if evidence is None else recogniser.calibration
     return Described("", records)
 
 

@@ -98,6 +98,10 @@ class SecondPass:
         """How many lattices it takes at once to run at full speed."""
         return _BATCH_SIZE if self._batched else 1
 
+    def weights_of(self, lattice: AnyLattice) -> Weights:
+        """Those that it will have afterwards."""
+        return self._prepare((), lattice).weights
+
     def __call__(self, lattices: Sequence[AnyLattice], contexts: Iterable[Sequence[str]] = ()) -> list[AnyLattice]:
         """A neural model takes each lattice's context, which is earlier sentences, as its prompt."""
         return list(good_items(attempt(Expansion.lattice, each) for each in self.expansions(lattices, contexts)))

@@ -81,7 +81,9 @@ function ranked(item, weights) {
       return { sentence, ...Object.fromEntries(scores) };
     })
     .sort((one, other) => other.total - one.total || other.sentence.won - one.sentence.won);
-  const odds = sentences.map((each) => Math.exp((each.total - sentences[0].total) / (weights.lm_weight || 1)));
+  const [scale, leastWeight] = item.calibration;
+  const divisor = Math.max(weights.lm_weight, leastWeight) || 1;
+  const odds = sentences.map((each) => Math.exp((scale * (each.total - sentences[0].total)) / divisor));
   const allOdds = odds.reduce((sum, each) => sum + each);
   return sentences.map((each, at) => ({ ...each, share: odds[at] / allOdds }));
 }
