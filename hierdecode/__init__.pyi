@@ -63,8 +63,6 @@ from .markov.hmm import Sample as Sample
 from .markov.prediction import Prediction as Prediction
 from .markov.prediction import Predictor as Predictor
 from .markov.tagger import TaggedWord as TaggedWord
-from .markov.prediction import Prediction as Prediction
-from .markov.prediction import Predictor as Predictor
 from .markov.tagger import Tagger as Tagger
 from .markov.trellis import Trellis as Trellis
 from .phones.notation import parse_phonemes as parse_phonemes

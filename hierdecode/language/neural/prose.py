@@ -18,7 +18,8 @@ _PROMPTS = ('"', "\n", "")
 _OPENING_WORDS = ("I", "She", "It", "The", "A", "We", "You", "What", "No", "This")
 _PROMPT_TOKENS, _CHARACTERS_PER_TOKEN = 48, 10  # the most of each
 _LONGEST_ACRONYM = 4
-_LEAST_MARK = math.log(0.4)  # trying a mark costs a run of the model
+_LEAST_MARK = math.log(0.1)  # trying a mark costs a run of the model
+_FORM_BEAM = 2.0  # among the ways to write one word
 _TOKEN_COST = 1.0  # expected of each further token of a word
 
 Tokens = tuple[int, ...]
@@ -148,9 +149,9 @@ class Prose:
 
 
 def _promising(attempts: list[_Attempt], finished: dict[int, float]) -> list[_Attempt]:
-    """Only a word's most hopeful form is worth another run of the model."""
+    """Those that may add much to their word's score, and so are worth a run of the model."""
     hopes = [(attempt, attempt.score - _TOKEN_COST * len(attempt.rest)) for attempt in attempts]
     best = dict(finished)
     for attempt, hope in hopes:
         best[attempt.question] = max(hope, best.get(attempt.question, hope))
-    return [attempt for attempt, hope in hopes if hope >= best[attempt.question]]
+    return [attempt for attempt, hope in hopes if hope >= best[attempt.question] - _FORM_BEAM]

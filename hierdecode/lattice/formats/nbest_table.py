@@ -59,7 +59,11 @@ def _without_ranks(opening: Sequence[Line], separator: str, escaped: bool) -> Ta
     ]
     texts = second if are_scores[0] else first
     is_headed = not any(map(_NUMBER.fullmatch, rows[0][-2:]))  # by names that are not an n-best list's
-    if is_headed or sum(are_scores) != 1 or (len(set(ids[0])) == len(rows) if ids else not any(" " in text for text in texts)):
+    if (
+        is_headed
+        or sum(are_scores) != 1
+        or (len(set(ids[0])) == len(rows) if ids else not any(" " in text for text in texts))
+    ):
         return None
     names = ("id",) * len(ids) + (("score", "text") if are_scores[0] else ("text", "score"))
     return Table(separator, names, next(number for number, cells in split if len(cells) > 1) - 1, escaped)
