@@ -243,3 +243,8 @@ def test_tags_follow_the_likeliest_reading(load, rules, sentence, tags):
 def test_a_tag_covers_the_words_of_its_part(load, rules, sentence, covered):
     tagged = load(HEADER + rules).tagged_words(sentence.split())
     assert [words for _, words in tagged] == [sentence if words is None else words for words in covered]
+
+
+def test_a_short_name_on_the_headers_line_is_no_locale(load):
+    assert load("#JSGF V1.0; grammar tv; public <a> = channel 5;").language is None
+    assert load("#JSGF V1.0 UTF-8 de; grammar tv; public <a> = kanal 5;").language == "de"

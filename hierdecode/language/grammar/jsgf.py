@@ -27,7 +27,7 @@ from hierdecode.text.normalise import language_code
 _SUFFIXES = (".gram", ".jsgf", ".jgram")
 MAX_CHARACTERS = 2_000_000
 MAX_FILES = 100
-_LOCALE = r"(?i)#JSGF[ \t]+V\S+[ \t]+[^\s;]+[ \t]+([a-z]{2,3}(?:[-_][a-z\d]{2,8})*)[ \t]*;"
+_LOCALE = r"(?i)#JSGF[ \t]+V[^\s;]+[ \t]+[^\s;]+[ \t]+([a-z]{2,3}(?:[-_][a-z\d]{2,8})*)[ \t]*;"
 
 _SYNTAX = r"""
 start: HEADER? ("grammar" WORD ";")? (imported | rule)*
