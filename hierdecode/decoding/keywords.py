@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # A keyword gets none of its boost if it is as likely as the first cost says, and all of it from the second.
 _COMMON_COST, _RARE_COST = 4.0, 12.0
+_WAKE_FACTOR = 2.0  # a false wake word does little harm, since a command must follow it
 _NEGLIGIBLE = 1e-4
 
 
@@ -52,7 +53,9 @@ class Spotter:
 
     def listener(self, recogniser: "Recogniser") -> "Recogniser":
         """The one that hears the keywords. With a grammar, that is one of ordinary speech."""
-        return recogniser.of_speech(self.boosts) if recogniser.models.is_grammar else recogniser
+        if not recogniser.models.is_grammar:
+            return recogniser
+        return recogniser.of_speech(tuple((words, _WAKE_FACTOR * weight) for words, weight in self.boosts))
 
     def may_go_on(self, keyword: Keyword) -> bool:
         """Whether a longer keyword holds these words, with more to come."""
