@@ -1,6 +1,6 @@
 """Running the search on evidence, and reading its outcome as a Result."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from hierdecode.decoding.bias import Bias
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.heard import as_heard
 from hierdecode.decoding.models import Models
-from hierdecode.decoding.results import DecodedLattice, Known, Result, joined, no_lattice
+from hierdecode.decoding.results import DecodedLattice, DecodedWord, Known, Result, joined, no_lattice
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.words import WordReader
@@ -70,7 +70,7 @@ class Recogniser:
         pruning = _pruning(scorer.defaults, models, weights, beam)
         return cls(graphs, scorer, bias, biasing, may_guess, weights, pruning, threshold, speech)
 
-    def of_speech(self, boosts: Boosts = ()) -> "Recogniser":
+    def of_speech(self, boosts: Boosts) -> "Recogniser":
         """For a grammar's recogniser: one of ordinary speech. It spells no unknown word, so its costs compare."""
         assert self.speech
         weights = self.scorer.defaults.weights
@@ -133,7 +133,7 @@ class Recogniser:
         acoustic = -outcome.cost - tiers_2_and_3
         confidence = span = None
         if self.models.is_grammar:
-            confidence, span = self._verified(search, outcome, segment, transform)
+            confidence, span = self._verified(search, outcome, words, segment, transform)
         matched = confidence is None or (outcome.complete and confidence >= self.threshold)
         find_lattice: Callable[[], DecodedLattice] = no_lattice
         if lattice:
@@ -202,7 +202,12 @@ class Recogniser:
         return whole.decode(evidence, lattice=True).decoded_lattice
 
     def _verified(
-        self, search: Search, outcome: Outcome, segment: Segment, transform: np.ndarray | None
+        self,
+        search: Search,
+        outcome: Outcome,
+        words: Sequence[DecodedWord],
+        segment: Segment,
+        transform: np.ndarray | None,
     ) -> tuple[float, tuple[float, float]]:
         """The probability that a grammar's sentence was said, and the times between which anything was."""
         from hierdecode.decoding.verification import OWN_WORD_BOOST, against_filler, against_speech
@@ -212,7 +217,7 @@ class Recogniser:
             blocks = self.cost_blocks([(segment, transform)])
             confidence = against_filler(own, self.scorer, self.models.unit_costs(self.scorer), blocks)
         if self.speech:
-            said = dict.fromkeys(word.key for word in self.reader.read(outcome.words, segment)[0])
+            said = dict.fromkeys(word.key for word in words)
             free = self.of_speech(tuple(((word,), OWN_WORD_BOOST) for word in said))
             with free.words.search(free.weights) as other:
                 heard = free.run(other, segment, transform, free.pruning)

@@ -21,7 +21,6 @@ from hierdecode.io.tables import (
     is_spreadsheet,
 )
 
-TRANSCRIPT_SUFFIXES = (".txt", ".lab")  # of a file that lies beside its recording
 NO_MATCH = "<no match>"  # printed where a grammar allows nothing like the evidence
 _QUANTITY = r"[$£€#(]?\d[\d.,:/]*(st|nd|rd|th|'?s|[ap]m|k|%|-[a-z-]{3,})?[.,:)]?"  # may well begin a sentence
 _TELLING_LINES = 200

@@ -25,7 +25,7 @@ from hierdecode.lattice.posteriors import arc_shortfalls
 from hierdecode.lattice.rescoring import Expansion, totals_without_model
 from hierdecode.lattice.weights import Weights
 
-_RARE_COST = 14.0
+RARE_COST = 14.0  # a word that costs more is rare, and the second pass must not talk it out of the sentence
 _DIGITS = frozenset(("oh", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"))
 _DOUBT_BEAM = 1.1  # times the search's: a rival that is further behind in the old scores seldom wins
 _MOST_HISTORIES = 20  # at one time
@@ -54,7 +54,7 @@ class NeuralSearch(Generic[AnyLattice]):
         # A guessed spelling has been paid for, so the model may only raise the score of an unknown word.
         is_spelt = np.array([*(word in spelt for word in lattice.words), False])[lattice.word]
         # Nor does prose teach it about rare words in lower case, or about digits that are read out.
-        is_kept = is_spelt | (lattice.language < -_RARE_COST) | _in_digit_run(lattice)
+        is_kept = is_spelt | (lattice.language < -RARE_COST) | _in_digit_run(lattice)
         self.least = np.where(is_kept, lattice.language, -math.inf)
         self.horizon = math.inf  # the time from which the model is not asked
         self.waiting: dict[tuple[int, Context], _Hypothesis] = {}

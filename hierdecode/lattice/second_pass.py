@@ -13,7 +13,7 @@ from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.bare import AnyLattice
 from hierdecode.lattice.canonical import MAX_ARCS
 from hierdecode.lattice.config import Config, read_config
-from hierdecode.lattice.neural_search import NeuralSearch
+from hierdecode.lattice.neural_search import RARE_COST, NeuralSearch
 from hierdecode.lattice.rescorers import BatchModel, Rescorer, WordModel, load_rescorer
 from hierdecode.lattice.rescoring import (
     Expansion,
@@ -33,7 +33,6 @@ _BATCH_SIZE = 256
 _NEURAL_SHARE = 0.8  # of the language score; the two models make different errors
 _NEURAL_BEAM = 4.0  # times the language weight
 _NEURAL_WEIGHT = 1.4  # times a phoneme string's weights: the better model may overrule more of its symbols
-_RARE_COST = 14.0  # what a word costs beyond this is not multiplied, or no rare word would survive
 _WIDENING = 1.4
 
 
@@ -131,7 +130,7 @@ class SecondPass:
         if is_neural and lattice.rescoring_weights and lattice.times is not None:
             (lattice,) = SecondPass("trigram", max_arcs=self.max_arcs)([lattice])  # to guide it among acoustic scores
         if is_neural and lattice.time_unit == "symbols" and self.config.lm_weight is None:
-            lattice = reweighted(lattice, _NEURAL_WEIGHT, _RARE_COST)
+            lattice = reweighted(lattice, _NEURAL_WEIGHT, RARE_COST)
         weights = weights_for(lattice, self.config)
         if self.old_model is not None:
             old = split_nodes(lattice, self.old_model, lattice.weights, 0, None, self.max_arcs, spelt)
