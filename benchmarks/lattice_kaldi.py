@@ -10,6 +10,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 from measuring import HIERDECODE, SHARED, run_timed
 
@@ -19,7 +20,8 @@ from hierdecode.lattice.formats.writing import write_lattices
 from hierdecode.lattice.lattice import Lattice
 
 DEFAULT_INPUTS = (SHARED / "formats/kaldi-lattice/ami/1.lat", SHARED / "formats/slf/pocketsphinx")
-LEAST_ARCS = 100_000  # smaller inputs are repeated, so that start-up does not decide the result
+SIZES = (100_000, 1_000_000)  # in arcs; smaller inputs are repeated
+RUNS = 5  # of each whole command, taken in turn; the median counts
 
 
 def compile_model(model: LanguageModel, folder: Path) -> dict[str, int]:
@@ -44,10 +46,10 @@ def prepared(lattice: Lattice, label: dict[str, int]) -> Lattice:
     return replace(lattice, words=words, language=None, weights=lattice.rescoring_weights or lattice.weights)
 
 
-def compare(source: Path, model: LanguageModel, label: dict[str, int], folder: Path) -> str:
+def compare(source: Path, least_arcs: int, model: LanguageModel, label: dict[str, int], folder: Path) -> str:
     words, text, binary, carpa = (folder / name for name in ("words.txt", "in.lat", "in.ark", "model.carpa"))
     originals = [prepared(lattice, label) for lattice in Lattice.read_all(source)]
-    repeated = originals * math.ceil(LEAST_ARCS / sum(lattice.arc_count for lattice in originals))
+    repeated = originals * math.ceil(least_arcs / sum(lattice.arc_count for lattice in originals))
     write_lattices((replace(each, id=f"u{number}") for number, each in enumerate(repeated)), folder / "raw.lat", words)
     run_timed("lattice-determinize-pruned", "--beam=20", f"ark:{folder}/raw.lat", f"ark:{binary}")
     run_timed("lattice-copy", f"ark:{binary}", f"ark,t:{text}")
@@ -56,9 +58,15 @@ def compare(source: Path, model: LanguageModel, label: dict[str, int], folder: P
     (folder / "tiny.lat").write_text("tiny\n0 1 0 0,0,\n1\n\n")
     loading = run_timed(rescore, f"ark:{folder}/tiny.lat", carpa, f"ark:{folder}/out.ark")
     kaldi = run_timed(rescore, f"ark:{binary}", carpa, f"ark:{folder}/out.ark")
-    best = run_timed("lattice-best-path", f"ark:{folder}/out.ark", f"ark,t:{folder}/kaldi.txt")
-    from_text = run_timed(rescore, f"ark:{text}", carpa, f"ark:{folder}/out.ark").cpu_seconds + best.cpu_seconds
-    whole = run_timed(HIERDECODE, "rescore", text, "--words", words).cpu_seconds
+    pipelines = [
+        [(HIERDECODE, "rescore", text, "--words", words)],
+        [
+            (rescore, f"ark:{text}", carpa, f"ark:{folder}/out.ark"),
+            ("lattice-best-path", f"ark:{folder}/out.ark", f"ark,t:{folder}/kaldi.txt"),
+        ],
+    ]
+    runs = [[sum(run_timed(*step).cpu_seconds for step in steps) for steps in pipelines] for _ in range(RUNS)]
+    whole, from_text = map(median, zip(*runs, strict=True))
     lattices = list(Lattice.read_all(text, words))
     started = time.process_time()
     rescored = [lattice.rescore(model) for lattice in lattices]
@@ -67,7 +75,7 @@ def compare(source: Path, model: LanguageModel, label: dict[str, int], folder: P
     answers = read_transcripts(folder / "kaldi.txt")
     same = sum(answers[each.id].split() == [str(label[word.text]) for word in each.best().words] for each in rescored)
     size = f"{len(lattices)} lattices, {sum(lattice.arc_count for lattice in lattices):,} arcs"
-    times = f"{ours:.2f} | {theirs:.2f} | {theirs / ours:.1f} | {whole:.2f} | {from_text:.2f}"
+    times = f"{ours:.2f} | {theirs:.2f} | {theirs / ours:.1f} | {whole:.2f} | {from_text:.2f} | {from_text / whole:.1f}"
     return f"| {source.name} | {size} | {times} | {same} |"
 
 
@@ -75,10 +83,11 @@ def main() -> None:
     model = LanguageModel.load("trigram")
     with tempfile.TemporaryDirectory() as name:
         label = compile_model(model, Path(name))
-        print("| Input | Size | Rescoring | Kaldi | Ratio | Whole command | Kaldi | Same best path |")
-        print("|---" * 8 + "|")
+        print("| Input | Size | Rescoring | Kaldi | Ratio | Whole command | Kaldi | Ratio | Same best path |")
+        print("|---" * 9 + "|")
         for source in [*DEFAULT_INPUTS, *map(Path, sys.argv[1:])]:
-            print(compare(source, model, label, Path(name)), flush=True)
+            for size in SIZES[:1] if source in DEFAULT_INPUTS else SIZES:
+                print(compare(source, size, model, label, Path(name)), flush=True)
 
 
 if __name__ == "__main__":

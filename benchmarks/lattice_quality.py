@@ -11,7 +11,8 @@ from rapidfuzz.distance import Levenshtein
 
 from hierdecode import Decoder, LanguageModel, Lattice, Lexicon
 from hierdecode.io.transcripts import read_transcripts
-from hierdecode.text.word_errors import comparable_words, wer
+from hierdecode.text.comparable import comparable_words
+from hierdecode.text.word_errors import wer
 
 REFERENCES = read_transcripts(SHARED / "speech/dev.ref.txt")
 PHONEMES = "recognisers/dev.phonemes.txt"

@@ -7,7 +7,6 @@ from .decoding.bias import Bias as Bias
 from .decoding.completions import Completion as Completion
 from .decoding.decoded_word import DecodedWord as DecodedWord
 from .decoding.results import DecodedLattice as DecodedLattice
-from .decoding.results import Keyword as Keyword
 from .decoding.results import Result as Result
 from .decoding.rivals import Rival as Rival
 from .decoding.streaming import Partial as Partial
@@ -42,10 +41,13 @@ from .lattice.config import Config as Config
 from .lattice.confusion_network import Consensus as Consensus
 from .lattice.confusion_network import Slot as Slot
 from .lattice.hypothesis import Hypothesis as Hypothesis
+from .lattice.hypothesis import Keyword as Keyword
 from .lattice.hypothesis import Word as Word
 from .lattice.hypothesis import WordConfidence as WordConfidence
 from .lattice.lattice import Lattice as Lattice
 from .lattice.oracle import Oracle as Oracle
+from .lattice.rescorers import Batched as Batched
+from .lattice.rescorers import Candidates as Candidates
 from .lattice.rescorers import WordModel as WordModel
 from .lattice.second_pass import SecondPass as SecondPass
 from .lattice.weights import Weights as Weights

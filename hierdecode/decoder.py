@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -18,14 +18,14 @@ from hierdecode.decoding.choosing import AddedWords, File
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.recent import Recent
 from hierdecode.decoding.recognition import THRESHOLD, Recogniser
-from hierdecode.decoding.results import DecodedLattice, Result, no_lattice
+from hierdecode.decoding.results import Result, no_lattice
 from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.word_units import Dictionary
 from hierdecode.evidence import inputs
 from hierdecode.evidence.dispatch import Scorers, choose_acoustic, choose_labels
 from hierdecode.evidence.scorer import Evidence, Scorer
 from hierdecode.evidence.strings.confusions import Confusions
-from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.failures import good_items
 from hierdecode.io.reads import registering
 from hierdecode.language.cache import PROMPT_SENTENCES, ContextRequest, read_context
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from hierdecode.decoding.streaming import Stream
     from hierdecode.evidence.dispatch import Acoustic
     from hierdecode.language.grammar.model import Grammar
+    from hierdecode.lattice.hypothesis import Hypothesis
     from hierdecode.lattice.rescorers import Rescorer
     from hierdecode.lattice.second_pass import SecondPass
     from hierdecode.lexicon.pronouncer import Pronouncer
@@ -90,6 +91,11 @@ class Decoder:
             raise HierdecodeError(f"the beam is {beam}; give a positive number")
         if threshold is not None and (not 0 <= threshold <= 1 or (grammar is None and keywords is None)):
             raise HierdecodeError("a threshold goes with a grammar or keywords, and is a probability from 0 to 1")
+        if guess and grammar is not None:
+            raise HierdecodeError("a grammar allows no unknown words; leave out --guess")
+        if written and keywords is not None and grammar is None:
+            raise HierdecodeError("keywords have no written form; leave out --written")
+        self._must_guess = bool(guess)
         self.notation, self.beam, self.threshold = notation, beam, THRESHOLD if threshold is None else threshold
         with registering() as files:
             self.config = (config if isinstance(config, Config) else read_config(config)).overridden(
@@ -103,7 +109,7 @@ class Decoder:
             dictionary = Dictionary(words, choosing.choose_added(added), choosing.choose_pronouncer(pronouncer))
             if grammar is None:
                 guess = (lexicon is None or pronouncer is not None) if guess is None else guess
-                self.models = Models(choosing.choose_language(lm), dictionary, guess)
+                self.models = Models(choosing.choose_language(lm, self.config.mixture), dictionary, guess)
                 speech: Models | None = self.models
             else:
                 self.models = Models(sentences := choosing.choose_grammar(grammar), dictionary, False)
@@ -114,7 +120,7 @@ class Decoder:
             self.scorers = Scorers(
                 scorer,
                 notation,
-                bool(exact),
+                exact,
                 choosing.opened(Confusions, confusions),
                 choose_labels(labels, blank),
                 frame_seconds,
@@ -124,7 +130,7 @@ class Decoder:
             )
             self.second_pass = choosing.choose_second_pass(rescore, self.config)
             self.spotter = choosing.choose_spotter(keywords, speech, self.threshold)
-            self._writing = choosing.choose_writing(self.models, added) if written and not self._only_spots else None
+            self._writing = choosing.choose_writing(self.models, added) if written else None
         self.files = sorted(files.values())  # which no output may replace, and a resumed batch must find unchanged
 
     def decode(
@@ -140,7 +146,7 @@ class Decoder:
 
         `lattice=True` saves a second search if the lattice will be used.
         """
-        return self.decode_prepared(self.prepare(evidence), self.bias(boost, context, prefix), lattice)
+        return self.decode_prepared(self._prepare_alone(evidence), self.bias(boost, context, prefix), lattice)
 
     def decode_many(
         self,
@@ -163,20 +169,18 @@ class Decoder:
         """
         if errors not in ("raise", "return"):
             raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
-        if lengths is not None or getattr(evidence, "ndim", 0) > 1:
-            from hierdecode.evidence.ctc.matrices import unbatched
-
-            evidence = unbatched(evidence, lengths)
-        items = inputs.items_of(self.read([evidence]) if isinstance(evidence, Path) else evidence)
-        shared, items = share_contexts(context, items)
+        shared, items = share_contexts(context, self.batch(evidence, lengths))
         bias, outcomes = self.bias(boost, shared), []
         passes = self.passes(bias, lattice, attrgetter("result"), conversation)
         for item, outcome in passes.run(items, jobs, scheduler):
             if isinstance(outcome, HierdecodeError):
                 if errors == "raise":
                     raise outcome
-            elif outcome.find_lattice is no_lattice:  # it stayed on another machine
-                outcome = replace(outcome, find_lattice=partial(self._decoded_lattice, bias, item))
+            elif scheduler is not None:  # the search stayed on another machine
+                again = cache(partial(self._decoded_again, bias, item))
+                outcome = replace(outcome, find_nbest=lambda _, n, again=again: again().nbest(n))
+                if outcome.find_lattice is no_lattice:
+                    outcome = replace(outcome, find_lattice=lambda again=again: again().decoded_lattice)
             outcomes.append(outcome)
         return outcomes
 
@@ -193,16 +197,11 @@ class Decoder:
 
         if isinstance(sentences, str) or not sentences:
             raise HierdecodeError("score ranks a list of sentences; give one or more in a list")
-        prepared = self.prepare("" if evidence is None else evidence)
+        prepared = self.prepare("") if evidence is None else self._prepare_alone(evidence)
         bias = self._bias_for(prepared, self.bias(boost, context))
         recogniser = self.recogniser(prepared.scorer, bias)
-        return rank(
-            sentences,
-            recogniser,
-            None if evidence is None else prepared,
-            self.second_pass,
-            bias.context[-PROMPT_SENTENCES:],
-        )
+        passes, context = [self.second_pass] if self.second_pass else [], bias.context[-PROMPT_SENTENCES:]
+        return rank(sentences, recogniser, None if evidence is None else prepared, passes, context)
 
     def align(
         self, evidence: Any, transcript: str | Path, *, trust: bool = False, language: str | None = None
@@ -210,7 +209,7 @@ class Decoder:
         """The times of a transcript's words and phones. With `trust`, every word gets a time."""
         from hierdecode.alignment.aligner import TranscriptAligner
 
-        return TranscriptAligner.of(self.graphs, trust, language).align(self.prepare(evidence, True), transcript)
+        return TranscriptAligner.of(self.graphs, trust, language).align(self._prepare_alone(evidence, True), transcript)
 
     def align_many(
         self,
@@ -231,7 +230,7 @@ class Decoder:
 
         if errors not in ("raise", "return"):
             raise HierdecodeError(f'errors is {errors!r}; give "raise" or "return"')
-        pairs, _ = read_pairs(evidence, transcripts, self.read)
+        pairs, _ = read_pairs(evidence, transcripts, self.batch)
         prepare = partial(self.prepare, to_align=True)
         outcomes = align_pairs(TranscriptAligner.of(self.graphs, trust, language), prepare, pairs, jobs)
         kept = good_items(outcomes) if errors == "raise" else outcomes
@@ -263,9 +262,28 @@ class Decoder:
         other.scorers = replace(self.scorers, confusions=confusions)
         return other
 
+    def with_language(self, language: LanguageModel) -> "Decoder":
+        """A decoder that shares this one's other models."""
+        other = copy(self)
+        other.models = Models(language, self.models.dictionary, self.models.guesses)
+        other.graphs, other._recognisers = WordGraphs(other.models), Recent(_RECOGNISERS_KEPT)
+        return other
+
     def read(self, paths: Sequence[Path], column: str | None = None) -> Iterator[inputs.Item | HierdecodeError]:
         """The utterances of files and folders, or what is wrong with each."""
         return inputs.read_inputs(paths, self.notation, column, phone_set=self.scorers.phone_set)
+
+    def batch(
+        self, evidence: Iterable[Any] | Path, lengths: Any = None, column: str | None = None
+    ) -> Iterator[inputs.Item | HierdecodeError]:
+        """The numbered utterances of what `decode_many` takes. An option that applies to none of them is an error."""
+        is_uniform = isinstance(evidence, Path) and not evidence.is_dir()
+        if lengths is not None or getattr(evidence, "ndim", 0) > 1:
+            from hierdecode.evidence.ctc.matrices import unbatched
+
+            evidence = unbatched(evidence, lengths)
+        items = inputs.items_of(self.read([evidence], column) if isinstance(evidence, Path) else evidence)
+        return self.scorers.checking_options(items, is_uniform)
 
     def bias(
         self, boost: BoostRequest = None, context: ContextRequest = None, prefix: str | Sequence[str] = ""
@@ -302,7 +320,9 @@ class Decoder:
         result = recogniser.decode(evidence, lattice)
         longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
         if longest_guess > _MOST_GUESSED_PHONES and not evidence.scorer.spells_letters:
-            result = self.recogniser(evidence.scorer, bias, guess=False).decode(evidence, lattice)
+            recogniser = self.recogniser(evidence.scorer, bias, guess=False)
+            result = recogniser.decode(evidence, lattice)
+        result = replace(result, find_nbest=partial(_deep_list, recogniser.without_graph, evidence))
         return self._to_be_finished(bias, result)
 
     def finish(self, results: Sequence[Result]) -> list[Result]:
@@ -311,7 +331,7 @@ class Decoder:
             matched = [result for result in results if result.matched]
             second_pass = self.second_pass.configured(self.second_pass.config, is_thorough=False)
             lattices = iter(second_pass([each.lattice for each in matched], [each.context for each in matched]))
-            results = [result.reread(next(lattices)) if result.matched else result for result in results]
+            results = [each.reread(next(lattices), self.second_pass) if each.matched else each for each in results]
         if self.spotter and self._only_spots:
             results = list(map(self.spotter.spotted, results))
         if not isinstance(grammar := self.models.language, LanguageModel) and grammar.tagged:
@@ -331,11 +351,18 @@ class Decoder:
         key = (scorer, bias, guess, self.config, self.beam, self.threshold)  # `tune` changes a copy's config
         return self._recognisers.get(key, lambda: self._new_recogniser(scorer, bias, guess))
 
+    def _prepare_alone(self, evidence: Any, to_align: bool = False) -> Evidence:
+        prepared = self.prepare(evidence, to_align)
+        self.scorers.check_options(inputs.possible_kinds(evidence))
+        return prepared
+
     def _bias_for(self, evidence: Evidence, bias: Bias) -> Bias:
         spelt = tuple(((word,), SPELT_BOOST) for _, word in getattr(evidence.source, "spelt", ()))
         return bias.with_more(spelt, evidence.context)
 
     def _new_recogniser(self, scorer: Scorer, bias: Bias, guess: bool) -> Recogniser:
+        if self._must_guess and scorer.defaults.guess_cost is None:
+            raise SetupError("this acoustic model cannot spell unknown words; leave out --guess")
         weights = scorer.defaults.weights.overridden(self.config.lm_weight, self.config.word_penalty)
         if self.spotter and self._only_spots:
             bias = bias.with_more(self.spotter.boosts)
@@ -380,9 +407,15 @@ class Decoder:
     def _finish_stream(self, bias: Bias, results: Sequence[Result]) -> list[Result]:
         return self.finish([self._to_be_finished(bias, result) for result in results])
 
-    def _decoded_lattice(self, bias: Bias, item: Any) -> DecodedLattice:
-        return self.decode_prepared(self.prepare(item), bias, True).decoded_lattice
+    def _decoded_again(self, bias: Bias, item: Any) -> Result:
+        return self.decode_prepared(self.prepare(item), bias, True)
 
     def _check_conversation(self, conversation: bool) -> None:
         if conversation and (self.spotter or self.models.is_grammar):
             raise HierdecodeError("a conversation needs whole sentences of free speech; leave out keywords and grammar")
+
+
+def _deep_list(recogniser: Recogniser, evidence: Evidence, result: Result, n: int) -> "list[Hypothesis]":
+    from hierdecode.decoding.nbest import deep_list
+
+    return deep_list(recogniser.with_graph(), evidence, result, n)

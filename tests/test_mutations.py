@@ -60,7 +60,7 @@ PARSERS = {
     "boosts.txt": (lambda path: read_boosts(path, spoken_words), "knight:10\nnew york\t2.5\n"),
     "a.gram": (Grammar.load, "#JSGF V1.0;\ngrammar a;\n<n> = /2/ one | /1.5/ 2;\npublic <c> = [go] <n>+ {tag};\n"),
     "phrases.json": (Grammar.load, '["turn 2 off", "[unk]"]'),
-    "weights.json": (read_config, (STORED / "weights-v1.json").read_text()),
+    "weights.json": (read_config, (STORED / "weights-v2.json").read_text()),
     "a.slf": (lattices, (STORED / "lattice-v1.slf").read_text()),
     "lattices.json": (lattices, (STORED / "lattices-v1.json").read_text()),
     "a.lat": (lattices, "u1\n0 1 hello 1.5,20.25,1_2\n1 2 there 2,3,4\n2 0,0,\n\n"),

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from hierdecode import Decoder
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.text.word_errors import ErrorCounts, comparable_words, wer
+from hierdecode.text.comparable import comparable_words
+from hierdecode.text.word_errors import ErrorCounts, wer
 
 
 def test_each_utterance_has_its_own_counts():
@@ -135,3 +137,22 @@ def test_the_json_lines_of_decode_are_read(tmp_path):
     (tmp_path / "out.json").write_text('{"id": "u2"}\n')
     with pytest.raises(HierdecodeError, match="line 1: not a JSON object"):
         wer({"u2": "no"}, tmp_path / "out.json")
+
+
+def test_alignments_confusions_and_characters():
+    errors = wer(["The cat sat.", "a cat", "go"], ["the hat sat down", "hat", "go"])
+    assert errors.alignments["1"] == [("the", "the"), ("cat", "hat"), ("sat", "sat"), ("", "down")]
+    assert errors.confusions()[0][:2] in (("cat", "hat"), ("", "down"))
+    assert sum(count for *_, count in errors.confusions()) == errors.errors == 4
+    assert wer(["a cat", "my cat"], ["a hat", "my hat"]).confusions(1) == [("cat", "hat", 2)]
+    assert errors.characters == ErrorCounts(18, 2, 2, 5)
+    assert wer(["1,200"], ["twelve hundred"]).characters.errors == 0
+
+
+def test_results_pair_by_id_and_a_failure_counts_as_no_words():
+    results = Decoder().decode_many({"b": "G OW", "a": "TH AE NG K Y UW", "c": "QQ"}, errors="return")
+    assert wer({"a": "thank you", "b": "go"}, results[:2]).errors == 0
+    assert wer(["go", "thank you", "no"], results).deletions == 1
+    assert wer("go", results[0]).errors == 0
+    with pytest.raises(HierdecodeError, match="not a sentence"):
+        wer(["a"], [3])

@@ -12,7 +12,7 @@ from hierdecode.alignment.aligner import Draft, TranscriptAligner
 from hierdecode.alignment.results import Alignment
 from hierdecode.alignment.transcript import SUFFIXES
 from hierdecode.batch.mapping import map_in_order
-from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item, items_of
+from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import attempt
@@ -96,7 +96,7 @@ def _align_speaker(
 def read_pairs(
     evidence: Iterable[Any] | Path,
     transcripts: Transcripts,
-    read: Callable[[Sequence[Path]], Iterable[Item | HierdecodeError]],
+    read: Callable[[Iterable[Any] | Path], Iterator[Item | HierdecodeError]],
 ) -> tuple[Iterator[Pair | HierdecodeError], bool]:
     """The pairs, and whether there are several."""
     if isinstance(evidence, str) or isinstance(transcripts, str):
@@ -106,7 +106,7 @@ def read_pairs(
     named = evidence if isinstance(evidence, Path) else None
     if named == STANDARD_STREAM and transcripts in (None, STANDARD_STREAM):
         raise HierdecodeError("standard input holds the evidence; name a file with the transcript")
-    items = items_of(read([evidence]) if isinstance(evidence, Path) else evidence)
+    items = read(evidence)
     opening = list(islice(items, 2))
     if named and not opening:
         raise HierdecodeError("holds nothing to align; name audio, posteriors or phonemes", source_name(named))

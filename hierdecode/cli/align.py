@@ -74,7 +74,7 @@ def command(
     output_format = output_format or _format_for(output, transcript)
     suffix = DOCUMENT_SUFFIXES.get(output_format, "").lower()
     decoder = build_decoder(**choices)
-    pairs, several = read_pairs(evidence, transcript, lambda paths: decoder.read(paths, column))
+    pairs, several = read_pairs(evidence, transcript, lambda path: decoder.batch(path, column=column))
 
     def prepare(item: "Item") -> "Evidence":
         prepared = decoder.prepare(item, to_align=True)

@@ -2,22 +2,21 @@ from pathlib import Path
 
 import click
 
-from hierdecode.batch.file_kinds import ARPA, LATTICES, SENTENCES
+from hierdecode.batch.file_kinds import ARPA
 from hierdecode.cli.lattice_options import kaldi_options
+from hierdecode.cli.lattice_output import lattice_kinds, rewrite_lattices
 from hierdecode.cli.options import overwrite_option
 from hierdecode.cli.paths import LATTICE_FOLDER, NAME_OR_FILE, Written
-from hierdecode.cli.reporting import report_error
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.failures import good_items
 from hierdecode.io.files import STANDARD_STREAM, format_suffix
 
 
 def _kinds(target: Path) -> list[str]:
     from hierdecode.language.ngram.model import ARPA_SUFFIXES
 
-    if (suffix := format_suffix(target)) in (".hdm", *ARPA_SUFFIXES):
+    if format_suffix(target) in (".hdm", *ARPA_SUFFIXES):
         return ["language model", ARPA]
-    return [LATTICES, *(SENTENCES if suffix in (".tsv", ".txt", ".fst") else ())]  # n-best tables and OpenFst's text
+    return lattice_kinds(target)
 
 
 @click.command(epilog="Example: hierdecode convert trigram trigram.arpa.gz")
@@ -37,21 +36,15 @@ def command(source: str, target: Path, words: Path | None, frame_seconds: float 
     path = Path(source)
     names_model = format_suffix(target) in (".hdm", *ARPA_SUFFIXES)
     if source in SHIPPED_NAMES or not (is_lattice_file(path) or (_cannot_be_probed(path) and not names_model)):
+        if words or frame_seconds:
+            raise click.UsageError("--words and --frame-seconds are for lattices; leave them out")
         model = LanguageModel.load(source)
         if not names_model and target != STANDARD_STREAM:
             raise HierdecodeError("the name gives no language model format; end it in .hdm, .arpa or .arpa.gz", target)
         model.save(target)
     else:
-        _convert_lattices(path, target, words, frame_seconds, overwrite)
+        rewrite_lattices(path, target, words, frame_seconds, overwrite)
 
 
 def _cannot_be_probed(path: Path) -> bool:
     return path == STANDARD_STREAM or not path.is_file()
-
-
-def _convert_lattices(
-    source: Path, target: Path, words: Path | None, frame_seconds: float | None, overwrite: bool
-) -> None:
-    from hierdecode.lattice.lattice import Lattice, read_lattices
-
-    Lattice.write_all(good_items(read_lattices([source], words, frame_seconds), report_error), target, words, overwrite)

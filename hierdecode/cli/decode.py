@@ -17,7 +17,7 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM
 
 _EXCLUSIONS = {
-    "raw": ("adapt", "lattices", "report", "reference", "jobs", "scheduler", "resume", "stats"),
+    "raw": ("adapt", "lattices", "report", "reference", "jobs", "scheduler", "resume", "stats", "column"),
     "scheduler": ("jobs",),
 }
 
@@ -96,7 +96,8 @@ def command(
     from hierdecode.export.batch import decode_to_file
 
     _check_combination(click.get_current_context().params)
-    written = output_format in SUBTITLE_FORMATS if written is None else written
+    if written is None:
+        written = output_format in SUBTITLE_FORMATS and not (choices["keywords"] and not choices["grammar"])
     decoder, boosts = build_decoder(**choices, written=written), [*map(word_or_file, boost)]
     earlier = options.context_of(context)
     underline = output == STANDARD_STREAM and sys.stdout.isatty() and not os.environ.get("NO_COLOR")

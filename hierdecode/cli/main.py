@@ -18,8 +18,8 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import AllFailedError
 
 _COMMANDS = (
-    "decode", "score", "align", "phones", "rescore", "tune", "write", "wer", "pronounce", "perplexity",
-    "convert", "table", "generate", "predict", "tag", "trellis", "draw", "info",
+    "decode", "score", "align", "phones", "rescore", "combine", "search", "oracle", "prune", "tune", "write", "wer",
+    "pronounce", "perplexity", "mix", "convert", "table", "generate", "predict", "tag", "trellis", "draw", "info",
 )  # fmt: skip
 _TRAINED = ("lm", "acoustic", "confusions", "tagger", "chain", "lexicon", "pronouncer")
 

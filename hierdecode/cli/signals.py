@@ -1,11 +1,14 @@
 """A request to stop unwinds the command as Ctrl-C does, so that no temporary file is left."""
 
+import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 _STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_RESENDING_SECONDS = 0.05
 
 
 class Stopped(KeyboardInterrupt):
@@ -15,6 +18,7 @@ class Stopped(KeyboardInterrupt):
 
 def heed_signals() -> None:
     _handle(_stop)
+    sys.unraisablehook = _stop_later
 
 
 @contextmanager
@@ -32,6 +36,16 @@ def signals_deferred() -> Iterator[None]:
 
 def _stop(number: int, frame: Any) -> None:
     raise Stopped(number)
+
+
+def _stop_later(unraisable: Any) -> None:
+    """Python ignores an exception in a finaliser or a callback, so a signal that lands in one is sent again."""
+    if isinstance(stopped := unraisable.exc_value, Stopped):
+        from threading import Timer
+
+        Timer(_RESENDING_SECONDS, os.kill, (os.getpid(), stopped.status - 128)).start()
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 def _handle(handler: Any) -> dict[int, Any]:

@@ -12,7 +12,7 @@ from hierdecode.cli.options import column_option, jobs_option, output_option
 from hierdecode.cli.paths import FILE, NAME_OR_FILE
 from hierdecode.cli.reporting import report_error
 
-_ONLY_FOR_DECODING = ("rescore", "notation", "labels", "acoustic", "confusions", "lexicon", "add_words", "grammar")
+_FOR_LATTICES_TOO = ("lm", "lm_weight", "word_penalty", "config", "beam")
 
 
 @click.command("tune", epilog="Example: hierdecode tune dev.phonemes.txt --reference dev.ref.txt -o weights.json")
@@ -31,20 +31,20 @@ def command(inputs: tuple[Path, ...], reference: Path, output: Path, **options: 
     """Find the weights that give the fewest word errors, and write them for --config.
 
     INPUT is what `decode` takes, to tune decoding; or what `rescore` takes, to tune rescoring with --lm.
-    Give the other options that you will use with the weights.
+    With several --lm, it finds their mixture's weights too. Give the other options that you will use with the weights.
     """
     from hierdecode.lattice.config import read_config, write_config
     from hierdecode.lattice.formats.reading import is_lattice_file
     from hierdecode.lattice.lattice import read_lattices
-    from hierdecode.lattice.rescorers import load_rescorer
     from hierdecode.lattice.second_pass import SecondPass
     from hierdecode.training.tuning import tune
 
     column, jobs, old_lm, sentences, words = map(options.pop, ("column", "jobs", "old_lm", "sentences", "words"))
     if any(map(is_lattice_file, inputs)):
-        _refuse({name: options[name] for name in _ONLY_FOR_DECODING}, "decoding; name a lattice's model with --lm")
+        others = {name: value for name, value in options.items() if name not in _FOR_LATTICES_TOO}
+        _refuse({**others, "column": column, "jobs": jobs}, "decoding; name a lattice's model with --lm")
         start = read_config(options["config"]).overridden(options["lm_weight"], options["word_penalty"])
-        second_pass = SecondPass(load_rescorer(*options["lm"]), start, old_lm, options["beam"], sentences)
+        second_pass = SecondPass(options["lm"], start, old_lm, options["beam"], sentences)
         tuned = tune(read_lattices(inputs, words), reference, rescore=second_pass, report=report_error)
     else:
         _refuse({"old_lm": old_lm, "sentences": sentences, "words": words}, "lattices; leave it out")
@@ -58,5 +58,5 @@ def command(inputs: tuple[Path, ...], reference: Path, output: Path, **options: 
 
 
 def _refuse(options: dict[str, Any], purpose: str) -> None:
-    if given := [name for name, value in options.items() if value]:
+    if given := [name for name, value in options.items() if value is not None]:
         raise click.UsageError(f"--{given[0].replace('_', '-')} is for {purpose}")

@@ -32,7 +32,7 @@ class Biasing:
     @classmethod
     def of(cls, bias: Bias, models: Models, graph: WordGraph, units: WordUnits) -> "Biasing | None":
         """A boost is left out if one of its words cannot be spelt, or is outside the grammar. None if all is."""
-        cache, words = models.cache(bias.context) if bias.context else None, OverlayWords()
+        cache, words = models.cache(bias.context) if bias.context else None, OverlayWords(graph.graph.units)
         if cache:
             words = graph.context_words.get(cache.words, words, lambda some, more: some.extended(more, graph, units))
         triggered = [((word,), bonus) for word, bonus in cache.triggered.items() if graph.knows(word)] if cache else []
@@ -61,8 +61,8 @@ class Biasing:
                 for at, (word, (_, bonus)) in enumerate(zip(bias.prefix, prefix, strict=True))
                 for variant in words.variants[word]
             ]
-            words = replace(words, entries=sorted([*words.entries, *entries]))
-        records = words.arrays[2]
+            words = words.with_entries(entries)
+        records = words.table
         charged, replaces = records["charged"].copy(), records["row"].astype(np.int32)
         overlay = Overlay(automaton, count, words.graph(graph, is_sought), charged, replaces, anticipation)
         return cls(overlay, words, max((abs(weight) for _, weight in bias.boosts), default=0), bool(prefix))

@@ -1,12 +1,14 @@
 """A Decoder's arguments, with their files read."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.word_units import Dictionary
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.hub import PREFIX
 from hierdecode.language.ngram.model import SHIPPED_NAMES, LanguageModel
 from hierdecode.lattice.config import Config
 from hierdecode.lexicon.lexicon import headword
@@ -47,15 +49,23 @@ def choose_speech(lm: Language, grammar: "Grammar", dictionary: Dictionary) -> M
     return None
 
 
-def choose_language(lm: Language) -> LanguageModel | str:
-    if isinstance(lm, LanguageModel | Path):
-        return opened(LanguageModel, lm)
-    specs = [SHIPPED_NAMES[0]] if lm is None else [lm] if isinstance(lm, str) else [str(spec) for spec in lm]
-    if len(specs) == 1 and specs[0] in SHIPPED_NAMES:
-        return specs[0]
+def choose_language(lm: Language, mixture: Sequence[float] | None = None) -> LanguageModel | str:
+    """A shipped model stays a name."""
+    specs = [SHIPPED_NAMES[0]] if lm is None else [lm] if isinstance(lm, str) else lm
+    if isinstance(specs, LanguageModel | Path):
+        pass
+    elif not isinstance(specs, Sequence) or not all(isinstance(spec, File) for spec in specs):
+        raise HierdecodeError(
+            "lm takes an n-gram model: a LanguageModel, a name, a file, or a list of names and files to mix; "
+            "give a model of your own as rescore=, and mix LanguageModels with LanguageModel.mix"
+        )
+    elif any(str(spec).startswith(PREFIX) for spec in specs):
+        raise HierdecodeError("the first pass needs an n-gram model; give a neural one as --rescore (rescore=)")
+    elif len(specs) == 1 and specs[0] in SHIPPED_NAMES and mixture is None:
+        return str(specs[0])
     from hierdecode.language.ngram.loading import load_mixture
 
-    return load_mixture(specs)
+    return load_mixture(specs, mixture)
 
 
 def list_added(words: AddedWords | None, phone_set: PhoneSet) -> Listed:
@@ -126,6 +136,7 @@ def choose_second_pass(rescore: "SecondPass | Rescorer | None", config: Config) 
         return None
     from hierdecode.lattice.second_pass import SecondPass
 
+    config = replace(config, mixture=None)  # that is the first pass's
     if isinstance(rescore, SecondPass):
         return rescore.configured(config.overridden(**vars(rescore.config)))
     return SecondPass(rescore, config)

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from hierdecode.decoding.keywords import Spotter, overlap, with_only
+from hierdecode.decoding.keywords import Spotter, with_only
 from hierdecode.decoding.lattices import end_to_end, single_path
 from hierdecode.decoding.listener import Listener, Utterance
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import Keyword, Known, Result, joined
+from hierdecode.decoding.results import Known, Result, joined
 from hierdecode.decoding.wake_words import Commands, all_commands
+from hierdecode.lattice.hypothesis import Keyword
+from hierdecode.lattice.keywords import overlap
 
 _DELAY_SECONDS = 0.15  # after a keyword's end, in which it may yet grow into another word
 _RECENT_SECONDS = 2.0  # a keyword that is not sure by then is left to the end of its utterance

@@ -1,31 +1,25 @@
 """Finding words and phrases in other speech: their probabilities in the lattice of a search that expects them."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hierdecode.decoding.boosts import Boosts
 from hierdecode.decoding.decoded_word import DecodedWord
-from hierdecode.decoding.results import DecodedLattice, Keyword, Result
-from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.decoding.results import DecodedLattice, Result
+from hierdecode.lattice.hypothesis import Keyword
+from hierdecode.lattice.keywords import find, overlap
 
 if TYPE_CHECKING:
     from hierdecode.decoding.recognition import Recogniser
     from hierdecode.language.ngram.model import LanguageModel
-    from hierdecode.lattice.lattice import Lattice
 
 # A keyword gets none of its boost if it is as likely as the first cost says, and all of it from the second.
 _COMMON_COST, _RARE_COST = 4.0, 12.0
 _WAKE_FACTOR = 2.0  # a false wake word does little harm, since a command must follow it
-_NEGLIGIBLE = 1e-4
-
-
-class _Occurrence(NamedTuple):
-    probability: float
-    arcs: tuple[int, ...]  # of its words
 
 
 @dataclass(frozen=True)
@@ -66,16 +60,11 @@ class Spotter:
 
     def find(self, decoded: DecodedLattice) -> tuple[Keyword, ...]:
         """In the order of time. Of two that overlap only the longer is kept, as with "turn on" and "on"."""
-        lattice, found = decoded.lattice, list[Keyword]()
-        ids = {word: at for at, word in enumerate(lattice.words)}
-        wanted = [words for words, _ in self.boosts if all(word in ids for word in words)]
-        posteriors = lattice.posteriors() if wanted else np.zeros(0)
-        for words in wanted:
-            places: list[Keyword] = []
-            for probability, arcs in sorted(_occurrences(lattice, posteriors, [ids[w] for w in words]), reverse=True):
-                said = tuple(_timed(decoded.words[w], lattice, arc) for w, arc in zip(words, arcs, strict=True))
-                _add(places, Keyword(said, probability))
-            found += [place for place in places if place.confidence >= self.threshold]
+        found = [
+            Keyword(tuple(map(partial(_timed, decoded), words, each.arcs)), each.probability)
+            for words, each in find(decoded.lattice, (words for words, _ in self.boosts))
+            if each.probability >= self.threshold
+        ]
         kept: list[Keyword] = []
         for keyword in sorted(found, key=lambda each: (-len(each.words), -each.confidence)):
             kept += [keyword] * (not any(overlap(keyword, other) for other in kept))
@@ -86,40 +75,7 @@ def with_only(keywords: Sequence[Keyword], result: Result) -> Result:
     return replace(result, words=tuple(word for each in keywords for word in each.words), keywords=tuple(keywords))
 
 
-def _occurrences(lattice: "Lattice", posteriors: np.ndarray, words: Sequence[int]) -> Iterator[_Occurrence]:
-    """Every path that says the words. A path's probability is a product of shares of nodes."""
-    through = np.bincount(lattice.source, posteriors, lattice.node_count)
-    useful = np.flatnonzero(np.isin(lattice.word, [*words, NO_WORD]) & (posteriors > _NEGLIGIBLE))
-    leaving = defaultdict(list)
-    for arc in useful.tolist():
-        leaving[lattice.source.item(arc), lattice.word.item(arc)].append(arc)
-    waiting = [(posteriors.item(arc), (arc,), arc) for arc in useful[lattice.word[useful] == words[0]].tolist()]
-    while waiting:
-        probability, arcs, last = waiting.pop()
-        if len(arcs) == len(words):
-            yield _Occurrence(probability, arcs)
-        elif probability > _NEGLIGIBLE:
-            node = lattice.target.item(last)
-            for word in (NO_WORD, words[len(arcs)]):
-                for arc in leaving[node, word]:
-                    share = posteriors.item(arc) / through.item(node)
-                    waiting.append((probability * share, arcs + (arc,) * (word != NO_WORD), arc))
-
-
-def _timed(word: DecodedWord, lattice: "Lattice", arc: int) -> DecodedWord:
+def _timed(decoded: DecodedLattice, word: str, arc: int) -> DecodedWord:
+    lattice = decoded.lattice
     start, end = np.asarray(lattice.times)[[lattice.source[arc], lattice.target[arc]]].tolist()
-    return replace(word, start=start, end=end)
-
-
-def _add(places: list[Keyword], keyword: Keyword) -> None:
-    """The likeliest occurrence comes first, and gives its times to all that overlap it."""
-    for at, place in enumerate(places):
-        if overlap(keyword, place):
-            places[at] = replace(place, confidence=min(place.confidence + keyword.confidence, 1.0))
-            return
-    places.append(keyword)
-
-
-def overlap(one: Keyword, other: Keyword) -> bool:
-    shared = min(one.end, other.end) - max(one.start, other.start)
-    return shared > min(one.end - one.start, other.end - other.start) / 2
+    return replace(decoded.words[word], start=start, end=end)

@@ -2,8 +2,9 @@
 
 import struct
 from array import array
+from bisect import bisect
 from collections.abc import Collection, Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,9 +38,13 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class OverlayWords:
+    unit_count: int
     ids: Mapping[str, int] = field(default_factory=dict)
     variants: Mapping[str, list[Variant]] = field(default_factory=dict)  # none for a word that cannot be said
     entries: Sequence[Entry] = ()  # sorted
+    units: bytes = b""  # of all the entries
+    records: bytes = b""
+    lengths: bytes = b""  # each entry's number of units, as int32
 
     def extended(
         self, texts: Collection[str], words: WordGraph, units: WordUnits, favoured: Container[str] | None = None
@@ -56,23 +61,41 @@ class OverlayWords:
         priced = {word: [_priced(each, word in favoured, words) for each in said[word]] for word in said}
         entries = [Entry.of(variant, ids[word], lookahead) for word in said for variant, lookahead in priced[word]]
         variants = {word: [variant for variant, _ in priced[word]] for word in said}
-        return OverlayWords({**self.ids, **ids}, {**self.variants, **variants}, sorted([*self.entries, *entries]))
+        return replace(self.with_entries(entries), ids={**self.ids, **ids}, variants={**self.variants, **variants})
 
-    @cached_property
-    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The entries' units, where each one's begin, and their records."""
-        units, records = [entry.units for entry in self.entries], [entry.record for entry in self.entries]
-        offsets = offsets_of(np.fromiter(map(len, units), np.int32, len(units)) // 2)
-        return np.frombuffer(b"".join(units), np.uint16), offsets, np.frombuffer(b"".join(records), _RECORD)
+    def with_entries(self, more: Sequence[Entry]) -> "OverlayWords":
+        """They are spliced in, since a long context gains only a few at a time."""
+        offsets, more = self._offsets, sorted(more)
+        entries, units, records, lengths, first = list[Entry](), [], [], [], 0
+        for end, new in [*((bisect(self.entries, entry), [entry]) for entry in more), (len(self.entries), [])]:
+            entries += [*self.entries[first:end], *new]
+            units += [self.units[2 * offsets.item(first) : 2 * offsets.item(end)], *(each.units for each in new)]
+            records += [self.records[_PACKED.size * first : _PACKED.size * end], *(each.record for each in new)]
+            lengths += [self.lengths[4 * first : 4 * end], array("i", [len(each.units) // 2 for each in new]).tobytes()]
+            first = end
+        joined = map(b"".join, (units, records, lengths))
+        return OverlayWords(self.unit_count, self.ids, self.variants, entries, *joined)
+
+    @property
+    def table(self) -> np.ndarray:
+        return np.frombuffer(self.records, _RECORD)
 
     def graph(self, words: WordGraph, is_sought: np.ndarray | None = None) -> Graph:
         """A word of the shared tree that `is_sought` leaves out is found only there, which saves searching it twice."""
-        units, offsets, records = self.arrays
-        own = records["own"].copy()
+        own = self.table["own"].copy()
         if is_sought is not None:
-            own["cost"][~is_sought[own["word"]] & (records["row"] != NEW)] = np.inf
-        patterns = records["stress"].astype(np.uint8) if words.is_stressed else None
-        return Graph.build(units, offsets, own, words.graph.units, end_columns=patterns)
+            own["cost"][~is_sought[own["word"]] & (self.table["row"] != NEW)] = np.inf
+        patterns = self.table["stress"].astype(np.uint8) if words.is_stressed else None
+        return replace(self._tree, pronunciations=own, end_columns=patterns)
+
+    @cached_property
+    def _offsets(self) -> np.ndarray:
+        return offsets_of(np.frombuffer(self.lengths, np.int32))
+
+    @cached_property
+    def _tree(self) -> Graph:
+        """Only its costs change from call to call."""
+        return Graph.build(np.frombuffer(self.units, np.uint16), self._offsets, self.table["own"], self.unit_count)
 
 
 def _new_variants(texts: Collection[str], words: WordGraph, units: WordUnits) -> list[Variant]:

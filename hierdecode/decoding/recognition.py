@@ -115,7 +115,7 @@ class Recogniser:
             from hierdecode.decoding.lattices import end_to_end
 
             return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])), evidence.id)
-        return joined(parts, partial(self._without_graph._decoded_lattice, evidence), evidence.id)
+        return joined(parts, partial(self.without_graph._decoded_lattice, evidence), evidence.id)
 
     def decode_segment(self, segment: Segment) -> Result:
         """With its lattice."""
@@ -192,14 +192,17 @@ class Recogniser:
         return replace(self, biasing=self.biasing and self.biasing.without_prefix)
 
     @cached_property
-    def _without_graph(self) -> "Recogniser":
+    def without_graph(self) -> "Recogniser":
         """For a Result to keep."""
         speech = self.speech and self.speech.borrowed()
         return replace(self, graphs=self.graphs.borrowed(), speech=speech, biasing=None)
 
+    def with_graph(self) -> "Recogniser":
+        """Only the copy holds the graph."""
+        return replace(self, biasing=_biasing(self.bias, self.graphs, self.scorer))
+
     def _decoded_lattice(self, evidence: Evidence) -> DecodedLattice:
-        whole = replace(self, biasing=_biasing(self.bias, self.graphs, self.scorer))  # only this copy holds the graph
-        return whole.decode(evidence, lattice=True).decoded_lattice
+        return self.with_graph().decode(evidence, lattice=True).decoded_lattice
 
     def _verified(
         self,

@@ -9,12 +9,14 @@ from hierdecode.decoding.decoded_word import DecodedWord
 from hierdecode.decoding.heard import as_heard
 from hierdecode.evidence.scorer import HeardWord
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
+from hierdecode.lattice.config import Config
+from hierdecode.lattice.hypothesis import Hypothesis, Keyword, WordConfidence
 from hierdecode.search.search import Statistics
 
 if TYPE_CHECKING:
     from hierdecode.lattice.lattice import Lattice
     from hierdecode.lattice.rescorers import Rescorer
+    from hierdecode.lattice.second_pass import SecondPass
 
 
 @dataclass(frozen=True)
@@ -23,29 +25,6 @@ class DecodedLattice:
 
     lattice: "Lattice"
     words: Mapping[str, DecodedWord]
-
-
-@dataclass(frozen=True)
-class Keyword:
-    """One place where a keyword or a key phrase was heard."""
-
-    words: tuple[DecodedWord, ...]
-    confidence: float
-
-    @property
-    def text(self) -> str:
-        return " ".join(word.text for word in self.words)
-
-    @property
-    def start(self) -> float:
-        return self.words[0].start or 0
-
-    @property
-    def end(self) -> float:
-        return self.words[-1].end or 0
-
-    def confidences(self) -> list[WordConfidence]:
-        return [WordConfidence(word, self.confidence, []) for word in self.words]
 
 
 def unchanged(result: "Result") -> "Result":
@@ -65,10 +44,14 @@ class Result(Hypothesis):
     confidence: float | None = field(default=None, kw_only=True, compare=False)  # that a grammar's sentence was said
     tagged: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)  # JSGF's tags, each with its words
     span: tuple[float, float] | None = field(default=None, kw_only=True, compare=False)  # of what a grammar heard
-    keywords: tuple[Keyword, ...] | None = field(default=None, kw_only=True)  # `words` are theirs, or a command's
+    keywords: tuple[Keyword[DecodedWord], ...] | None = field(
+        default=None, kw_only=True
+    )  # `words` are theirs, or a command's
     heard: tuple[HeardWord, ...] = field(default=(), kw_only=True, compare=False)  # if the evidence wrote its own
     context: tuple[str, ...] = field(default=(), kw_only=True, compare=False)  # its last sentences, as a prompt
     find_lattice: Callable[[], DecodedLattice] = field(kw_only=True, compare=False)
+    find_nbest: "Callable[[Result, int], list[Hypothesis]] | None" = field(default=None, kw_only=True, compare=False)
+    rescored_by: "tuple[SecondPass, ...]" = field(default=(), kw_only=True, compare=False)
     write: Callable[["Result"], "Result"] = field(default=unchanged, kw_only=True, compare=False)  # the written form
 
     @property
@@ -120,22 +103,38 @@ class Result(Hypothesis):
         ]
 
     def nbest(self, n: int) -> list[Hypothesis]:
-        return self.lattice.nbest(n)
+        """The best sentences, scored as `Decoder.score` would. The search widens until it has `n`, within a limit.
 
-    def rescore(self, model: "Rescorer", **options: Any) -> "Result":
+        A stream's result, and a recording's of several sentences, list those of their lattice.
+        """
+        deep = self.find_nbest(self, n) if self.find_nbest and self.matched and n >= 1 else None
+        return deep or [replace(each, words=self._as_decoded(each)) for each in self.lattice.nbest(n)]
+
+    def rescore(self, model: "Rescorer", *, max_arcs: int | None = None, **options: Any) -> "Result":
         """The result after a second pass. The options are those of `Lattice.rescore`."""
-        return self.write(self.reread(self.lattice.rescore(model, **options))) if self.matched else self
+        from hierdecode.lattice.second_pass import SecondPass
 
-    def reread(self, lattice: "Lattice") -> "Result":
+        if not self.matched:
+            return self
+        if model is None:
+            return self.write(replace(self.reread(self.lattice.rescore(None, **options)), find_nbest=None))
+        config = Config(*(options.pop(name, None) for name in ("lm_weight", "word_penalty", "interpolation")))
+        second_pass = SecondPass(model, config, max_arcs=max_arcs, **options)
+        return self.write(self.reread(second_pass([self.lattice], [self.context])[0], second_pass))
+
+    def reread(self, lattice: "Lattice", *rescored_by: "SecondPass") -> "Result":
         """The best sentence of this result's lattice, now that it has new scores."""
-        known, best = self.decoded_lattice.words, lattice.best()
-        words = tuple(replace(known[word.text], start=word.start, end=word.end) for word in best.words)
-        changes: dict[str, Any] = vars(best) | {"words": as_heard(words, self.heard)}
-        return replace(self, **changes, find_lattice=Known(DecodedLattice(lattice, known)))
+        best, decoded = lattice.best(), DecodedLattice(lattice, self.decoded_lattice.words)
+        changes: dict[str, Any] = vars(best) | {"words": as_heard(self._as_decoded(best), self.heard)}
+        return replace(self, **changes, find_lattice=Known(decoded), rescored_by=self.rescored_by + rescored_by)
+
+    def _as_decoded(self, hypothesis: Hypothesis) -> tuple[DecodedWord, ...]:
+        known = self.decoded_lattice.words
+        return tuple(replace(known[word.text], start=word.start, end=word.end) for word in hypothesis.words)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy for another process takes a lattice that exists, but not the search that would make one."""
-        state = vars(self) | {"write": unchanged}
+        state = vars(self) | {"write": unchanged, "find_nbest": None, "rescored_by": ()}
         if not isinstance(self.find_lattice, Known):
             state["find_lattice"] = no_lattice
         return state

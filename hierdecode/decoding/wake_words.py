@@ -9,8 +9,9 @@ import numpy as np
 from hierdecode.decoding.keywords import Spotter
 from hierdecode.decoding.lattices import end_to_end
 from hierdecode.decoding.recognition import Recogniser
-from hierdecode.decoding.results import Keyword, Known, Result, joined
+from hierdecode.decoding.results import Known, Result, joined
 from hierdecode.evidence.scorer import NO_STEPS, Evidence, Segment
+from hierdecode.lattice.hypothesis import Keyword
 
 PAUSE_SECONDS = 0.7
 _WAITING_SECONDS = 5.0  # for the command to begin

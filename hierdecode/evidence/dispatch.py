@@ -1,12 +1,12 @@
 """The one place that asks what kind a piece of evidence is, and so which scorer takes it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -32,8 +32,19 @@ if TYPE_CHECKING:
 
     Acoustic = AcousticModel | NeuralAcousticModel | HuggingFaceModel
 
+AnyItem = TypeVar("AnyItem")
+
 NEURAL, GAUSSIAN = "neural", "gaussian"
 _OPENING_CHARACTERS = 32  # of a stream of phonemes, which show whether it has word breaks and stress
+_LOOKED_AHEAD = 1000  # items of a batch, for one that an option applies to
+_KIND_OF_OPTION = {
+    "confusions": {"phonemes"},
+    "exact": {"phonemes"},
+    "notation": {"phonemes", "posteriors"},
+    "labels": {"posteriors"},
+    "frame_seconds": {"posteriors"},
+    "acoustic": {"audio"},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +53,7 @@ class Scorers:
 
     own: Scorer | None = None  # the user's, which takes all evidence
     notation: str | None = None
-    exact: bool = False
+    exact: bool | None = None
     confusions: Confusions | None = None
     labels: "LabelList | None" = None
     frame_seconds: float | None = None
@@ -52,9 +63,49 @@ class Scorers:
     _ctc_models: "dict[int | None, CtcModel]" = field(default_factory=dict, init=False)
     _edit_models: dict[LineKind, EditModel] = field(default_factory=dict, init=False)
 
+    def __post_init__(self) -> None:
+        if self.exact and self.confusions:
+            raise SetupError("exact phonemes have no confusions; leave out --exact or --confusions")
+        if self.own and self._options:
+            raise SetupError(f"{next(iter(self._options))} does nothing with a scorer of your own; leave it out")
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process maps the shipped models for itself."""
         return Scorers, tuple(getattr(self, given.name) for given in fields(self) if given.init)
+
+    def check_options(self, kinds: Collection[str]) -> None:
+        """Each option must apply to one of these kinds of evidence."""
+        for name in self._unused(kinds):
+            wanted, given = " or ".join(sorted(self._options[name])), " and ".join(sorted(kinds)) or "no evidence"
+            option = "--noisy" if name == "exact" and not self.exact else f"--{name.replace('_', '-')}"
+            raise SetupError(f"{option} is for {wanted}, and does nothing for {given}; leave it out")
+
+    def checking_options(self, items: Iterable[AnyItem], is_uniform: bool = False) -> Iterator[AnyItem]:
+        """The items, with an error as soon as it is known that an option applies to none."""
+        items, kinds, ahead = iter(items), set[str](), []
+        for item in items:
+            ahead.append(item)
+            kinds |= inputs.possible_kinds(item)
+            if not self._unused(kinds) or (is_uniform and kinds):
+                break
+            if len(ahead) >= _LOOKED_AHEAD or not kinds:
+                yield from ahead
+                ahead.clear()
+        if kinds:
+            self.check_options(kinds)
+        yield from ahead
+        yield from items
+
+    def _unused(self, kinds: Collection[str]) -> list[str]:
+        return [name for name, wanted in self._options.items() if wanted.isdisjoint(kinds)]
+
+    @cached_property
+    def _options(self) -> dict[str, set[str]]:
+        """Those that were given, each with the evidence that it is for."""
+        given = {name: kinds for name, kinds in _KIND_OF_OPTION.items() if getattr(self, name) is not None}
+        if "notation" in given and hasattr(self.acoustic, "labels"):  # a CTC model's labels are written in it
+            given["notation"] = {*given["notation"], "audio"}
+        return given
 
     def prepare(self, evidence: Any) -> Evidence:
         id, value = (evidence.id, evidence.value) if isinstance(evidence, inputs.Item) else (None, evidence)
@@ -73,7 +124,8 @@ class Scorers:
         if self.own:
             return self.own, True
         is_frame = self.labels and isinstance(chunk, np.ndarray | list) and len(chunk) and not isinstance(chunk[0], str)
-        if (kind := "audio" if rate else "posteriors" if is_frame else inputs.kind_of(chunk)) != "phonemes":
+        self.check_options([kind := "audio" if rate else "posteriors" if is_frame else inputs.kind_of(chunk)])
+        if kind != "phonemes":
             return self._for_kind(kind, chunk), True
         if any(inputs.kind_of(each) != "phonemes" for each in chunks):
             raise HierdecodeError("this stream began with phonemes; start another for other evidence")
@@ -93,7 +145,7 @@ class Scorers:
     @cached_property
     def for_alignment(self) -> "Scorers":
         """The Gaussian model has the finer steps."""
-        return self if self.acoustic else replace(self, acoustic=GAUSSIAN)
+        return self if self.acoustic or self.own else replace(self, acoustic=GAUSSIAN)
 
     @cached_property
     def speech(self) -> Scorer:
@@ -132,12 +184,14 @@ class Scorers:
 
     def edit_model(self, line: LineKind) -> EditModel:
         if line not in self._edit_models:
-            self._edit_models[line] = EditModel(line, self.confusions, self.exact, self.notation)
+            self._edit_models[line] = EditModel(line, self.confusions, bool(self.exact), self.notation)
         return self._edit_models[line]
 
 
 def choose_labels(labels: Any, blank: int | str | None) -> "LabelList | None":
     if labels is None:
+        if blank is not None:
+            raise SetupError("--blank names one of the labels of posteriors; give --labels too, or leave it out")
         return None
     from hierdecode.evidence.ctc.label_files import read_labels
     from hierdecode.evidence.ctc.label_list import LabelList

@@ -11,8 +11,8 @@ import numpy as np
 
 from hierdecode.evidence.audio.files.formats import RECORDING_START, RECORDING_SUFFIXES
 from hierdecode.evidence.audio.sound import Audio, read_audio, read_piped_audio
-from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.failures import good_items
+from hierdecode.io.errors import HierdecodeError, SetupError
+from hierdecode.io.failures import attempt, good_items
 from hierdecode.io.files import format_suffix, is_pipe, peek, read_blocks, source_name
 from hierdecode.language.cache import read_context
 from hierdecode.phones.inventory import CMUDICT
@@ -58,6 +58,14 @@ def kind_of(value: Any) -> str:
     if isinstance(value, list | tuple) or hasattr(value, "shape"):
         return "posteriors"
     raise HierdecodeError(f"{type(value).__name__} is not evidence; give phonemes, posteriors, Audio or a Path")
+
+
+def possible_kinds(evidence: Any) -> set[str]:
+    """Without reading a file. None for what is no evidence."""
+    if isinstance(value := evidence.value if isinstance(evidence, Item) else evidence, Path):
+        suffix, kinds = value.suffix.lower(), {"phonemes", "posteriors", "audio"}
+        return {"audio"} if suffix in RECORDING_SUFFIXES else {"posteriors"} if suffix in MATRIX_SUFFIXES else kinds
+    return set() if isinstance(kind := attempt(kind_of, value), HierdecodeError) else {kind}
 
 
 def single_value(evidence: Any, notation: str | None, phone_set: PhoneSet = CMUDICT) -> Any:
@@ -109,6 +117,8 @@ def read_inputs(
     """Each utterance in order, or what is wrong with it. Among several files, one utterance's id is its file's stem."""
     found = [(path, recordings_in(path) if path.is_dir() else [path]) for path in paths]
     files = [file for _, files in found for file in files]
+    if column and files and all(file.suffix.lower() in RECORDING_SUFFIXES | MATRIX_SUFFIXES for file in files):
+        raise SetupError("--column is for tables of phonemes; leave it out")
     stems = Counter(file.stem for file in files)
     for path, files in found:
         if not files:

@@ -21,7 +21,7 @@ from hierdecode.batch.passes import Decoded
 from hierdecode.decoder import Decoder
 from hierdecode.decoding.bias import Bias
 from hierdecode.decoding.boosts import BoostRequest
-from hierdecode.evidence.inputs import Item, items_of, recordings_in
+from hierdecode.evidence.inputs import Item, recordings_in
 from hierdecode.export.records import FORMATS, GUESS_MARKS, UNDERLINE, ResultFormat, failure_line
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import Report, attempt
@@ -96,7 +96,10 @@ def decode_to_file(
     targets = [Target(output, RESULTS), *([Target(Path(report), [REPORT])] if report else [])]
     targets += [Target(Path(lattices), (), (".slf", ".lat"))] if lattices else []
     with guarded(targets, [*files, *decoder.files, *([Path(reference)] if reference else [])]):
-        items = items_of(decoder.read(paths, column) if paths or isinstance(evidence, Path) else evidence)
+        if column and not paths:
+            raise HierdecodeError("column is for a file of phonemes; leave it out")
+        read = paths[0] if len(paths) == 1 else decoder.read(paths, column) if paths else evidence
+        items = decoder.batch(read, column=column)
         shared, items = share_contexts(context, items)
         bias = decoder.bias(boost, shared)
         job = None

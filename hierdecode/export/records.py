@@ -70,7 +70,7 @@ def text_lines(name: str | None, result: Result, nbest: int | None, marks: tuple
 def json_line(name: str | None, result: Result, nbest: int | None) -> str:
     from hierdecode.lattice.records import lattice_record
 
-    record = lattice_record(result.lattice, result, result.confidences(), nbest)
+    record = lattice_record(result.lattice, result, result.confidences(), result.nbest(nbest) if nbest else ())
     for described, word in zip(record["words"], result.words, strict=True):
         described.update(phones=" ".join(word.phones), guessed=word.guessed)
     if result.confidence is not None:

@@ -10,6 +10,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -110,42 +111,49 @@ def open_seekable(path: Path) -> AbstractContextManager[IO[bytes]]:
     return path.open("rb") if is_plain else spooled(read_blocks(path))
 
 
-def read_line_batches(path: Path) -> Iterator[list[str]]:
-    """A text file's lines without their ends, many at a time. It is UTF-8, or UTF-16 with a byte order mark."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    unfinished, done = "", 0
+def _read_texts(path: Path) -> Iterator[str]:
+    """A text file in pieces, with each line end as a line feed. It is UTF-8, or UTF-16 with a byte order mark."""
+    newlines, done = io.IncrementalNewlineDecoder(None, translate=True), 0
     try:
         for text in webencodings.iter_decode(read_blocks(path), "utf-8", errors="strict")[0]:
             if "\0" in text:
                 raise HierdecodeError("holds binary data, not text; save it as UTF-8 text", source_name(path))
-            lines = (unfinished + newlines.decode(text)).split("\n")
-            if len(lines[0]) > MAX_LINE_CHARACTERS:
-                problem = f"over {MAX_LINE_CHARACTERS:,} characters in one line; split it"
-                raise HierdecodeError(problem, source_name(path), done + 1)
-            unfinished = lines.pop()
-            done += len(lines)
-            yield lines
+            yield (text := newlines.decode(text))
+            done += text.count("\n")
     except UnicodeDecodeError as error:
         line = done + error.object.count(b"\n", 0, error.start) + 1
         raise HierdecodeError("not UTF-8 text; save the file as UTF-8", source_name(path), line) from None
+
+
+def read_line_batches(path: Path) -> Iterator[list[str]]:
+    """A text file's lines without their ends, many at a time."""
+    unfinished, done = "", 0
+    for text in _read_texts(path):
+        lines = (unfinished + text).split("\n")
+        if len(lines[0]) > MAX_LINE_CHARACTERS:
+            problem = f"over {MAX_LINE_CHARACTERS:,} characters in one line; split it"
+            raise HierdecodeError(problem, source_name(path), done + 1)
+        unfinished = lines.pop()
+        done += len(lines)
+        yield lines
     if unfinished:
         yield [unfinished]
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """Every line, blank ones too, so that `enumerate(..., 1)` gives line numbers."""
-    for lines in read_line_batches(path):
-        yield from lines
+    return chain.from_iterable(read_line_batches(path))
 
 
 def read_text(path: Path) -> str:
+    """With a line feed after its last line."""
     parts, size = [], 0
-    for lines in read_line_batches(path):
-        parts.append("\n".join([*lines, ""]))
-        size += len(parts[-1])
-        if size > MAX_WHOLE_FILE_CHARACTERS:
+    for text in _read_texts(path):
+        parts.append(text)
+        if (size := size + len(text)) > MAX_WHOLE_FILE_CHARACTERS:
             raise HierdecodeError(f"over {MAX_WHOLE_FILE_CHARACTERS:,} characters; split it", source_name(path))
-    return "".join(parts)
+    text = "".join(parts)
+    return f"{text}\n" if text and not text.endswith("\n") else text
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
+from typing import Any
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.failures import good_items
@@ -51,6 +52,22 @@ def sentences_for(ids: Sequence[str | None], sentences: Mapping[str, str]) -> li
     if len(sentences) == len(ids) and (not any(ids) or (is_numbered and sentences.keys().isdisjoint(ids))):
         return list(sentences.values())
     return [sentences.get(name or "") for name in ids]
+
+
+def with_references(items: list[Any], references: Mapping[str, str] | Sequence[str] | Path) -> list[tuple[Any, str]]:
+    """The good items that have a sentence, each with it."""
+    ids, source = [getattr(item, "id", None) for item in items], None
+    if isinstance(references, Path | str):
+        source, references = references, read_transcripts(references, set(filter(None, ids)))
+    elif not isinstance(references, Mapping):
+        references = {str(number): text for number, text in enumerate(references, 1)}
+        ids = [None] * len(items)
+    matched = zip(items, sentences_for(ids, references), strict=True)
+    pairs = [(item, text) for item, text in matched if text is not None and not isinstance(item, HierdecodeError)]
+    if not pairs:
+        problem = f"the {len(references)} references match none of the {len(items)} utterances"
+        raise HierdecodeError(f"{problem}; use the same ids, or as many of each", source)
+    return pairs
 
 
 def read_pair(reference: Path, hypothesis: Path) -> tuple[Mapping[str, str], Mapping[str, str]]:

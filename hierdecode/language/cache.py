@@ -78,7 +78,7 @@ class Cache:
     is_asked: bool  # that was a question
     model_ids: np.ndarray  # by word
     word_costs: np.ndarray  # the model's
-    pair_costs: np.ndarray  # of the second word after the first
+    pair_rarities: np.ndarray  # 1 over the probability of the second word after the first
     pair_keys: np.ndarray  # sorted
     pair_ids: np.ndarray  # of those keys
     text: np.ndarray  # as words' ids
@@ -124,7 +124,7 @@ class Cache:
         ]
         return Cache(
             *(model, ids, spellings, *(asking[-1] if asking else (self.last, self.is_asked))),
-            *(model_ids, word_costs, np.r_[self.pair_costs, costs + word_costs[seconds]]),
+            *(model_ids, word_costs, np.r_[self.pair_rarities, np.exp(costs + word_costs[seconds])]),
             *(pair_keys, pair_ids, np.r_[self.text, text], np.r_[self.text_pairs, text_pairs]),
         )
 
@@ -142,10 +142,10 @@ class Cache:
             mixed[asked] += _QUESTION_SHARE / max(len(asked), _FEWEST_CHOICES)
             endings[asked] = _ENDING_BONUS
         gains = mixed / plain
-        firsts, seconds = self.pair_keys >> 32, self.pair_keys & _SECOND
         shares = _PAIR_SHARE * np.bincount(self.text_pairs, weights, len(self.pair_ids) + 1)[1:]
-        odds = (shares * np.exp(self.pair_costs))[self.pair_ids] / (mixed[firsts] * gains[seconds])
-        kept = odds > math.expm1(_LEAST_BONUS)
+        firsts, seconds = self.pair_keys >> 32, self.pair_keys & _SECOND
+        odds = (shares * self.pair_rarities).take(self.pair_ids) / (mixed.take(firsts) * gains.take(seconds))
+        kept = np.flatnonzero(odds > math.expm1(_LEAST_BONUS))
         return Bonuses(np.log(gains), firsts[kept], seconds[kept], np.log1p(odds[kept]), endings)
 
     @cached_property

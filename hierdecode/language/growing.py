@@ -25,8 +25,8 @@ class Growing(Generic[Key, Value]):
 
     def get(self, items: tuple[Key, ...], empty: Value, extended: Callable[[Value, tuple[Key, ...]], Value]) -> Value:
         with self._lock:
-            beginnings = [kept for kept in self._values if kept[0] == items[: len(kept[0])]]
-            start = max(beginnings, key=lambda kept: len(kept[0]), default=((), empty))
+            longest_first = sorted(self._values, key=lambda kept: -len(kept[0]))
+            start = next((kept for kept in longest_first if kept[0] == items[: len(kept[0])]), ((), empty))
             self._keep(start)
             if len(items) - len(start[0]) > _MANY:  # a long beginning that differs only at its end will come again
                 shared = max(sum(takewhile(bool, map(eq, kept, items))) for kept, _ in self._values)

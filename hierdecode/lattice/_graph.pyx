@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from libc.math cimport INFINITY, exp, log1p
+from libc.math cimport INFINITY, exp, fabs, log1p
+from libcpp.vector cimport vector
 
 
 def group_by(const int[::1] keys, int key_count):
@@ -110,3 +111,67 @@ def words_before(const int[::1] source, const int[::1] target, const int[::1] wo
         if reached[source[arc]] + score[arc] == reached[target[arc]]:
             count[target[arc]] = count[source[arc]] + (word[arc] >= 0)
     return result
+
+
+def survey(const int[::1] source, const int[::1] target, const int[::1] word, int word_count,
+           const double[:, ::1] scores, double largest_score):
+    """The number of nodes, whether all arcs lead upwards, and the first arc with a value out of range, or -1."""
+    cdef int arc, row, last_node = 0, faulty = -1
+    cdef bint is_ordered = True, is_sound
+    for arc in range(source.shape[0] - 1, -1, -1):
+        last_node = max(last_node, source[arc], target[arc])
+        is_ordered &= source[arc] < target[arc]
+        is_sound = source[arc] >= 0 and target[arc] >= 0 and -1 <= word[arc] < word_count
+        for row in range(scores.shape[0]):
+            is_sound &= fabs(scores[row, arc]) <= largest_score or scores[row, arc] == -INFINITY
+        faulty = faulty if is_sound else arc
+    return <long long>last_node + 1, is_ordered, faulty
+
+
+def trim(const int[::1] source, const int[::1] target, int node_count, int start, int end):
+    """What lies on a path from start to end: the arcs by source, their new sources and targets, and the nodes."""
+    cdef const int[::1] order = group_by(source, node_count)[0]
+    cdef vector[int] number = vector[int](node_count, 0)  # 1 if the start leads to it, 2 if it also leads to the end
+    cdef int at, arc, node, arcs = 0, nodes = 0
+    number[start] = 1
+    for at in range(order.shape[0]):
+        number[target[order[at]]] |= number[source[order[at]]]
+    number[end] *= 2
+    for at in range(order.shape[0] - 1, -1, -1):
+        arc = order[at]
+        if number[source[arc]] and number[target[arc]] == 2:
+            number[source[arc]], arcs = 2, arcs + 1
+    kept_array, nodes_array = np.empty((3, arcs), np.int32), np.empty(node_count, np.int32)
+    cdef int[:, ::1] kept = kept_array
+    cdef int[::1] kept_nodes = nodes_array
+    for node in range(node_count):
+        kept_nodes[nodes] = node
+        number[node] = nodes if number[node] == 2 else -1
+        nodes += number[node] >= 0
+    arcs = 0
+    for at in range(order.shape[0]):
+        arc = order[at]
+        if number[source[arc]] >= 0 and number[target[arc]] >= 0:
+            kept[0, arcs], kept[1, arcs], kept[2, arcs] = arc, number[source[arc]], number[target[arc]]
+            arcs += 1
+    return kept_array[0], kept_array[1], kept_array[2], nodes_array[:nodes]
+
+
+def used_words(words, int[::1] word):
+    """Those that arcs have, sorted and distinct; None if one is empty or not text. `word` is renumbered to match."""
+    cdef vector[int] number = vector[int](len(words), -1)
+    cdef int arc, index
+    cdef list used = [], texts = []
+    for arc in range(word.shape[0]):
+        if (index := word[arc]) >= 0 and number[index] < 0:
+            number[index] = 0
+            if not (isinstance(text := words[index], str) and text):
+                return None
+            used.append(index)
+            texts.append(text)
+    cdef dict ranks = {text: index for index, text in enumerate(sorted(set(texts)))}
+    for index, text in zip(used, texts):
+        number[index] = ranks[text]
+    for arc in range(word.shape[0]):
+        word[arc] = number[word[arc]] if word[arc] >= 0 else -1
+    return tuple(ranks)

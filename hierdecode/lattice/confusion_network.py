@@ -5,7 +5,7 @@ times, so it serves n-best tables as well as lattices.
 """
 
 from bisect import insort
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -20,7 +20,7 @@ from hierdecode.lattice.posteriors import pruned, scale_of
 
 _BEAM = 12.0  # in scaled scores: paths under 6e-6 of the best one's probability change nothing that shows
 _LEAST_POSTERIOR = 1e-4
-_MAX_PASSES = 10
+MAX_PASSES = 10
 _ABSENT = -2  # a pivot's word that is not in the lattice
 
 
@@ -44,7 +44,7 @@ class Consensus:
 
 
 def confidences(lattice: BareLattice, hypothesis: Hypothesis) -> list[WordConfidence]:
-    _, slots = _Aligner(lattice).align([key for word in hypothesis.words for key in word.keys])
+    _, slots = Aligner(lattice).align([key for word in hypothesis.words for key in word.keys])
     remaining = iter(slots[1::2])
     return [_confidence(word, [next(remaining) for _ in word.keys]) for word in hypothesis.words]
 
@@ -72,9 +72,9 @@ def _likeliest_words(slots: list[Slot]) -> list[Word]:
 
 def _settle(lattice: BareLattice) -> tuple[float, list[Slot]]:
     """Replace the pivot by each slot's likeliest word until that changes nothing."""
-    aligner = _Aligner(lattice)
+    aligner = Aligner(lattice)
     pivot = [word.text for word in hypothesis_of(lattice, best_path(lattice)).words]
-    for _ in range(_MAX_PASSES):
+    for _ in range(MAX_PASSES):
         expected_errors, slots = aligner.align(pivot)
         previous, pivot = pivot, [word.text for word in _likeliest_words(slots)]
         if pivot == previous:
@@ -82,15 +82,17 @@ def _settle(lattice: BareLattice) -> tuple[float, list[Slot]]:
     return expected_errors, slots
 
 
-class _Aligner:
-    def __init__(self, whole: BareLattice):
+class Aligner:
+    def __init__(self, whole: BareLattice, key: Callable[[str], str] = str):
+        """Words with the same `key` match, and pivots are given as keys."""
         self.lattice = lattice = pruned(whole, _BEAM / scale_of(whole))
         scores = lattice.totals() * scale_of(lattice)
         reached = _graph.forward(lattice.source, lattice.target, scores, lattice.node_count, 0, summed=True)
         self.share = np.exp(np.minimum(reached[lattice.source] + scores - reached[lattice.target], 0))
         before = _graph.words_before(lattice.source, lattice.target, lattice.word, scores, lattice.node_count)
         self.progress = before / max(before[-1], 1)
-        self.index = {text: index for index, text in enumerate(lattice.words)}
+        self.index = {key(text): index for index, text in enumerate(lattice.words)}
+        self.labels = np.array([*(self.index[key(text)] for text in lattice.words), NO_WORD], np.int32)[lattice.word]
 
     def align(self, pivot: Sequence[str]) -> tuple[float, list[Slot]]:
         """The expected edit distance from the pivot, and the slots; the pivot's own words have the odd ones."""
@@ -99,7 +101,7 @@ class _Aligner:
         labels[1::2] = [self.index.get(text, _ABSENT) for text in pivot]
         place = (self.progress * len(labels)).astype(np.int32)
         distance, slot, arc, mass = _edit.align_to_slots(
-            lattice.source, lattice.target, lattice.word, self.share, place, labels
+            lattice.source, lattice.target, self.labels, self.share, place, labels
         )
         keys, group = np.unique(slot * len(lattice.words) + lattice.word[arc], return_inverse=True)
         posterior = np.bincount(group, mass)

@@ -1,6 +1,7 @@
 """One reading of an utterance, and how sure each of its words is."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 
 @dataclass(frozen=True)
@@ -39,3 +40,29 @@ class WordConfidence:
     word: Word
     confidence: float
     alternatives: list[tuple[str, float]]
+
+
+AnyWord = TypeVar("AnyWord", bound=Word)
+
+
+@dataclass(frozen=True)
+class Keyword(Generic[AnyWord]):
+    """One place where a keyword or a key phrase was heard."""
+
+    words: tuple[AnyWord, ...]
+    confidence: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def start(self) -> float:
+        return self.words[0].start or 0
+
+    @property
+    def end(self) -> float:
+        return self.words[-1].end or 0
+
+    def confidences(self) -> list[WordConfidence]:
+        return [WordConfidence(word, self.confidence, []) for word in self.words]

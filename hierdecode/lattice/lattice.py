@@ -1,6 +1,6 @@
 """A word lattice: the sentences that a recogniser weighed, as an acyclic graph."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from hierdecode.lattice import confusion_network, paths, posteriors
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.config import Config
 from hierdecode.lattice.confusion_network import Consensus, Slot
-from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
+from hierdecode.lattice.hypothesis import Hypothesis, Keyword, Word, WordConfidence
 
 if TYPE_CHECKING:
     from hierdecode.io.diagram import Diagram
@@ -57,6 +57,17 @@ class Lattice(BareLattice):
         from hierdecode.lattice.formats.writing import write_lattices
 
         write_lattices(lattices, path, words, overwrite)
+
+    @staticmethod
+    def combine(lattices: "Iterable[Lattice | str]", weights: Sequence[float] | None = None) -> "Lattice":
+        """Several recognisers' lattices or sentences for one utterance, as a confusion network.
+
+        Its best path is the sentence with the fewest expected errors. A tie goes to the earlier recogniser.
+        """
+        from hierdecode.lattice.combination import combine
+
+        given = [lattices] if isinstance(lattices, str) else lattices
+        return combine([_as_lattice(each) for each in given], weights)
 
     def best(self) -> Hypothesis:
         return paths.hypothesis_of(self, paths.best_path(self))
@@ -125,6 +136,12 @@ class Lattice(BareLattice):
 
         return oracle(self, reference if isinstance(reference, str) else " ".join(reference))
 
+    def search(self, keywords: str | Iterable[str], threshold: float = 0.5) -> list[Keyword[Word]]:
+        """Each place where one of these words or phrases has a probability of `threshold` or more."""
+        from hierdecode.lattice.keywords import KeywordList
+
+        return KeywordList(keywords, threshold).search(self)
+
     def draw(self, max_arcs: int = 60) -> "Diagram":
         """A picture with the best path marked. A larger lattice is cut to its likeliest arcs."""
         from hierdecode.lattice.drawing import draw
@@ -133,6 +150,16 @@ class Lattice(BareLattice):
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
         return self.draw()._repr_mimebundle_()
+
+
+def _as_lattice(given: Lattice | str) -> Lattice:
+    if isinstance(given, Lattice):
+        return given
+    if not isinstance(given, str):
+        raise HierdecodeError(f"a {type(given).__name__} cannot be combined; give a sentence, or a result's .lattice")
+    words = given.split()
+    nodes = np.arange(len(words) + 1)
+    return Lattice(words, nodes[:-1], nodes[1:], nodes[:-1], np.zeros(len(words)))
 
 
 def read_lattices(

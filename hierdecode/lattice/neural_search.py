@@ -22,10 +22,9 @@ from hierdecode.lattice.bare import AnyLattice, BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.paths import best_path, impossible
 from hierdecode.lattice.posteriors import arc_shortfalls
-from hierdecode.lattice.rescoring import Expansion, totals_without_model
+from hierdecode.lattice.rescoring import RARE_COST, Expansion, totals_without_model
 from hierdecode.lattice.weights import Weights
 
-RARE_COST = 14.0  # a word that costs more is rare, and the second pass must not talk it out of the sentence
 _DIGITS = frozenset(("oh", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"))
 _DOUBT_BEAM = 1.1  # times the search's: a rival that is further behind in the old scores seldom wins
 _MOST_HISTORIES = 20  # at one time

@@ -24,6 +24,10 @@ def best_path(lattice: BareLattice) -> np.ndarray:
     return path
 
 
+def text_of(lattice: BareLattice, arcs: np.ndarray) -> str:
+    return " ".join([lattice.words[word] for word in lattice.word.take(arcs).tolist() if word != NO_WORD])
+
+
 def hypotheses(lattice: BareLattice) -> Iterator[Hypothesis]:
     """Of `distinct_paths`. They share their words, which on long lattices are most of the work."""
     known: dict[int, Word] = {}

@@ -1,8 +1,9 @@
 """A sentence with its scores, confidences and rivals, ready for JSON."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from hierdecode.lattice.hypothesis import Hypothesis, WordConfidence
+from hierdecode.lattice.hypothesis import Hypothesis, Word, WordConfidence
 from hierdecode.lattice.lattice import Lattice
 
 _ALTERNATIVES = 5
@@ -10,7 +11,7 @@ _DECIMALS = 4
 
 
 def lattice_record(
-    lattice: Lattice, best: Hypothesis, confidences: list[WordConfidence], nbest: int | None
+    lattice: Lattice, best: Hypothesis, confidences: list[WordConfidence], nbest: Sequence[Hypothesis]
 ) -> dict[str, Any]:
     words = [
         {
@@ -26,7 +27,13 @@ def lattice_record(
         for each in confidences
     ]
     record = {**_scored(best), "time_unit": lattice.time_unit, "words": words}
-    return record | {"nbest": list(map(_scored, lattice.nbest(nbest)))} if nbest else record
+    listed = [_scored(each) | {"words": list(map(_word, each.words))} for each in nbest]
+    return record | {"nbest": listed} if nbest else record
+
+
+def _word(word: Word) -> dict[str, Any]:
+    record: dict[str, Any] = {"text": word.text, "start": word.start, "end": word.end}
+    return record | {"phones": " ".join(word.phones)} if hasattr(word, "phones") else record
 
 
 def _scored(hypothesis: Hypothesis) -> dict[str, Any]:

@@ -14,10 +14,12 @@ from hierdecode.lattice import _graph, _split
 from hierdecode.lattice.bare import AnyLattice, BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.config import Config
-from hierdecode.lattice.paths import distinct_paths, hypothesis_of, parallel_paths, realigned
+from hierdecode.lattice.paths import distinct_paths, parallel_paths, realigned, text_of
 from hierdecode.lattice.rescorers import WordModel
 from hierdecode.lattice.steppers import checked_score, ngram_stepper, plugin_stepper
 from hierdecode.lattice.weights import Weights
+
+RARE_COST = 14.0  # a word that costs more is rare, and the second pass must not talk it out of the sentence
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ class Expansion(Generic[AnyLattice]):
 
     def lattice(self, interpolation: float | None = None) -> AnyLattice:
         share = self.interpolation if interpolation is None else interpolation
-        return self._copy(language=_part(share, self.score) + _part(1 - share, self.base.language[self.original_arc]))
+        if share == 1:
+            return self._copy(language=self.score)
+        return self._copy(language=_part(share, self.score) + (1 - share) * self.base.language[self.original_arc])
 
     def with_rest_kept(self) -> AnyLattice:
         """The model's scores as the language scores; what else those held moves to the pronunciation scores."""
@@ -47,15 +51,18 @@ class Expansion(Generic[AnyLattice]):
 
     def _copy(self, **columns: Any) -> AnyLattice:
         base, end = self.base, len(self.original_node) - 1
-        source, target = self.source.astype(np.int32), self.target.astype(np.int32)
+        source = self.source.astype(np.int32)
         order, first = _graph.group_by(source, end)
-        arcs = self.original_arc[order]
-        fields: dict[str, Any] = {name: getattr(base, name)[arcs] for name in ("word", "acoustic", "pronunciation")}
-        fields |= {name: column[order] for name, column in {**columns, "source": source, "target": target}.items()}
-        fields |= {"times": None if base.times is None else base.times[self.original_node], "end": end}
-        fields |= {"weights": self.weights, "rescoring_weights": None}
+        arcs = self.original_arc.take(order)
+        fields = {name: column.take(order) for name, column in columns.items()}
+        fields.update(source=source.take(order), target=self.target.take(order).astype(np.int32, copy=False))
+        fields.update(word=base.word.take(arcs), acoustic=base.acoustic.take(arcs))
+        fields.setdefault("pronunciation", base.pronunciation.take(arcs))
+        fields.update(times=None if base.times is None else base.times.take(self.original_node), end=end)
+        fields.update(weights=self.weights, rescoring_weights=None)
         # With no dead end and no arc lost there is nothing to trim, and checking would double the time.
-        is_whole = (first[1:] > first[:-1]).all() and np.bincount(arcs, minlength=base.arc_count).all()
+        is_whole = np.count_nonzero(first[1:] - first[:-1]) == end
+        is_whole = is_whole and np.count_nonzero(np.bincount(arcs)) == base.arc_count
         return base._unchecked(**fields) if is_whole else replace(base, **fields)
 
 
@@ -114,7 +121,7 @@ def split_nodes(
         first_entering,
         len(lattice.words),
         stepper,
-        totals_without_model(lattice, weights, share),
+        lattice.acoustic if beam is None else totals_without_model(lattice, weights, share),  # only a beam reads them
         weights.lm_weight * share,
         math.inf if beam is None else beam,
         max_arcs,
@@ -134,16 +141,21 @@ def best_sentences(lattice: BareLattice, count: int, max_arcs: int) -> tuple[lis
         paths.append(path)
         if (size := size + len(path)) > max_arcs:
             raise _too_large(lattice, max_arcs, "rescore fewer sentences")
-    return paths, [hypothesis_of(lattice, path).text for path in paths]
+    return paths, [text_of(lattice, path) for path in paths]
+
+
+def checked_scores(scores: Iterable[float], sentences: int) -> list[float]:
+    checked = list(map(checked_score, scores))
+    if len(checked) != sentences:
+        raise HierdecodeError(f"the model gave {len(checked)} scores for {sentences} sentences; give one for each")
+    return checked
 
 
 def with_sentence_scores(
     lattice: AnyLattice, paths: list[np.ndarray], scores: Iterable[float], weights: Weights, share: float
 ) -> Expansion[AnyLattice]:
     """Only these paths, side by side."""
-    scores = list(map(checked_score, scores))
-    if len(scores) != len(paths):
-        raise HierdecodeError(f"the model gave {len(scores)} scores for {len(paths)} sentences; give one for each")
+    scores = checked_scores(scores, len(paths))
     paths = realigned(lattice, paths, totals_without_model(lattice, weights, share))
     source, target = parallel_paths([len(path) for path in paths])
     original_arc, score = np.concatenate(paths), np.zeros(len(source))

@@ -4,20 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import attempt, good_items
-from hierdecode.language.neural.contexts import Context, Job
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.bare import AnyLattice
 from hierdecode.lattice.canonical import MAX_ARCS
 from hierdecode.lattice.config import Config, read_config
-from hierdecode.lattice.neural_search import RARE_COST, NeuralSearch
-from hierdecode.lattice.rescorers import BatchModel, Rescorer, WordModel, load_rescorer
+from hierdecode.lattice.paths import best_path, text_of
+from hierdecode.lattice.rescorers import Batched, Candidates, NeuralModel, Rescorer, WordModel, load_rescorer
 from hierdecode.lattice.rescoring import (
+    RARE_COST,
     Expansion,
     best_sentences,
+    checked_scores,
     reweighted,
     split_nodes,
     weights_for,
@@ -26,11 +27,14 @@ from hierdecode.lattice.rescoring import (
 from hierdecode.lattice.steppers import spelt_words
 from hierdecode.lattice.weights import Weights
 
+if TYPE_CHECKING:
+    from hierdecode.language.neural.contexts import Context, Job
+
 DEFAULT_MAX_ARCS = 10_000_000
 DEFAULT_SENTENCES = 30
 _BATCH_SIZE = 256
 # Tuned with SmolLM2-135M on half of the real phoneme strings in docs/benchmarks/lattices.md.
-_NEURAL_SHARE = 0.8  # of the language score; the two models make different errors
+_SHARE = 0.8  # of the language score, for a model of whole sentences; the two models make different errors
 _NEURAL_BEAM = 4.0  # times the language weight
 _NEURAL_WEIGHT = 1.4  # times a phoneme string's weights: the better model may overrule more of its symbols
 _WIDENING = 1.4
@@ -67,14 +71,17 @@ class SecondPass:
         self._named, self._is_thorough = (model, old_model), True
         self.config = config if isinstance(config, Config) else read_config(config)
         self.beam, self.sentences, self.max_arcs = beam, sentences, min(max_arcs or DEFAULT_MAX_ARCS, MAX_ARCS)
-        self.model = load_rescorer(model) if isinstance(model, str | Path) else model
+        self.model = load_rescorer(model, self.config.mixture)
         self.old_model = LanguageModel.load(old_model) if isinstance(old_model, str | Path) else old_model
-        self._batched = self.model if isinstance(self.model, BatchModel) and self.model.can_search else None
-        if not (isinstance(self.model, LanguageModel | WordModel) or callable(self.model)):
-            raise HierdecodeError(
-                f"a {type(model).__name__} cannot rescore; give a LanguageModel, an object with start, step and "
-                "finish, or a function that scores a list of sentences"
-            )
+        self._is_neural = isinstance(self.model, NeuralModel)
+        self._searcher = self.model if self._is_neural and self.model.can_search else None
+        self._is_stepwise = isinstance(self.model, LanguageModel | WordModel)
+        if self.config.mixture and not isinstance(self.model, LanguageModel):
+            raise HierdecodeError("the config has a mixture's weights, and this model is no mixture; tune again")
+        if sentences is not None and self._is_stepwise:
+            raise HierdecodeError("this model scores the whole lattice, not some sentences; leave out --sentences")
+        if beam is not None and not (self._is_stepwise or (self._searcher and sentences is None)):
+            raise HierdecodeError("a beam does nothing where whole sentences are scored; leave it out")
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Models that were named travel as their names."""
@@ -85,6 +92,8 @@ class SecondPass:
         """The same models, with other weights. Unless it is thorough, a neural model skips what is not in doubt."""
         other = object.__new__(SecondPass)
         vars(other).update(vars(self), config=config, _is_thorough=is_thorough)
+        if config.mixture != self.config.mixture:
+            other.model = load_rescorer(self.model, config.mixture)
         return other
 
     @property
@@ -95,7 +104,7 @@ class SecondPass:
     @property
     def batch_size(self) -> int:
         """How many lattices it takes at once to run at full speed."""
-        return _BATCH_SIZE if self._batched else 1
+        return _BATCH_SIZE if self._searcher else self.model.size if isinstance(self.model, Batched) else 1
 
     def weights_of(self, lattice: AnyLattice) -> Weights:
         """Those that it will have afterwards."""
@@ -104,6 +113,19 @@ class SecondPass:
     def __call__(self, lattices: Sequence[AnyLattice], contexts: Iterable[Sequence[str]] = ()) -> list[AnyLattice]:
         """A neural model takes each lattice's context, which is earlier sentences, as its prompt."""
         return list(good_items(attempt(Expansion.lattice, each) for each in self.expansions(lattices, contexts)))
+
+    def of_rivals(self, paths: Sequence[AnyLattice], context: Sequence[str] = ()) -> list[AnyLattice]:
+        """For one utterance's sentences, a lattice each. A function of sentences gets them all in one call."""
+        if self._is_stepwise or self._searcher:
+            return self(paths, [context] * len(paths))
+        prepared = [self._prepare(context, path) for path in paths]
+        arcs = [best_path(each.lattice) for each in prepared]
+        texts = [text_of(each.lattice, path) for each, path in zip(prepared, arcs, strict=True)]
+        (scores,) = self._sentence_scores([Candidates(paths[0].id, tuple(context), texts)])
+        return [
+            with_sentence_scores(each.lattice, [path], [score], each.weights, each.share).lattice()
+            for each, path, score in zip(prepared, arcs, checked_scores(scores, len(texts)), strict=True)
+        ]
 
     def outcomes(self, lattices: Iterable[AnyLattice | HierdecodeError]) -> Iterator[AnyLattice | HierdecodeError]:
         """In order, with an error in the place of each that fails. Errors among the lattices pass through."""
@@ -115,18 +137,16 @@ class SecondPass:
         """As `outcomes`, with the old and the new scores still apart."""
         pairs = zip(lattices, chain(contexts, repeat(())), strict=False)
         prepared = (attempt(partial(self._prepare, context), lattice) for lattice, context in pairs)
-        if self._batched is None:
-            yield from (attempt(self._expand, each) for each in prepared)
+        if self._is_stepwise:
+            yield from (attempt(self._split, each) for each in prepared)
             return
-        while batch := list(islice(prepared, _BATCH_SIZE)):
+        while batch := list(islice(prepared, self.batch_size)):
             good = [each for each in batch if not isinstance(each, HierdecodeError)]
-            good.sort(key=lambda each: each.length, reverse=True)
-            done = self._batched.run([partial(self._job, self._batched, each) for each in good])
-            outcomes = dict(zip(map(id, good), done, strict=True))
-            yield from (outcomes.get(id(each), each) for each in batch)
+            done = iter(self._searched(self._searcher, good) if self._searcher else self._listed(good))
+            yield from (each if isinstance(each, HierdecodeError) else next(done) for each in batch)
 
     def _prepare(self, context: Sequence[str], lattice: AnyLattice) -> _Prepared[AnyLattice]:
-        spelt, is_neural = spelt_words(lattice), isinstance(self.model, BatchModel)
+        spelt, is_neural = spelt_words(lattice), self._is_neural
         if is_neural and lattice.rescoring_weights and lattice.times is not None:
             (lattice,) = SecondPass("trigram", max_arcs=self.max_arcs)([lattice])  # to guide it among acoustic scores
         if is_neural and lattice.time_unit == "symbols" and self.config.lm_weight is None:
@@ -137,28 +157,58 @@ class SecondPass:
             lattice = old.with_rest_kept()
         share = self.config.interpolation
         if share is None:
-            share = _NEURAL_SHARE if is_neural and lattice.language.any() else 1.0
+            share = 1.0 if self._is_stepwise or not lattice.language.any() else _SHARE
         return _Prepared(lattice, weights, share, spelt, context)
 
-    def _expand(self, prepared: _Prepared[AnyLattice]) -> Expansion[AnyLattice]:
+    def _split(self, prepared: _Prepared[AnyLattice]) -> Expansion[AnyLattice]:
         lattice, weights, share, spelt, _ = prepared
-        if isinstance(self.model, LanguageModel | WordModel):
-            return split_nodes(lattice, self.model, weights, share, self.beam, self.max_arcs, spelt)
-        paths, texts = best_sentences(lattice, self.sentences or DEFAULT_SENTENCES, self.max_arcs)
-        return with_sentence_scores(lattice, paths, self.model(texts), weights, share)
+        return split_nodes(lattice, self.model, weights, share, self.beam, self.max_arcs, spelt)
+
+    def _listed(self, batch: list[_Prepared[AnyLattice]]) -> Iterator[Expansion[AnyLattice] | HierdecodeError]:
+        """The model scores each lattice's best sentences."""
+        lists = [attempt(lambda each: (each, *self._best_sentences(each.lattice)), each) for each in batch]
+        good = [each for each in lists if not isinstance(each, HierdecodeError)]
+        utterances = [Candidates(each.lattice.id, tuple(each.context), texts) for each, _, texts in good]
+        scores = attempt(self._sentence_scores, utterances) if utterances else []
+
+        def expand(listed: tuple[_Prepared[AnyLattice], Any, Any]) -> Expansion[AnyLattice]:
+            if isinstance(scores, HierdecodeError):
+                raise scores
+            each, paths, _ = listed
+            return with_sentence_scores(each.lattice, paths, scores.pop(0), each.weights, each.share)
+
+        return (attempt(expand, each) for each in lists)
+
+    def _best_sentences(self, lattice: AnyLattice) -> tuple[list[Any], list[str]]:
+        return best_sentences(lattice, self.sentences or DEFAULT_SENTENCES, self.max_arcs)
+
+    def _sentence_scores(self, utterances: list[Candidates]) -> list[Iterable[float]]:
+        if isinstance(self.model, Batched):
+            return self.model(utterances)
+        if self._is_neural:
+            return [self.model(each.sentences, each.context) for each in utterances]
+        return [self.model(each.sentences) for each in utterances]
+
+    def _searched(
+        self, model: NeuralModel, batch: list[_Prepared[AnyLattice]]
+    ) -> list[Expansion[AnyLattice] | HierdecodeError]:
+        order = sorted(range(len(batch)), key=lambda at: batch[at].length, reverse=True)
+        done = dict(zip(order, model.run([partial(self._job, model, batch[at]) for at in order]), strict=True))
+        return [done[at] for at in range(len(batch))]
 
     def _job(
-        self, model: BatchModel, prepared: _Prepared[AnyLattice], start: Context
-    ) -> Job[Expansion[AnyLattice] | HierdecodeError]:
+        self, model: NeuralModel, prepared: _Prepared[AnyLattice], start: "Context"
+    ) -> "Job[Expansion[AnyLattice] | HierdecodeError]":
+        from hierdecode.lattice.neural_search import NeuralSearch
+
         lattice, weights, share, spelt, context = prepared
         try:
             if self.sentences is None and lattice.times is not None:
                 beam = _NEURAL_BEAM * weights.lm_weight if self.beam is None else self.beam
                 search = NeuralSearch(lattice, model.prose, weights, share, beam, spelt)
                 return (yield from search.run(start, context, self._is_thorough))
-            paths, texts = best_sentences(lattice, self.sentences or DEFAULT_SENTENCES, self.max_arcs)
-            return with_sentence_scores(
-                lattice, paths, (yield from model.score_sentences(texts, start)), weights, share
-            )
+            paths, texts = self._best_sentences(lattice)
+            scores = yield from model.score_sentences(texts, context, start)
+            return with_sentence_scores(lattice, paths, scores, weights, share)
         except HierdecodeError as error:
             return error

@@ -23,6 +23,8 @@ _LEAST_SPELLING_COST = 5.0  # more than a pronunciation variant costs
 
 def spelt_words(lattice: BareLattice) -> set[str]:
     """Words whose spelling the decoder guessed, and charged to their pronunciation score."""
+    if not np.count_nonzero(lattice.pronunciation):
+        return set()
     is_spelt = np.ones(len(lattice.words) + 1, bool)  # the last place serves arcs without a word
     is_spelt[lattice.word[lattice.pronunciation > -_LEAST_SPELLING_COST]] = False
     return set(compress(lattice.words, is_spelt.tolist()))
@@ -33,6 +35,10 @@ def ngram_stepper(lattice: BareLattice, model: LanguageModel, spelt: set[str]) -
         raise HierdecodeError("the words are integer labels; give their table with --words", place=lattice.id)
     unknown = [model.unknown_word]
     ids = find_words(model.vocabulary.blob, model.vocabulary.offsets, lattice.words)
+    if -1 not in ids and unknown[0] not in ids:  # as in most small lattices, where the rest would take the longest
+        ids.append(model.automaton.end_word)
+        first = np.arange(len(ids) + 1, dtype=np.int32)
+        return AutomatonStepper(model.automaton, first, np.array(ids, np.int32), np.zeros(len(ids)))
     runs = [[id_] if id_ >= 0 else _spoken_ids(word, model) for word, id_ in zip(lattice.words, ids, strict=True)]
     runs.append([model.automaton.end_word])
     first = np.array([0, *accumulate(map(len, runs))], np.int32)

@@ -26,3 +26,7 @@ class Weights:
             self.lm_weight if lm_weight is None else lm_weight,
             self.word_penalty if word_penalty is None else word_penalty,
         )
+
+
+# The scores of an n-best list already hold the recogniser's idea of language, so a second model gets a small say.
+LIST_WEIGHTS = Weights(0.4, 0.4)

@@ -42,6 +42,7 @@ cdef class TokenPassing:
     cdef const LookaheadCosts* foreseen  # for the tokens that have read the latest row
     cdef Progress now
     cdef bint may_guess, keeps_word_ends, keeps_frames
+    cdef vector[int] before_guesses  # in a forced alignment, the histories whose next word pays as a guess does
 
     cdef object topology, mask_array
     cdef const State* states

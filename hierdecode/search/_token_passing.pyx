@@ -135,8 +135,11 @@ cdef class TokenPassing:
         if not state.next_groups:
             return 0
         cdef Token leaving = token
-        cdef int root, after
-        leaving.forward_cost += state.exit_cost
+        cdef int root, after, history
+        for history in self.before_guesses:
+            if history == token.history:
+                leaving.state += state.guess_offset
+        leaving.forward_cost += self.states[leaving.state].exit_cost
         if self.network.has_overlay:
             self.branch_out(leaving, self.network.root(True, token.overlay_state), state.next_groups)
             if step(&self.network.overlaid.automaton, token.overlay_state, self.network.other_word, &after) == INFINITY:

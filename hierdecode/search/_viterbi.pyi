@@ -17,6 +17,7 @@ class Viterbi:
         pruning: Pruning,
         history: int,
         may_guess: bool,
+        before_guesses: set[int],
         keeps_word_ends: bool,
         keeps_frames: bool,
     ) -> None: ...

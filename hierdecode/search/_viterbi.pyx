@@ -53,7 +53,8 @@ cdef class Viterbi:
         self.tokens, self.backpointers = self.passing.tokens, self.passing.backpointers
         self.lookahead = self.passing.lookahead
 
-    def begin(self, topology, overlay, pruning, int history, bint may_guess, bint keeps_word_ends, bint keeps_frames):
+    def begin(self, topology, overlay, pruning, int history, bint may_guess, before_guesses, bint keeps_word_ends,
+              bint keeps_frames):
         cdef float beam = pruning.beam, word_beam = pruning.word_beam
         if topology.units != self.network.unit_count or pruning.max_tokens < 1 or not (beam > 0 and word_beam > 0):
             raise ValueError("the topology or the pruning does not fit the network")
@@ -73,6 +74,7 @@ cdef class Viterbi:
         self.lookahead.begin(topology, self.widest_beam, pruning.lookahead_weight, next_word)
         self.passing.begin(topology, overlay, history, self.widest_beam)
         self.passing.may_guess = may_guess and self.network.loop_contexts
+        self.passing.before_guesses = before_guesses
         self.passing.keeps_word_ends, self.passing.keeps_frames = keeps_word_ends, keeps_frames
         self.passing.foreseen, self.is_ready = &self.lookahead.foreseen.back(), True
 

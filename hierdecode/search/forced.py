@@ -13,7 +13,7 @@ from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.graph import PRONUNCIATION, Graph, UnitLoop
 from hierdecode.search.pruning import Pruning
-from hierdecode.search.search import Outcome, Search
+from hierdecode.search.search import Outcome, Search, Span
 from hierdecode.search.topology import Topology
 
 EXTRA_SPEECH = -1
@@ -64,6 +64,10 @@ class Aligner:
         self.words = words
         graph, self._labels = graph_of(words, units, loop, end_columns)
         self.search = Search(graph, automaton or _in_a_row(len(words)), weights)
+
+    def labelled(self, words: Sequence[Span]) -> list[tuple[int, int, int, int]]:
+        """The fields of each one's WORD_SPAN."""
+        return [(*self._labels[word.pronunciation], word.start, word.end) for word in words]
 
     def path(self, outcome: Outcome) -> Path:
         return Path.of(outcome, [self._labels[word.pronunciation] for word in outcome.words])
@@ -116,6 +120,21 @@ def read_units(topology: Topology, costs: np.ndarray, unit_bigram_costs: np.ndar
     return reader.path(reader.search.run(topology, Pruning(beam, max_tokens=2000), [costs], alignment=True))
 
 
+def prefix_tree(sentences: Sequence[Sequence[int]], word_count: int) -> tuple[WordAutomaton, list[int]]:
+    """The automaton of just these sentences, and the state in which each ends."""
+    arcs: list[dict[int, int]] = [{}]
+    ends = []
+    for sentence in sentences:
+        state = 0
+        for word in sentence:
+            if (state := arcs[state].setdefault(word, len(arcs))) == len(arcs):
+                arcs.append({})
+        arcs[state][word_count] = state
+        ends.append(state)
+    rows = [[(word, 0.0, target) for word, target in sorted(row.items())] for row in arcs]
+    return ArcTable.from_arcs(rows, word_count, word_count + 2), ends
+
+
 def _in_a_row(count: int) -> WordAutomaton:
     """Its one sentence is the words 0, 1 and so on."""
-    return ArcTable.from_arcs([[(word, 0.0, min(word + 1, count))] for word in range(count + 1)], count, count + 2)
+    return prefix_tree([range(count)], count)[0]

@@ -88,10 +88,14 @@ class Search:
         history: int | None = None,
         overlay: Overlay | None = None,
         may_guess: bool = True,
+        before_guesses: Iterable[int] = (),
     ) -> None:
-        """`history` is the word automaton's state, if not that of a sentence's start. `may_guess` opens the loop."""
+        """`history` is the word automaton's state, if not that of a sentence's start. `may_guess` opens the loop.
+
+        After the automaton's states in `before_guesses`, the topology takes any word for a guess.
+        """
         history, self._finals = self._start if history is None else history, []
-        self._viterbi.begin(topology, overlay, pruning, history, may_guess, lattice, alignment)
+        self._viterbi.begin(topology, overlay, pruning, history, may_guess, set(before_guesses), lattice, alignment)
 
     def feed(self, costs: np.ndarray) -> None:
         """Read `costs[steps, columns]`: negative natural logs, infinite where a column is impossible.
@@ -131,6 +135,11 @@ class Search:
         history, (language, overlay), ending = viterbi.costs_to(last_word)
         end, overlay_end = ending if complete else (0, 0)
         return Outcome(cost, words, alignment, complete, statistics, history, language, end, overlay + overlay_end)
+
+    def endings(self) -> dict[int, tuple[float, list[Span]]]:
+        """After a complete `finish`, the best cost and words for each state of the word automaton that may end."""
+        by_state = {self._viterbi.costs_to(last)[0]: (cost, last) for cost, last, _ in sorted(self._finals)[::-1]}
+        return {state: (cost, self._words(last)) for state, (cost, last) in by_state.items()}
 
     def costs_by_word(self) -> list[tuple[float, float]]:
         """After `finish`, for each word: the path's cost at its end, and the word's own language and overlay cost."""

@@ -1,23 +1,26 @@
 """Word error rates, how far they can be trusted, and whether two differ."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.transcripts import read_pair, read_transcripts
 from hierdecode.text.comparable import ComparableText, in_closest_readings
-from hierdecode.text.comparable import comparable_words as comparable_words
 
 MAX_WORDS = 200_000  # in one utterance; aligning takes quadratic time
 _RESAMPLES = 2000
 _SIGNIFICANCE = 0.05
 
-Sentences: TypeAlias = Mapping[str, str] | Sequence[str] | Path
+# A sentence is text, or has a `text`, as a Result does.
+Sentences: TypeAlias = Mapping[str, Any] | Iterable[Any] | Path
+Alignment: TypeAlias = list[tuple[str, str]]  # a right word and the one found; "" is none
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,22 @@ class WordErrors(ErrorCounts):
     by_utterance: Mapping[str, ErrorCounts] = field(repr=False)
     missing: int  # utterances with no hypothesis, whose words all count as deleted
     extra: int  # hypotheses with no reference, which are left out
+    alignments: Mapping[str, Alignment] = field(repr=False)  # by utterance, of the words as they were compared
 
     @property
     def utterances(self) -> int:
         return len(self.by_utterance)
+
+    @cached_property
+    def characters(self) -> ErrorCounts:
+        """The errors in the letters and spaces of those words. Its `rate` is the character error rate."""
+        texts = ([" ".join(filter(None, side)) for side in _sides(each)] for each in self.alignments.values())
+        return _total(_character_counts(right, found) for right, found in texts)
+
+    def confusions(self, n: int | None = None) -> list[tuple[str, str, int]]:
+        """The commonest errors first: the right word, the one found, and how often. "" is no word."""
+        counts = Counter(pair for pairs in self.alignments.values() for pair in pairs if pair[0] != pair[1])
+        return [(*pair, count) for pair, count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:n]]
 
     def interval(self) -> tuple[float, float]:
         """The rate's 95% confidence interval, by a bootstrap over utterances."""
@@ -91,34 +106,66 @@ def wer(references: Sentences, hypotheses: Sentences, *, language: str = "en") -
     right, found = _paired(references, hypotheses)
     if not right:
         raise HierdecodeError("there are no reference sentences; give at least one")
-    counts = {
-        name: _count(ComparableText.of(text, language), ComparableText.of(found.get(name, ""), language))
-        for name, text in right.items()
-    }
-    words, substitutions, deletions, insertions = map(
-        sum, zip(*(vars(each).values() for each in counts.values()), strict=True)
-    )
+    counts, alignments = {}, {}
+    for name, text in right.items():
+        said, heard = ComparableText.of(text, language), ComparableText.of(found.get(name, ""), language)
+        alignments[name] = pairs = _aligned(said, heard)
+        edits = Counter((bool(ours), bool(theirs)) for ours, theirs in pairs if ours != theirs)
+        # The reference's length is that of its first readings, so that it is the same for every hypothesis.
+        counts[name] = ErrorCounts(len(said.words), edits[True, True], edits[True, False], edits[False, True])
+    total = _total(counts.values())
     missing, extra = len(right.keys() - found.keys()), len(found.keys() - right.keys())
-    return WordErrors(words, substitutions, deletions, insertions, counts, missing, extra)
+    return WordErrors(**vars(total), by_utterance=counts, missing=missing, extra=extra, alignments=alignments)
 
 
-def _count(right: ComparableText, found: ComparableText) -> ErrorCounts:
-    """The reference's length is that of its first readings, so that it is the same for every hypothesis."""
+def _total(counts: Iterable[ErrorCounts]) -> ErrorCounts:
+    return ErrorCounts(*map(sum, zip(*(vars(each).values() for each in counts), strict=True)))
+
+
+def _aligned(right: ComparableText, found: ComparableText) -> Alignment:
     from rapidfuzz.distance import Levenshtein
 
     if max(len(right.words), len(found.words)) > MAX_WORDS:
         raise HierdecodeError(f"an utterance has over {MAX_WORDS:,} words; split it")
-    edits = Counter(edit.tag for edit in Levenshtein.editops(*in_closest_readings(right, found)))
-    return ErrorCounts(len(right.words), edits["replace"], edits["delete"], edits["insert"])
+    ours, theirs = in_closest_readings(right, found)
+    blocks = ((ours[a:b], theirs[c:d]) for _, a, b, c, d in Levenshtein.opcodes(ours, theirs).as_list())
+    return [pair for block in blocks for pair in zip_longest(*block, fillvalue="")]
+
+
+def _sides(pairs: Alignment) -> tuple[list[str], list[str]]:
+    return [right for right, _ in pairs], [found for _, found in pairs]
+
+
+def _character_counts(right: str, found: str) -> ErrorCounts:
+    from rapidfuzz.distance import Levenshtein
+
+    edits = Counter(edit.tag for edit in Levenshtein.editops(right, found, score_hint=len(right) // 8))
+    return ErrorCounts(len(right), edits["replace"], edits["delete"], edits["insert"])
+
+
+def _texts(side: Sentences) -> Mapping[str, str] | Sequence[str]:
+    """Results count by id if each has its own. An error in the place of one counts as no words."""
+    if isinstance(side, Path):
+        return read_transcripts(side)
+    if isinstance(side, Mapping):
+        return {name: _text(each) for name, each in side.items()}
+    items = [side] if isinstance(side, str) or not isinstance(side, Iterable) else list(side)
+    ids = [getattr(each, "id", None) for each in items]
+    texts = list(map(_text, items))
+    return dict(zip(map(str, ids), texts, strict=True)) if all(ids) and len(set(ids)) == len(ids) > 0 else texts
+
+
+def _text(sentence: Any) -> str:
+    text = "" if isinstance(sentence, HierdecodeError) else getattr(sentence, "text", sentence)
+    if not isinstance(text, str):
+        raise HierdecodeError(f"a {type(sentence).__name__} is not a sentence; give text, or a Result")
+    return text
 
 
 def _paired(references: Sentences, hypotheses: Sentences) -> tuple[Mapping[str, str], Mapping[str, str]]:
     if isinstance(references, Path) and isinstance(hypotheses, Path):
         return read_pair(references, hypotheses)
-    right, found = (
-        read_transcripts(side) if isinstance(side, Path) else [side] if isinstance(side, str) else side
-        for side in (references, hypotheses)
-    )
+    right, found = _texts(references), _texts(hypotheses)
     if isinstance(right, Mapping) and isinstance(found, Mapping):
         if right and found and right.keys().isdisjoint(found):
             raise HierdecodeError(

@@ -1,12 +1,12 @@
 """Finding the weights that give the fewest word errors on utterances whose words are known."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise, product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -16,7 +16,9 @@ from hierdecode.decoder import Decoder
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import Report, good_items
 from hierdecode.io.progress import with_progress
-from hierdecode.io.transcripts import read_transcripts, sentences_for
+from hierdecode.io.transcripts import with_references
+from hierdecode.language.ngram.loading import load_mixture, opened
+from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice import _graph
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.config import Config
@@ -28,6 +30,7 @@ from hierdecode.lattice.weights import MAX_WEIGHT, Weights
 from hierdecode.text.comparable import ComparableText, in_closest_readings
 
 _MAX_DECODINGS = 3
+_LEAST_CHANGE = 0.02  # of a mixture's weight, to be worth mixing again
 _INTERPOLATIONS = (1.0, 0.8, 0.6, 0.4, 0.2)
 # A point is (log2 of the language weight over the starting one, word penalty over language weight).
 _COARSE_OFFSETS = list(product(np.arange(-5, 5.5), np.arange(-9, 7, 3.0)))
@@ -50,45 +53,76 @@ def tune(
     *,
     decoder: Decoder | None = None,
     rescore: SecondPass | Rescorer | None = None,
+    lengths: Any = None,
     jobs: int = 1,
     report: Report | None = None,
 ) -> Tuned:
-    """The weights for `config=`. `inputs` are evidence for `decoder`, or lattices for the model `rescore`.
+    """The weights for `config=`. `inputs` are lattices for the model `rescore`, or what `decoder.decode_many` takes.
 
     References pair by id, or in order where one side has no ids. Bad inputs go to `report`; without it, they raise.
     """
-    if isinstance(inputs, Path):
-        inputs = read_lattices([inputs]) if is_lattice_file(inputs) else (decoder or Decoder()).read([inputs])
-    items = list(inputs)
-    good = list(good_items(items, report))
-    pairs = _with_references(items, references)
-    utterances, texts = map(list, zip(*pairs, strict=True))
-    are_lattices = isinstance(utterances[0], Lattice)
+    if isinstance(inputs, Path) and is_lattice_file(inputs):
+        inputs = read_lattices([inputs])
+    if isinstance(inputs, Iterator):
+        inputs = list(inputs)
+    are_lattices = isinstance(inputs, list | tuple) and any(isinstance(each, Lattice) for each in inputs)
     if (decoder if are_lattices else rescore) is not None:
         raise HierdecodeError("give lattices with rescore=, or evidence with decoder=Decoder(rescore=...)")
-    if not are_lattices:
-        tuned = _tune_decoding(decoder or Decoder(), utterances, texts, jobs, report)
+    if are_lattices and (lengths is not None or jobs != 1):
+        raise HierdecodeError("lengths and jobs are for decoding, not for lattices; leave them out")
+    decoder = None if are_lattices else decoder or Decoder()
+    items = list(decoder.batch(inputs, lengths) if decoder else cast(list[Lattice], inputs))
+    good = list(good_items(items, report))
+    utterances, texts = map(list, zip(*with_references(items, references), strict=True))
+    if decoder:
+        tuned = _tune_decoding(decoder, utterances, texts, jobs, report)
     elif rescore is None:
         tuned = _tune_weights(utterances, texts)
     else:
         second_pass = rescore if isinstance(rescore, SecondPass) else SecondPass(rescore)
-        tuned = _tune_rescoring(second_pass, utterances, texts, report)[0]
-    return replace(tuned, left_out=len(good) - len(pairs))
+        tuned = _tune_second_pass(second_pass, utterances, texts, report)
+    return replace(tuned, left_out=len(good) - len(utterances))
 
 
-def _with_references(items: list[Any], references: Mapping[str, str] | Sequence[str] | Path) -> list[tuple[Any, str]]:
-    ids, source = [getattr(item, "id", None) for item in items], None
-    if isinstance(references, Path | str):
-        source, references = references, read_transcripts(references, set(filter(None, ids)))
-    elif not isinstance(references, Mapping):
-        references = {str(number): text for number, text in enumerate(references, 1)}
-        ids = [None] * len(items)
-    matched = zip(items, sentences_for(ids, references), strict=True)
-    pairs = [(item, text) for item, text in matched if text is not None and not isinstance(item, HierdecodeError)]
-    if not pairs:
-        problem = f"the {len(references)} references match none of the {len(items)} utterances"
-        raise HierdecodeError(f"{problem}; use the same ids, or as many of each", source)
-    return pairs
+def _mixtures(model: Any, texts: Sequence[str]) -> list[tuple[float, ...] | None]:
+    """The weights to try: a mixture's own, and those that give the references the lowest perplexity."""
+    if not (isinstance(model, LanguageModel) and model.parts):
+        return [None]
+    weights = np.array([weight for _, weight in model.parts])
+    own = tuple((weights / weights.sum()).round(4).tolist())
+    fitted = LanguageModel.mixing_weights([opened(part) for part, _ in model.parts], texts)
+    return [own] if np.allclose(own, fitted, atol=_LEAST_CHANGE) else [own, fitted]
+
+
+def _ignore(error: HierdecodeError) -> None:
+    """For the bad inputs that an earlier round has reported."""
+
+
+def _best_of(measured: Sequence[Tuned]) -> Tuned:
+    """Among equals the last, whose mixture fits the text better."""
+    return replace(min(measured[::-1], key=lambda tuned: tuned.errors), errors_before=measured[0].errors_before)
+
+
+def _tune_second_pass(
+    second_pass: SecondPass, lattices: list[Lattice], texts: list[str], report: Report | None
+) -> Tuned:
+    measured: list[Tuned] = []
+    for mixture in _mixtures(second_pass.model, texts):
+        if measured:
+            second_pass, report = second_pass.configured(second_pass.config.overridden(mixture=mixture)), _ignore
+        tuned = _tune_rescoring(second_pass, lattices, texts, report)[0]
+        measured.append(replace(tuned, config=tuned.config.overridden(mixture=mixture)))
+    return _best_of(measured)
+
+
+def _tune_decoding(decoder: Decoder, evidence: list[Any], texts: list[str], jobs: int, report: Report | None) -> Tuned:
+    measured: list[Tuned] = []
+    for mixture in _mixtures(language := decoder.models.language, texts):
+        if measured:
+            decoder, report = decoder.with_language(load_mixture(cast(LanguageModel, language), mixture)), _ignore
+        tuned = _tune_search(decoder, evidence, texts, jobs, report)
+        measured.append(replace(tuned, config=tuned.config.overridden(mixture=mixture)))
+    return _best_of(measured)
 
 
 def _successes(outcomes: Iterable[Any], report: Report | None, *columns: list[Any]) -> list[list[Any]]:
@@ -97,7 +131,7 @@ def _successes(outcomes: Iterable[Any], report: Report | None, *columns: list[An
     return [list(column) for column in zip(*good_items(rows, report), strict=True)]
 
 
-def _tune_decoding(decoder: Decoder, evidence: list[Any], texts: list[str], jobs: int, report: Report | None) -> Tuned:
+def _tune_search(decoder: Decoder, evidence: list[Any], texts: list[str], jobs: int, report: Report | None) -> Tuned:
     """Weights change the search too, so each proposal is decoded."""
     decoder, second_pass = copy(decoder), decoder.second_pass
 
@@ -115,7 +149,8 @@ def _tune_decoding(decoder: Decoder, evidence: list[Any], texts: list[str], jobs
         measured.append(replace(proposal, config=used, errors=proposal.errors_before))
         if proposal.errors == proposal.errors_before:
             break
-        decoder.config, second_pass = proposal.config, second_pass and second_pass.configured(proposal.config)
+        decoder.config = proposal.config
+        second_pass = second_pass and second_pass.configured(second_pass.config.overridden(**vars(proposal.config)))
     return replace(min(measured, key=lambda tuned: tuned.errors), errors_before=measured[0].errors)
 
 

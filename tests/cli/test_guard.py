@@ -18,6 +18,7 @@ from every_command import all_commands
 
 from hierdecode import Decoder, HierdecodeError, LanguageModel
 from hierdecode.cli.main import commands
+from hierdecode.cli.options import Number
 from hierdecode.cli.paths import Read, Written
 from hierdecode.io.shipped import shipped_model
 
@@ -52,7 +53,7 @@ def line_with(words, values):
             if parameter not in values and isinstance(parameter.type, Read):
                 Path(f"{parameter.name}.wav").touch()
             line += [*parameter.opts[:1] * isinstance(parameter, click.Option)]
-            line.append(values.get(parameter, f"{parameter.name}.wav"))
+            line.append(values.get(parameter, "1" if isinstance(parameter.type, Number) else f"{parameter.name}.wav"))
     return line
 
 
@@ -187,6 +188,7 @@ def test_an_output_replaces_only_its_own_kind(line, old):
         *(f"train {line}" for line in ("lm story.txt", "chain story.txt", "confusions p.txt")),
         *("phones talk.wav", "perplexity story.txt", "wer story.txt story.txt", "score hello", "predict good"),
         *("generate story.txt --seed 1", "pronounce tomato", "rescore a.slf", "tune p.txt --reference r.txt"),
+        *("combine r.txt r.txt", "search a.slf --keywords they", "prune a.slf out.slf --beam 2"),
         *(f"draw word go -o out.{suffix}" for suffix in ("dot", "svg", "png", "pdf")),
         *(f"convert a.slf out.{suffix}" for suffix in ("slf", "slf.gz", "lat", "json", "tsv", "fst.txt")),
         *("train lm story.txt -o out.arpa.gz", "decode p.txt --report out.html", "decode p.txt -o out.csv"),
@@ -202,7 +204,8 @@ def test_every_command_can_be_run_again(line):
         shutil.copy(EXAMPLES / example, name)
     for _ in range(2):
         assert not commands.main(line.split() + ["-o", "out"] * ("out." not in line), standalone_mode=False)
-    assert [path.stem for path in Path().glob("*out*")] in (["out"], ["out.slf"], ["out.fst"], ["out.arpa"])
+    written = [path.stem for path in Path().glob("*out*")]
+    assert written in (["out"], ["out.slf"], ["out.fst", "out.fst"], ["out.arpa"])  # OpenFst's has a symbol table
     assert not list(Path().glob(".*"))
 
 

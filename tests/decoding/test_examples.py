@@ -43,3 +43,10 @@ def test_communication_aid(tmp_path):
     assert (lines["Alone"], lines["As an answer"]) == ("See?", "Sea.")
     assert (lines["Offered"], lines["Said"]) == ("baclofen", "I need my baclofen.")
     assert lines["First try"] != lines["Corrected"] == lines["Next time"]
+
+
+def test_three_recognisers(tmp_path):
+    output = output_of("three_recognisers.py", tmp_path)
+    *single, combined, rescored = map(float, re.findall(r"([\d.]+)%", output))
+    assert rescored < combined < 0.6 * min(single)
+    assert output.endswith(", significant\n")

@@ -94,7 +94,7 @@ def test_an_unpruned_search_finds_the_best_of_all_sentences(tokenizer, monkeypat
     model, lattices = neural(tiny("mistral", tokenizer), tokenizer), [random_lattice(seed) for seed in range(12)]
     search = SecondPass(model, Config(1, 0, 1), beam=np.inf)
     for lattice, found in zip(lattices, search(lattices), strict=True):
-        others = totals_in(lattice.rescore(lambda texts: [0] * len(texts), 1, 0, sentences=10_000))
+        others = totals_in(lattice.rescore(lambda texts: [0] * len(texts), 1, 0, interpolation=1, sentences=10_000))
         alone = search([line(text) if text else sausage({"": 1}) for text in others])
         totals = {text: others[text] + each.best().total for text, each in zip(others, alone, strict=True)}
         assert totals_in(found).keys() == totals.keys()
@@ -210,6 +210,18 @@ def test_a_context_is_the_prompt(model):
     assert prompted.best().text == "my brakes failed"
     assert prompted.best().language > plain.best().language + 1
     assert again.best().total == pytest.approx(plain.best().total, abs=1e-3)
+
+
+def test_whole_sentences_and_a_result_get_the_prompt_too(model):
+    question, answer = "Why did your car crash into the wall?", "my brakes failed"
+    (alone,), (asked,) = model([answer]), model([answer], [question])
+    assert asked > alone + 1
+    recurrent = copy.copy(model)
+    recurrent.can_search = False
+    assert recurrent([answer], [question]) == pytest.approx([asked], abs=0.01)
+    result = Decoder().decode("M AY | B R EY K S | F EY L D", context=question)
+    for options in ({}, {"sentences": 5}):
+        assert result.rescore(model, **options).total > result.lattice.rescore(model, **options).best().total + 1
 
 
 @pytest.mark.parametrize(

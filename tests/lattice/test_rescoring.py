@@ -70,7 +70,9 @@ def test_both_kinds_of_plugin_are_exact():
         if not expected:
             continue
         lattice = Lattice(**arrays)
-        by_sentence = lattice.rescore(lambda texts: [model.whole(text.split()) for text in texts], sentences=10_000)
+        by_sentence = lattice.rescore(
+            lambda texts: [model.whole(text.split()) for text in texts], interpolation=1, sentences=10_000
+        )
         assert totals_in(lattice.rescore(model)) == pytest.approx(expected)
         assert totals_in(by_sentence) == pytest.approx(expected)
         assert by_sentence.best().words == lattice.rescore(model).best().words

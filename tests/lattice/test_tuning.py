@@ -51,6 +51,7 @@ def test_a_decoder_is_tuned_on_evidence_and_left_as_it_was():
 
 def test_weights_files(tmp_path):
     assert read_config(Path(__file__).parents[1] / "stored/weights-v1.json") == Config(1.5, -0.5, 0.75)
+    assert read_config(Path(__file__).parents[1] / "stored/weights-v2.json") == Config(1.5, -0.5, None, (0.25, 0.75))
     write_config(Config(2, None, 0.5), tmp_path / "a.json")
     assert read_config(tmp_path / "a.json").overridden(word_penalty=0) == Config(2, 0, 0.5)
 
@@ -59,9 +60,12 @@ def test_weights_files(tmp_path):
     ("text", "message"),
     [
         ('{"lm-weight": 1}', "not a weight"),
+        ('{"mixture": 0.5}', "not a list"),
+        ('{"mixture": ["a", 1]}', "not a number"),
+        ('{"mixture": [2, 1]}', "from 0 to 1"),
         ('{"lm_weight": "1"}', "not a number"),
         ('{"lm_weight": NaN}', "language weight"),
-        ('{"version": 2}', "version 2"),
+        ('{"version": 3}', "version 3"),
         ("lm_weight = 1", "line 1: not JSON"),
     ],
 )

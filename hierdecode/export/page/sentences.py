@@ -14,8 +14,8 @@ from hierdecode.export.page.parts import Record, word_record
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.forced import Aligner
 from hierdecode.search.pruning import EXACT
+from hierdecode.text.comparable import comparable_words
 from hierdecode.text.normalise import spoken_tokens
-from hierdecode.text.word_errors import comparable_words
 
 TIERS = ("acoustic", "pronunciation", "language")
 _CONTEXT_WORDS = 5

@@ -69,11 +69,12 @@ class NeuralLanguageModel:
         """A named model travels as its name."""
         return self._given, ()
 
-    def __call__(self, sentences: Sequence[str]) -> list[float]:
-        """Each sentence's natural-log probability, written as prose: "i know" as "I know."."""
+    def __call__(self, sentences: Sequence[str], context: Sequence[str] = ()) -> list[float]:
+        """Each sentence's natural-log probability after those of `context`, written as prose: "i know" as "I know."."""
         if not self.can_search:
-            return [self._score_alone(self._encode(as_prose(sentence))) for sentence in sentences]
-        return self.run([partial(self.score_sentences, sentences)])[0]
+            prompt = self._prompt(context, self.window)
+            return [self._score_alone(self._encode(as_prose(sentence)), prompt) for sentence in sentences]
+        return self.run([partial(self.score_sentences, sentences, context)])[0]
 
     def run(self, jobs: Sequence[Callable[[Context], Job[Done]]]) -> list[Done]:
         """Each job is made from the context that holds only the start token."""
@@ -83,10 +84,14 @@ class NeuralLanguageModel:
         batcher.read([start])
         return batcher.run([job(start) for job in jobs])
 
-    def score_sentences(self, sentences: Sequence[str], start: Context) -> Job[list[float]]:
-        rows = [self._encode(as_prose(sentence)) for sentence in sentences]
-        short = iter((yield from score_tokens(start, [row for row in rows if len(row) < start.window])))
-        return [next(short) if len(row) < start.window else self._score_alone(row) for row in rows]
+    def score_sentences(self, sentences: Sequence[str], context: Sequence[str], start: Context) -> Job[list[float]]:
+        rows, prompt = [self._encode(as_prose(each)) for each in sentences], self._prompt(context, start.window)
+        room, opening = start.window - len(prompt), [start, *start.copy().along(prompt)][-1]
+        short = iter((yield from score_tokens(opening, [row for row in rows if len(row) < room])))
+        return [next(short) if len(row) < room else self._score_alone(row, prompt) for row in rows]
+
+    def _prompt(self, context: Sequence[str], window: int) -> list[int]:
+        return self.prose.prompt(context, window) if context else []
 
     def _encode(self, text: str) -> list[int]:
         tokens = self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
@@ -96,8 +101,10 @@ class NeuralLanguageModel:
             )
         return tokens
 
-    def _score_alone(self, row: list[int]) -> float:
+    def _score_alone(self, row: list[int], prompt: Sequence[int] = ()) -> float:
         """In windows that overlap by half."""
+        if prompt:
+            return self._score_alone([*prompt, *row]) - self._score_alone([*prompt])
         tokens, step, score = [self._start_token, *row], self.window // 2, 0.0
         for first in [1, *range(2 * step, len(tokens), step)]:
             low = max(first - step, 0)
@@ -126,7 +133,7 @@ class NeuralLanguageModel:
 
         rows = [self._encode(probe) for probe in _PROBES]
         try:
-            (scores,) = self.run([partial(self.score_sentences, _PROBES)])
+            (scores,) = self.run([partial(self.score_sentences, _PROBES, ())])
         except (AttributeError, IndexError, KeyError, RuntimeError, TypeError, ValueError):
             return False
         tolerance = max(_TOLERANCE, 50 * torch.finfo(self.model.dtype).eps)

@@ -60,14 +60,17 @@ class Prose:
         self._inner = self._mark_tokens(",.?!;:")
         self._prompt_tokens = tuple(encode(self._prompt))
 
-    def opening(self, start: Context, earlier: Sequence[str] = ()) -> Context:
-        """Before the first word. Earlier sentences come as lines of a dialogue."""
+    def prompt(self, earlier: Sequence[str], window: int) -> list[int]:
+        """The tokens before the first word. Earlier sentences come as lines of a dialogue."""
         lines = "".join(f"{self._prompt}{as_prose(each)}{self._prompt.strip()}\n" for each in earlier if each.strip())
         tokens = self._encode(lines[-_CHARACTERS_PER_TOKEN * _PROMPT_TOKENS :]) if lines else []
-        tokens = [*tokens[-min(_PROMPT_TOKENS, start.window // 2) :], *self._prompt_tokens]
-        if lines:  # in a tree of its own, which is freed with the sentence
+        return [*tokens[-min(_PROMPT_TOKENS, window // 2) :], *self._prompt_tokens]
+
+    def opening(self, start: Context, earlier: Sequence[str] = ()) -> Context:
+        """The context after the prompt."""
+        if earlier:  # in a tree of its own, which is freed with the sentence
             start = start.copy()
-        context = [start, *start.along(tokens)][-1]
+        context = [start, *start.along(self.prompt(earlier, start.window))][-1]
         context.is_opening = True
         return context
 

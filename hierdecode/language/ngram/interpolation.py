@@ -10,6 +10,9 @@ from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.linking import build_automaton, ngrams_of
 from hierdecode.language.ngram.ngrams import Ngrams
 
+_FITTING_ROUNDS = 200
+_LEAST_FITTED_WEIGHT = 0.001  # so that a model which the sample had no use for keeps its words
+
 
 @dataclass(frozen=True, eq=False)
 class Component:
@@ -45,6 +48,17 @@ def interpolate(
     mixed /= total_weight[ngrams.context]
     with np.errstate(divide="ignore"):
         return build_automaton(ngrams, -np.log(mixed), start, end)
+
+
+def fit_weights(probabilities: np.ndarray) -> tuple[float, ...]:
+    """By expectation-maximisation, from `probabilities[model, word]`. Words that no model has do not count."""
+    probabilities = probabilities[:, probabilities.any(axis=0)]
+    weights = np.full(len(probabilities), 1 / len(probabilities))
+    for _ in range(_FITTING_ROUNDS):
+        before, weights = weights, weights * (probabilities / (weights @ probabilities)).mean(axis=1)
+        if np.abs(weights - before).max() < 1e-5:
+            break
+    return tuple(weights.clip(_LEAST_FITTED_WEIGHT).round(3).tolist())
 
 
 def _costs_in(part: Component, ngrams: Ngrams) -> np.ndarray:

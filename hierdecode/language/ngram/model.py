@@ -2,11 +2,11 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -32,6 +32,8 @@ FORMAT = storage.StoredFormat("language model", 3)
 SHIPPED_NAMES = ("trigram", "bigram")
 ARPA_SUFFIXES = (".arpa", ".lm", ".arpabo")
 
+Parts: TypeAlias = "tuple[tuple[LanguageModel | str, float], ...]"
+
 
 class Perplexity(NamedTuple):
     """Each sentence's end counts as a word."""
@@ -53,6 +55,7 @@ class LanguageModel:
     language: str | None = None  # the code by which text is normalised for it; None if unknown
     exact: "KenlmModel | None" = None  # a KenLM binary, for which the automaton is only a first approximation
     written: "tuple[WrittenModel, ...]" = ()  # the capitals and marks of the texts behind it
+    parts: Parts = ()  # of a mixture: each model, or its name, and its weight. They are not saved
 
     def __post_init__(self) -> None:
         automaton = self.automaton
@@ -120,10 +123,10 @@ class LanguageModel:
         """Interpolate models into one that knows the words of all. Only the ratios of the weights matter."""
         from hierdecode.language.ngram.interpolation import Component, interpolate
 
-        pairs = list(weighted)
+        parts = pairs = tuple(weighted)
         if not all(0 <= weight < math.inf for _, weight in pairs) or not any(weight for _, weight in pairs):
             raise HierdecodeError("the models' weights must be 0 or more, and not all 0; give weights such as 0.2")
-        pairs = [(model, weight) for model, weight in pairs if weight]
+        pairs = tuple((model, weight) for model, weight in pairs if weight)
         if len(pairs) == 1:
             return pairs[0][0]
         for model, _ in pairs:
@@ -137,7 +140,18 @@ class LanguageModel:
         languages = {model.language for model, _ in pairs} - {None}
         language = languages.pop() if len(languages) == 1 else None
         written = tuple(each for model, _ in pairs for each in model.written)
-        return cls(vocabulary, mixed, max(model.order for model, _ in pairs), language, written=written)
+        return cls(vocabulary, mixed, max(model.order for model, _ in pairs), language, written=written, parts=parts)
+
+    @staticmethod
+    def mixing_weights(models: "Sequence[LanguageModel]", texts: "Text | Iterable[Text]") -> tuple[float, ...]:
+        """Those with which their mixture gives the lowest perplexity to text that is read as `train` reads it."""
+        from hierdecode.language.ngram.corpus import Corpus
+        from hierdecode.language.ngram.interpolation import fit_weights
+
+        corpus = Corpus.read(texts, False, next(filter(None, (model.language for model in models)), None))
+        if not corpus.sentence_count:
+            raise HierdecodeError("there are no words to fit to; give text with a sentence or a paragraph a line")
+        return fit_weights(np.array([model._probabilities(corpus) for model in models]))
 
     def pruned(self, max_bytes: int) -> "LanguageModel":
         """The closest model whose .hdm file fits the size. It keeps every word."""
@@ -154,10 +168,10 @@ class LanguageModel:
         prune_for = partial(prune, ArcTable.of(self.automaton), self.start_word, max_bytes - fixed_bytes)
         fitting = PackedNgrams.of(prune_for(record_bytes))
         if fitting.record_bytes != record_bytes:  # its records came out narrower, so more of them may fit
-            larger = replace(self, automaton=PackedNgrams.of(prune_for(fitting.record_bytes)))
+            larger = replace(self, automaton=PackedNgrams.of(prune_for(fitting.record_bytes)), parts=())
             if larger.size_in_bytes <= max_bytes:
                 return larger
-        return replace(self, automaton=fitting)
+        return replace(self, automaton=fitting, parts=())
 
     def save(self, path: str | Path) -> None:
         """As ARPA if the name ends in .arpa or .lm (perhaps compressed) or is `-`; otherwise in our own format."""
@@ -237,6 +251,12 @@ class LanguageModel:
         with np.errstate(over="ignore"):
             of_all, of_known = np.exp([part.mean(dtype=np.float64) for part in (costs, costs[known])]).tolist()
         return Perplexity(of_all, of_known, sentences, len(ids) - sentences, int(np.count_nonzero(~known)))
+
+    def _probabilities(self, corpus: "Corpus") -> np.ndarray:
+        """Of each word and each sentence's end. As in a mixture, a word that the model lacks has none."""
+        ids = corpus.ids_in(self.vocabulary)
+        ids = ids[ids != self.start_word]
+        return np.where(ids == self.unknown_word, 0, np.exp(-self.costs(ids).astype(float)))
 
     def _bytes_beside_ngrams(self) -> int:
         arrays, metadata = self._stored_beside_ngrams()

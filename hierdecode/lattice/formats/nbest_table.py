@@ -17,11 +17,9 @@ from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.formats.parsing import Line, attempt, build, index_words, numbers
 from hierdecode.lattice.hypothesis import Hypothesis
 from hierdecode.lattice.paths import hypotheses, parallel_paths
-from hierdecode.lattice.weights import Weights
+from hierdecode.lattice.weights import LIST_WEIGHTS
 
 WRITTEN_SENTENCES = 100
-# The scores of a table already hold the recogniser's idea of language, so a second model gets a small say.
-_RESCORING_WEIGHTS = Weights(0.4, 0.4)
 _COLUMN_NAMES = (ID_NAMES, ("rank", "n"), ("score", "log_score", "logprob", "log_prob", "total"), TEXT_NAMES)
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?|-?inf|nan", re.IGNORECASE)
 
@@ -155,7 +153,7 @@ def list_lattice(name: str | None, texts: Sequence[str], scores: np.ndarray, lin
         acoustic=acoustic,
         id=name,
         posterior_scale=1.0,
-        rescoring_weights=_RESCORING_WEIGHTS,
+        rescoring_weights=LIST_WEIGHTS,
     )
 
 

@@ -24,7 +24,7 @@ _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 def spoken(label: str) -> str:
     """The word that a recogniser's label stands for; "" for silence, noise and sentence marks."""
     word = _VARIANT.sub("", label) if label.endswith(")") else label
-    return "" if word.lower() in _MARKS or _FILLER.fullmatch(word) else word
+    return "" if word.lower() in _MARKS or (word[0] in "[+" and _FILLER.fullmatch(word)) else word
 
 
 def whole_text(lines: Iterable[Line]) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
 from hierdecode.io.reads import unregistered
 from hierdecode.io.tables import Table, is_filled, is_spreadsheet
 from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf, vosk
+from hierdecode.lattice.formats._kaldi_lines import WordTable
 from hierdecode.lattice.formats.parsing import Line, whole_text
 
 _LATTICE_SUFFIXES = (".slf", ".lat")
@@ -27,22 +28,37 @@ def is_lattice_file(path: Path) -> bool:
         return any(is_lattice_file(member) for member in _members(path))
     if format_suffix(path) in _LATTICE_SUFFIXES:
         return True
-    if not path.is_file():  # a look would use up a pipe
-        return False
-    try:
-        with unregistered():
-            opening = _content(islice(enumerate(read_lines(path), 1), _OPENING_LINES))
-    except HierdecodeError:
-        return False
+    opening = _opening(path)
     kind = _format_of(opening, path)
     return any(json_lattices.FORMAT in text for _, text in opening) if kind == "json" else kind is not None
+
+
+def may_be_kaldi(path: Path) -> bool:
+    """Whether a file, or some file in a folder, is Kaldi's or cannot be looked at."""
+    if path.is_dir():
+        return any(may_be_kaldi(member) for member in _members(path) if is_lattice_file(member))
+    return _format_of(_opening(path), path) in ("kaldi", None)
+
+
+def _opening(path: Path) -> list[Line]:
+    if not path.is_file():  # a look would use up a pipe
+        return []
+    try:
+        with unregistered():
+            return _content(islice(enumerate(read_lines(path), 1), _OPENING_LINES))
+    except HierdecodeError:
+        return []
 
 
 def read_bare_lattices(
     paths: Iterable[Path], words: Path | str | None = None, frame_seconds: float | None = None
 ) -> Iterator[BareLattice | HierdecodeError]:
     """Every lattice in order, with an error in the place of each lattice or file that cannot be read."""
-    symbols = None if words is None else kaldi.Symbols(Path(words))
+    paths = list(paths)
+    if (words or frame_seconds) and not any(map(may_be_kaldi, paths)):
+        option = "--words" if words else "--frame-seconds"
+        raise SetupError(f"{option} is for Kaldi's lattices, and these are not; leave it out")
+    symbols = None if words is None else kaldi.read_words(Path(words))
     for path in paths:
         files = [member for member in _members(path) if is_lattice_file(member)] if path.is_dir() else [path]
         if not files:
@@ -66,7 +82,7 @@ def _members(folder: Path) -> list[Path]:
 
 
 def _read_file(
-    path: Path, symbols: kaldi.Symbols | None, frame_seconds: float | None
+    path: Path, symbols: WordTable | None, frame_seconds: float | None
 ) -> Iterator[BareLattice | HierdecodeError]:
     rest = enumerate(read_lines(path), 1)
     opening = list(islice(rest, _OPENING_LINES))
@@ -109,6 +125,8 @@ def _format_of(lines: list[Line], path: Path) -> str | Table | None:
         return "slf"
     if "," in content[0] and kaldi.ARC_OR_FINAL.fullmatch(content[0]):
         return None  # arcs without a key, which would pass for a table
+    if len(content[0].split()) == 1 and re.fullmatch(kaldi.ARC, "".join(content[1:2])):
+        return "kaldi"  # as most archives begin, which spares the search for a table's header
     # The first lattices of an archive may be empty, with only a key.
     with_costs = any(kaldi.ARC_OR_FINAL.fullmatch(text) for text in content[1:] if "," in text)
     table = nbest_table.table_of(lines, is_spreadsheet(path), needs_ranks=with_costs)

@@ -1,6 +1,7 @@
 """Writing lattices to a file, in the format that its name gives, or to a folder."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from io import StringIO
 from itertools import chain
 from pathlib import Path
@@ -22,25 +23,44 @@ def write_lattices(
 ) -> None:
     """With the symbol table `words`, Kaldi's and OpenFst's labels are integers. No lattices leave the file alone."""
     path, lattices = Path(path), iter(lattices)
+    if words and not takes_words(path):
+        raise HierdecodeError("a table of words is for Kaldi's and OpenFst's formats; leave it out", path)
     if path.is_dir():
         names = FileNames(path)
         for number, lattice in enumerate(lattices, 1):
             add_file(names.path_for(lattice.id or str(number), ".slf"), _as_slf(lattice), overwrite)
         return
-    suffix = ".slf" if path == STANDARD_STREAM else format_suffix(path)
-    if suffix == ".txt":
-        suffix = Path(path.name.lower().rpartition(".txt")[0]).suffix
+    suffix = _suffix(path)
     if suffix not in _PLAIN_WRITERS | _LABEL_WRITERS:
         endings = ".slf (HTK), .lat (Kaldi), .json, .tsv (n-best) or .fst.txt (OpenFst)"
         raise HierdecodeError(f"the name gives no lattice format; end it in {endings}, or name a folder", path)
-    symbols = None if words is None else kaldi.Symbols(Path(words))
+    symbols = None if words is None else kaldi.read_words(Path(words))
     if (first := next(lattices, None)) is None:
         raise HierdecodeError("there is no lattice to write; check the input", path)
-    with located(path), write_text(path) as stream:
+    with located(path), write_text(path) as stream, ExitStack() as beside:
+        if suffix == ".fst" and symbols is None:
+            kaldi.write_symbols(first, beside.enter_context(write_text(_symbols_file(path))))
         if suffix in _PLAIN_WRITERS:
             _PLAIN_WRITERS[suffix](chain([first], lattices), stream)
         else:
             _LABEL_WRITERS[suffix](chain([first], lattices), stream, symbols)
+
+
+def takes_words(path: Path) -> bool:
+    return not path.is_dir() and _suffix(path) in _LABEL_WRITERS
+
+
+def _suffix(path: Path) -> str:
+    suffix = ".slf" if path == STANDARD_STREAM else format_suffix(path)
+    return Path(path.name.lower().rpartition(".txt")[0]).suffix if suffix == ".txt" else suffix
+
+
+def _symbols_file(path: Path) -> Path:
+    """`a.fst.syms` for `a.fst.txt`. It is replaced only along with its own transducer."""
+    table = path.with_name(f"{path.name[: path.name.lower().rindex('.fst')]}.fst.syms")
+    if table.exists() and not path.exists():
+        raise HierdecodeError("the symbol table would replace this file; name another output, or delete it", table)
+    return table
 
 
 class LatticeFolder:
