@@ -9,7 +9,7 @@ import click
 
 from hierdecode.batch.output import Output, open_output
 from hierdecode.cli.reporting import report_error
-from hierdecode.cli.signals import signals_deferred
+from hierdecode.cli.signals import Stopped, signals_deferred
 from hierdecode.decoding.streaming import Partial, Stream
 from hierdecode.export.records import ResultFormat, partial_line
 from hierdecode.io.files import read_blocks, source_name
@@ -31,8 +31,8 @@ def follow(stream: Stream, form: ResultFormat, source: Path, output: Path, write
                     if writes_partials and partial.words and _changed(partial, written):
                         results.write(name, partial_line(partial))
                     written = partial
-        except KeyboardInterrupt:  # the usual way to stop a microphone: keep what was said
-            pass
+        except Stopped as stopped:  # the usual way to stop a microphone: keep what was said
+            stopped.is_heeded = True
         stream.finish()
         _deliver(stream, form, name, results)
 

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Timer
 from typing import Any
 
 _STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -13,12 +14,18 @@ _RESENDING_SECONDS = 0.05
 
 class Stopped(KeyboardInterrupt):
     def __init__(self, number: int):
-        self.status = 128 + number
+        self.number, self.status, self.is_heeded = number, 128 + number, False
+
+    def __del__(self) -> None:
+        """Finalisers and the imports of compiled modules swallow exceptions, so an unheeded signal is sent again."""
+        if not (self.is_heeded or sys.is_finalizing()):
+            timer = Timer(_RESENDING_SECONDS, os.kill, (os.getpid(), self.number))
+            timer.daemon = True
+            timer.start()
 
 
 def heed_signals() -> None:
     _handle(_stop)
-    sys.unraisablehook = _stop_later
 
 
 @contextmanager
@@ -36,16 +43,6 @@ def signals_deferred() -> Iterator[None]:
 
 def _stop(number: int, frame: Any) -> None:
     raise Stopped(number)
-
-
-def _stop_later(unraisable: Any) -> None:
-    """Python ignores an exception in a finaliser or a callback, so a signal that lands in one is sent again."""
-    if isinstance(stopped := unraisable.exc_value, Stopped):
-        from threading import Timer
-
-        Timer(_RESENDING_SECONDS, os.kill, (os.getpid(), stopped.status - 128)).start()
-    else:
-        sys.__unraisablehook__(unraisable)
 
 
 def _handle(handler: Any) -> dict[int, Any]:

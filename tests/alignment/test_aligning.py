@@ -24,7 +24,7 @@ LABELS = ["<blank>", *PHONES, "|"]
 
 @pytest.fixture(scope="module")
 def decoder():
-    return Decoder(labels=LABELS)
+    return Decoder()
 
 
 @pytest.fixture(scope="module")
@@ -224,16 +224,16 @@ def test_phonemes_show_their_edits_in_goodness(decoder):
     assert [phone.text for phone in found.phones if phone.goodness < 1] == ["SH"]
 
 
-def test_posteriors_are_timed_by_their_frames(decoder):
+def test_posteriors_are_timed_by_their_frames():
     frames = [*["<blank>"] * 10, "HH", "AY", "AY", "|", *["<blank>"] * 6, "DH", "<blank>", "EH", "R", "<blank>"]
-    found = decoder.align(posteriors_of(frames), "Hi there.")
+    found = Decoder(labels=LABELS).align(posteriors_of(frames), "Hi there.")
     assert [(word.start, word.end) for word in found.words] == [(0.2, 0.26), (0.4, 0.48)]
     assert found.duration == 0.5
 
 
 @pytest.mark.parametrize("kind", ["phonemes", "posteriors"])
-def test_a_long_input_is_not_lost_after_big_differences(decoder, kind):
-    chance = random.Random(3)
+def test_a_long_input_is_not_lost_after_big_differences(kind):
+    decoder, chance = Decoder(labels=LABELS if kind == "posteriors" else None), random.Random(3)
     pool = [word for word in (DATA / "lighthouse.txt").read_text().lower().split() if word in LEXICON and len(word) > 2]
     opening, unwritten, middle, unspoken, ending = (chance.choices(pool, k=size) for size in (150, 120, 150, 300, 150))
     said = [[*phones_of(word), "|"] for word in opening + unwritten + middle + ending]

@@ -157,17 +157,17 @@ def test_a_missing_extra_says_how_to_install_it(run, tmp_path):
     assert "[dask]" in run("decode", "-", "--scheduler", "127.0.0.1:1", stdin=LINE, ok=False, env=hidden).stderr
 
 
-def test_a_signal_that_lands_in_a_finaliser_still_stops_the_command():
+def test_a_signal_that_is_swallowed_still_stops_the_command():
     code = """
 import os, signal, time
 from hierdecode.cli.signals import Stopped, heed_signals
-class Dying:
-    def __del__(self):
-        os.kill(os.getpid(), signal.SIGTERM)
-        time.sleep(1)
 heed_signals()
 try:
-    Dying()
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(1)
+except BaseException:
+    pass
+try:
     time.sleep(20)
 except Stopped as stopped:
     os._exit(stopped.status)

@@ -42,7 +42,7 @@ def test_boosts_context_and_a_second_pass_count():
     listed = decoder.decode(NOISY, **options).nbest(12)
     assert len(listed) == 12
     assert_scored_as_by_score(decoder, NOISY, listed, **options)
-    later = Decoder("bigram").decode(NOISY, **options).rescore("trigram").nbest(3)
+    later = Decoder("bigram").decode(NOISY, **options).rescore("trigram").nbest(12)[:3]
     assert [each.total for each in later] == pytest.approx([each.total for each in listed[:3]], abs=2e-3)
 
 

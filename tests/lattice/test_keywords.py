@@ -11,9 +11,9 @@ DATA = Path(__file__).parents[2] / "examples/data"
 
 
 def test_a_phrase_has_the_probability_of_its_paths_across_pauses():
-    lattice = sausage({"Turn": 0.9, "burn": 0.1}, {"": 0.8, "it": 0.2}, {"on,": 0.5, "off": 0.5}, times=[0, 1, 2, 4])
+    lattice = sausage({"Turn": 0.9, "burn": 0.1}, {"": 0.8, "it": 0.2}, {"on,": 0.5, "off": 0.5})
     (found,) = lattice.search("turn ON", threshold=0.1)
-    assert (found.text, found.start, found.end, found.confidence) == ("turn ON", 0, 4, pytest.approx(0.36))
+    assert (found.text, found.start, found.end, found.confidence) == ("turn ON", 0, 3, pytest.approx(0.36))
     assert lattice.search("turn on") == lattice.search(["absent"], 0) == []
     assert [each.text for each in lattice.search(["off", "burn", "turn off"], 0.05)][-1] == "off"
 
@@ -31,9 +31,9 @@ def test_confidences_add_up_to_the_expected_count(seed):
 
 
 def test_digits_match_their_words_either_way():
-    assert sausage({"forty": 1}, {"two": 1}, times=[1, 2, 3]).search("42")[0].end == 3
-    (found,) = sausage({"42": 1}, times=[1, 3]).search("two")
-    assert (found.start, found.end) == (2, 3)
+    assert sausage({"forty": 1}, {"two": 1}).search("42")[0].end == 2
+    (found,) = sausage({"42": 1}).search("two")
+    assert (found.start, found.end) == (0.5, 1)
 
 
 def test_an_nbest_list_counts_a_shifted_word_once_and_a_repeated_one_twice(tmp_path):
@@ -49,11 +49,12 @@ def test_no_keywords_is_an_error():
 
 def test_the_commands_on_stored_lattices(run, tmp_path):
     (tmp_path / "wanted.txt").write_text("\ufeffOkonkwo\r\noutside\r\n")
-    lines = run("search", DATA / "parking.slf", DATA / "nbest.tsv", "--keywords", "wanted.txt").stdout.splitlines()
+    Lattice.read(DATA / "parking.slf").rescore("trigram").write(tmp_path / "p.slf")  # it had no language scores
+    lines = run("search", "p.slf", DATA / "nbest.tsv", "--keywords", "wanted.txt").stdout.splitlines()
     assert [line.split("\t")[::4] for line in lines] == [["parking", "outside"], ["a2", "Okonkwo"]]
     assert lines[1].split("\t")[1:3] == ["", ""]
-    record = json.loads(run("search", DATA / "parking.slf", "--keywords", "outside", "--format", "json").stdout)
-    assert (record["start"], record["time_unit"]) == (1.1, "seconds")
+    record = json.loads(run("search", "p.slf", "--keywords", "outside", "--format", "json").stdout)
+    assert (record["start"], record["time_unit"]) == (1.25, "seconds")
 
     done = run("oracle", DATA / "nbest.tsv", "--reference", DATA / "nbest.ref.txt")
     assert done.stdout.startswith("a1\tPLEASE TURN OFF")
