@@ -56,7 +56,9 @@ def load_pyctcdecode(utterances: Utterances, labels: list[str], arpa: str) -> Co
     return configure
 
 
-def load_flashlight(utterances: Utterances, labels: list[str] | None, arpa: str, lexicon: str) -> Configure:
+def load_flashlight(
+    utterances: Utterances, labels: list[str] | None, arpa: str, lexicon: str, phones: Any = None
+) -> Configure:
     from flashlight.lib.text import decoder as flashlight
     from flashlight.lib.text.decoder.kenlm import KenLM
     from flashlight.lib.text.dictionary import Dictionary
@@ -65,15 +67,15 @@ def load_flashlight(utterances: Utterances, labels: list[str] | None, arpa: str,
     has_breaks = labels is not None or any(BREAK in symbols for symbols in matrices)
     tokens = TOKENS_PER_FRAME
     if labels is None:
-        labels, matrices = _as_matrices(matrices, has_breaks)
+        labels, matrices = _as_matrices(matrices, has_breaks, phones)
         tokens = len(labels)  # all but a few tie
     column = {label: index for index, label in enumerate(labels)}
     rows = [line.split("\t") for line in Path(lexicon).read_text("utf-8").splitlines()]
     words = Dictionary([*dict.fromkeys(word for word, _, _ in rows), "<unk>"])
     model = KenLM(arpa, words)
     trie, no_history = flashlight.Trie(len(labels), column[BREAK]), model.start(True)
-    for word, _, phones in rows:
-        spelling = [column[phone] for phone in phones.split() + [BREAK] * has_breaks]
+    for word, _, said in rows:
+        spelling = [column[phone] for phone in said.split() + [BREAK] * has_breaks]
         trie.insert(spelling, words.get_index(word), model.score(no_history, words.get_index(word))[1])
     trie.smear(flashlight.SmearingMode.MAX)
 
@@ -94,14 +96,15 @@ def load_flashlight(utterances: Utterances, labels: list[str] | None, arpa: str,
     return configure
 
 
-def _as_matrices(strings: list[str], has_breaks: bool) -> tuple[list[str], list[np.ndarray]]:
+def _as_matrices(strings: list[str], has_breaks: bool, phones: Any) -> tuple[list[str], list[np.ndarray]]:
     """A frame for each symbol, and one on either side of it in which a missing symbol can be supplied."""
-    from hierdecode.phones.inventory import PHONES
+    from hierdecode.phones.inventory import CMUDICT
     from hierdecode.phones.similarity import phone_distances
 
-    labels = ["<blank>", *PHONES, BREAK]
+    phones = phones or CMUDICT
+    labels = ["<blank>", *phones.symbols, BREAK]
     frames = np.full((len(labels), len(labels)), SYMBOL_FRAME["other"], np.float32)
-    frames[1:-1, 1:-1][phone_distances() <= SIMILAR_WITHIN] = SYMBOL_FRAME["similar"]
+    frames[1:-1, 1:-1][phone_distances(phones) <= SIMILAR_WITHIN] = SYMBOL_FRAME["similar"]
     frames[:, 0] = SYMBOL_FRAME["blank"]
     frames[0, :-1], frames[0, -1] = GAP_FRAME["phone"], GAP_FRAME["break"]
     np.fill_diagonal(frames, 0)

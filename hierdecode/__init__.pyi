@@ -4,6 +4,7 @@ from .alignment.results import Alignment as Alignment
 from .alignment.results import Doubt as Doubt
 from .decoder import Decoder as Decoder
 from .decoding.bias import Bias as Bias
+from .decoding.bundle import LanguageBundle as LanguageBundle
 from .decoding.completions import Completion as Completion
 from .decoding.decoded_word import DecodedWord as DecodedWord
 from .decoding.results import DecodedLattice as DecodedLattice
@@ -84,6 +85,7 @@ from .training.acoustic.trainer import Training as Training
 from .training.acoustic.trainer import train_acoustic as train_acoustic
 from .training.confusions import LearntConfusions as LearntConfusions
 from .training.confusions import learn_confusions as learn_confusions
+from .training.language import train_language as train_language
 from .training.tuning import Tuned as Tuned
 from .training.tuning import tune as tune
 from .written import written_form as written_form

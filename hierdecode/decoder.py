@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -15,6 +15,7 @@ from hierdecode.decoding import choosing
 from hierdecode.decoding.bias import NO_BIAS, Bias
 from hierdecode.decoding.boosts import SPELT_BOOST, BoostRequest, read_boosts, typed_words
 from hierdecode.decoding.choosing import AddedWords, File
+from hierdecode.decoding.compatibility import check_languages
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.recent import Recent
 from hierdecode.decoding.recognition import THRESHOLD, Recogniser
@@ -32,10 +33,12 @@ from hierdecode.language.cache import PROMPT_SENTENCES, ContextRequest, read_con
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.config import Config, read_config
 from hierdecode.lexicon.lexicon import Lexicon
+from hierdecode.phones.inventory import CMUDICT
 
 if TYPE_CHECKING:
     from hierdecode.alignment.corpus import Transcripts
     from hierdecode.alignment.results import Alignment
+    from hierdecode.decoding.bundle import LanguageBundle
     from hierdecode.decoding.rivals import Rival
     from hierdecode.decoding.streaming import Stream
     from hierdecode.evidence.dispatch import Acoustic
@@ -47,7 +50,7 @@ if TYPE_CHECKING:
 
 _WIDENING = 1.25  # of the beams, for a first pass that has only a KenLM binary's bigrams
 _RECOGNISERS_KEPT = 8
-_MOST_GUESSED_PHONES = 15  # in very noisy input, one long guess can swallow several words
+_MOST_GUESSED_PHONES = 15  # of English; in very noisy input, one long guess can swallow several words
 
 
 class Decoder:
@@ -65,6 +68,7 @@ class Decoder:
         lm: LanguageModel | File | Sequence[File] | None = None,
         lexicon: Lexicon | File | None = None,
         *,
+        model: "LanguageBundle | File | None" = None,
         grammar: "Grammar | File | Iterable[str] | None" = None,
         keywords: File | Iterable[str] | Mapping[str, float] | None = None,
         threshold: float | None = None,
@@ -101,6 +105,10 @@ class Decoder:
             self.config = (config if isinstance(config, Config) else read_config(config)).overridden(
                 lm_weight, word_penalty
             )
+            given_acoustic = acoustic
+            if model is not None:
+                parts = choosing.with_parts(model, lm=lm, lexicon=lexicon, pronouncer=pronouncer, acoustic=acoustic)
+                lm, lexicon, pronouncer, acoustic = parts.values()
             words, acoustic = choosing.opened(Lexicon, lexicon), choose_acoustic(acoustic)
             if lm is None and acoustic is not None and hasattr(acoustic, "language_model"):
                 lm = acoustic.language_model()
@@ -127,8 +135,11 @@ class Decoder:
                 acoustic,
                 phone_set,
                 self.models.spoken,
+                is_acoustic_given=given_acoustic is not None,
             )
             self.second_pass = choosing.choose_second_pass(rescore, self.config)
+            if self.second_pass and isinstance(second := self.second_pass.model, LanguageModel):
+                check_languages("language model", self.models.language.language, "second pass", second.language)
             self.spotter = choosing.choose_spotter(keywords, speech, self.threshold)
             self._writing = choosing.choose_writing(self.models, added) if written else None
         self.files = sorted(files.values())  # which no output may replace, and a resumed batch must find unchanged
@@ -316,14 +327,14 @@ class Decoder:
         if self.spotter and self.models.is_grammar:
             from hierdecode.decoding.wake_words import decode_commands
 
-            return self._to_be_finished(bias, decode_commands(evidence, self.spotter, recogniser))
+            return self._to_be_finished(bias, recogniser, decode_commands(evidence, self.spotter, recogniser))
         result = recogniser.decode(evidence, lattice)
         longest_guess = max((len(word.phones) for word in result.words if word.guessed), default=0)
-        if longest_guess > _MOST_GUESSED_PHONES and not evidence.scorer.spells_letters:
+        if longest_guess > _MOST_GUESSED_PHONES and evidence.scorer.phone_set == CMUDICT:
             recogniser = self.recogniser(evidence.scorer, bias, guess=False)
             result = recogniser.decode(evidence, lattice)
         result = replace(result, find_nbest=partial(_deep_list, recogniser.without_graph, evidence))
-        return self._to_be_finished(bias, result)
+        return self._to_be_finished(bias, recogniser, result)
 
     def finish(self, results: Sequence[Result]) -> list[Result]:
         """The second pass, which is quicker on many results at once, and then keywords, tags and the written form."""
@@ -398,14 +409,16 @@ class Decoder:
 
         return result.reread(corrected(result.lattice, model))
 
-    def _to_be_finished(self, bias: Bias, result: Result) -> Result:
+    def _to_be_finished(self, bias: Bias, recogniser: Recogniser, result: Result) -> Result:
         result = self._corrected(result)
         if bias.context:
             result = replace(result, context=bias.context[-PROMPT_SENTENCES:])
-        return replace(result, write=self._writing.step(bias)) if self._writing else result
+        joiner = None if self.spotter or bias.prefix else recogniser.joiner
+        steps = [*filter(None, [joiner, self._writing and self._writing.step(bias)])]
+        return replace(result, write=partial(reduce, lambda done, step: step(done), steps)) if steps else result
 
-    def _finish_stream(self, bias: Bias, results: Sequence[Result]) -> list[Result]:
-        return self.finish([self._to_be_finished(bias, result) for result in results])
+    def _finish_stream(self, bias: Bias, recogniser: Recogniser, results: Sequence[Result]) -> list[Result]:
+        return self.finish([self._to_be_finished(bias, recogniser, result) for result in results])
 
     def _decoded_again(self, bias: Bias, item: Any) -> Result:
         return self.decode_prepared(self.prepare(item), bias, True)

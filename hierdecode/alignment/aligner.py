@@ -17,11 +17,13 @@ from hierdecode.alignment.results import AlignedWord, Alignment, Doubt
 from hierdecode.alignment.script import Script
 from hierdecode.alignment.steps import CostBlocks, Steps, Transforms
 from hierdecode.alignment.subtitle_files import Span
+from hierdecode.alignment.symbols import OwnSymbols
 from hierdecode.alignment.transcript import Transcript, Turn
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.evidence.scorer import Evidence, Scorer
 from hierdecode.io.errors import HierdecodeError, SetupError
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.search import forced
 from hierdecode.search.search import Search
 from hierdecode.text.normalise import language_code
@@ -57,11 +59,13 @@ class TranscriptAligner:
     graphs: WordGraphs
     trust: bool
     language: str | None
+    _own_symbols: dict[PhoneSet, OwnSymbols] = field(default_factory=dict)
 
     @classmethod
     def of(cls, graphs: WordGraphs, trust: bool, language: str | None) -> "TranscriptAligner":
-        """The language is the language model's, unless one is given."""
-        return cls(graphs, trust, language_code(language) if language else graphs.models.language.language)
+        """The language is the lexicon's or the language model's, unless one is given."""
+        known = graphs.models.dictionary.phone_set.language or graphs.models.language.language
+        return cls(graphs, trust, language_code(language) if language else known)
 
     @property
     def models(self) -> Models:
@@ -119,7 +123,7 @@ class TranscriptAligner:
                 found = judged(turn.script, said, start, scorer.defaults.alignment.poor_fit, line, turn.turn.speaker)
                 words, doubts, line = words + found[0], doubts + found[1], line + len(turn.turn.lines)
         doubts.sort(key=lambda doubt: (doubt.start, doubt.end))
-        return Alignment(
+        alignment = Alignment(
             tuple(words),
             tuple(doubts),
             duration=draft.turns[0].steps.edges.item(-1),
@@ -129,6 +133,15 @@ class TranscriptAligner:
             speech=tuple(speech),
             trusted=self.trust,
         )
+        if (
+            scorer.spells_letters
+            or not self.models.dictionary.given
+            or self.models.lexicon.phone_set == scorer.phone_set
+        ):
+            return alignment
+        if scorer.phone_set not in self._own_symbols:
+            self._own_symbols[scorer.phone_set] = OwnSymbols(self.models.lexicon, scorer.phone_set)
+        return self._own_symbols[scorer.phone_set].of_alignment(alignment)
 
     def _scripts(self, transcript: Transcript, scorer: Scorer) -> list[Script]:
         if sum(len(line.split()) for turn in transcript.turns for line in turn.lines) > MAX_WORDS:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hierdecode.cli.model_option import model_option
 from hierdecode.cli.options import (
     Number,
     acoustic_option,
@@ -26,6 +27,7 @@ def _column_or_label(value: str) -> int | str:
 
 
 evidence_options = combined(
+    model_option,
     notation_option,
     click.option(
         "--labels",

@@ -7,6 +7,7 @@ import click
 from hierdecode.batch.file_kinds import PICTURE
 from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.lattice_options import kaldi_options
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import lexicon_option, lm_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
@@ -41,6 +42,7 @@ def chain(
 
 @command.command(epilog="Example: hierdecode draw phone AH -o ah.svg")
 @click.argument("name")
+@with_model
 @_gaussian_option
 @output_option([PICTURE])
 def phone(name: str, acoustic: Path | None, output: Path) -> None:
@@ -53,6 +55,7 @@ def phone(name: str, acoustic: Path | None, output: Path) -> None:
 
 @command.command(epilog="Example: hierdecode draw word tomato -o tomato.svg")
 @click.argument("text")
+@with_model
 @lexicon_option
 @output_option([PICTURE])
 def word(text: str, lexicon: Path | None, output: Path) -> None:
@@ -86,6 +89,7 @@ def lattice(
 @command.command(epilog="Example: hierdecode draw phrase 'hello world' -o tiers.svg")
 @click.argument("text", nargs=-1, required=True)
 @lm_option
+@with_model
 @lexicon_option
 @_gaussian_option
 @output_option([PICTURE])

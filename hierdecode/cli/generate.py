@@ -9,6 +9,7 @@ import click
 
 from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
 from hierdecode.cli.chain_options import chain_options
+from hierdecode.cli.model_option import model_option
 from hierdecode.cli.options import Number, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
@@ -17,6 +18,7 @@ from hierdecode.io.files import format_suffix, write_text
 
 @click.command("generate", epilog="Example: hierdecode generate story.txt --order 2 --count 5 --novel")
 @click.argument("corpus", nargs=-1, type=FILE)
+@model_option
 @chain_options
 @click.option("--count", type=click.IntRange(1, 10**12), default=1, metavar="N", help="How many results (default: 1).")
 @click.option("--seed", type=int, metavar="S", help="The same seed gives the same results.")
@@ -45,6 +47,8 @@ def command(
     from hierdecode.markov.generation import Sampling, samples
     from hierdecode.markov.units import Phones
 
+    if model := options.pop("model"):
+        corpus = corpus or (model,)
     sampling = Sampling(**options)
     if _names_language_model(corpus, unit):
         results = _sentences(corpus, unit, order, sampling)
@@ -62,12 +66,13 @@ def command(
 
 
 def _names_language_model(corpus: tuple[Path, ...], unit: str | None) -> bool:
-    from hierdecode.io.storage import stored_kind
+    from hierdecode.io.storage import BUNDLE, stored_kind
     from hierdecode.language.ngram.model import ARPA_SUFFIXES, FORMAT
 
     if not corpus:
         return unit in (None, "word")
-    return len(corpus) == 1 and (format_suffix(corpus[0]) in ARPA_SUFFIXES or stored_kind(corpus[0]) == FORMAT.kind)
+    kinds = (FORMAT.kind, BUNDLE.kind)
+    return len(corpus) == 1 and (format_suffix(corpus[0]) in ARPA_SUFFIXES or stored_kind(corpus[0]) in kinds)
 
 
 def _sentences(corpus: tuple[Path, ...], unit: str | None, order: int | None, sampling: Any) -> Iterator[str]:

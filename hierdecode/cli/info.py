@@ -32,23 +32,23 @@ def _rows(decoder: "Decoder", choices: dict[str, Any]) -> Iterator[tuple[str, st
     language, lexicon, speech = models.language, models.lexicon, decoder.scorers.speech
     if isinstance(language, LanguageModel):
         sizes = f"{len(language.vocabulary):,} words, {language.automaton.arc_count:,} n-grams"
-        yield (
-            "language model",
-            f"{' + '.join(choices['lm']) or models.name or choices['acoustic']}: order {language.order}, {sizes}",
-        )
+        name = " + ".join(choices["lm"]) or models.name or choices["model"] or choices["acoustic"]
+        yield "language model", f"{name}: order {language.order}, {sizes}"
     else:
         sizes = f"{len(language.vocabulary) - 1:,} words, {language.automaton.state_count:,} states"
         yield "grammar", f"{choices['grammar']}: {sizes}"
     sizes = f"{len(lexicon.words):,} words, {len(lexicon.costs):,} pronunciations"
-    yield "lexicon", f"{choices['lexicon'] or 'cmudict'}: {sizes}"
+    yield "lexicon", f"{choices['lexicon'] or choices['model'] or 'cmudict'}: {sizes}"
     sizes = f"{len(speech.phone_set):,} {'letters' if speech.spells_letters else 'phones'}"
     if isinstance(speech, SpeechScorer):
         sizes = speech.model.size
-    yield "acoustic model", f"{choices['acoustic'] or 'neural'}: {sizes}"
+    name = choices["acoustic"] or (choices["model"] if decoder.scorers.acoustic else "neural")
+    can_hear = decoder.scorers.acoustic or (lexicon.phone_set.language or language.language) in (None, "en")
+    yield "acoustic model", f"{name}: {sizes}" if can_hear else "none for this language"
     yield "confusions", str(choices["confusions"] or "from phonetic similarity")
     for scorer in [
         decoder.prepare("").scorer,
-        speech,
+        *([speech] if can_hear else []),
         *([decoder.scorers.ctc()] if choices["labels"] else []),
     ]:
         settings = decoder.recogniser(scorer)

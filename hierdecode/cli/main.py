@@ -21,7 +21,7 @@ _COMMANDS = (
     "decode", "score", "align", "phones", "rescore", "combine", "search", "oracle", "prune", "tune", "write", "wer",
     "pronounce", "perplexity", "mix", "convert", "table", "generate", "predict", "tag", "trellis", "draw", "info",
 )  # fmt: skip
-_TRAINED = ("lm", "acoustic", "confusions", "tagger", "chain", "lexicon", "pronouncer")
+_TRAINED = ("language", "lm", "acoustic", "confusions", "tagger", "chain", "lexicon", "pronouncer")
 
 
 def _guarded(command: click.Command) -> click.Command:
@@ -77,7 +77,7 @@ class _LazyGroup(click.Group):
 )
 @click.version_option(package_name="hierdecode", message="hierdecode %(version)s")
 def commands() -> None:
-    """Turn phonemes, CTC posteriors or speech into the likeliest English sentence."""
+    """Turn phonemes, CTC posteriors or speech into the likeliest sentence."""
 
 
 @commands.group(

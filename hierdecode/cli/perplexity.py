@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from hierdecode.batch.file_kinds import TABLES
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import format_option, models_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.cli.text_options import verbatim_option
@@ -13,6 +14,7 @@ from hierdecode.io.files import source_name, write_text
 
 @click.command(epilog="Example: hierdecode perplexity notes.txt --lm bigram")
 @click.argument("texts", nargs=-1, required=True, type=FILE, metavar="TEXT...")
+@with_model
 @models_option
 @verbatim_option
 @format_option("text", "json")

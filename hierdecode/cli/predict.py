@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import context_of, context_option, format_option, output_option
 from hierdecode.cli.paths import NAME_OR_FILE
 from hierdecode.io.errors import HierdecodeError
@@ -22,6 +23,7 @@ from hierdecode.io.files import format_suffix, write_text
     metavar="NAME|FILE[:WEIGHT]",
     help="A language model (default: trigram); repeat it to mix several. Or a saved chain, or a transition matrix.",
 )
+@with_model
 @context_option
 @click.option(
     "--count", type=click.IntRange(1, 10**12), default=10, metavar="N", help="How many results (default: 10)."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import format_option, lexicon_option, notation_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.cli.reporting import report_error
@@ -25,8 +26,9 @@ Answer = dict[str, Any]
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
 @click.option("--nbest", type=click.IntRange(1, 1000), metavar="N", help="List up to N answers for each word.")
 @click.option("--spell", is_flag=True, help="The reverse: each WORD is one word's phonemes, in quotes, to be spelt.")
+@with_model
 @lexicon_option
-@click.option("--pronouncer", "model", type=FILE, help="A model from `hierdecode train pronouncer`.")
+@click.option("--pronouncer", type=FILE, help="A model from `hierdecode train pronouncer`.")
 @notation_option
 @format_option("text", "json")
 @output_option(SENTENCES | {PHONEMES})
@@ -35,7 +37,7 @@ def command(
     nbest: int | None,
     spell: bool,
     lexicon: Path | None,
-    model: Path | None,
+    pronouncer: Path | None,
     notation: str | None,
     output_format: str,
     output: Path,
@@ -45,12 +47,12 @@ def command(
     from hierdecode.lexicon.lexicon import Lexicon
     from hierdecode.lexicon.pronouncer import Pronouncer
 
-    known, pronouncer = Lexicon.load(lexicon), Pronouncer.load(model)
+    known, guesser = Lexicon.load(lexicon), Pronouncer.load(pronouncer)
 
     def answer(item: str) -> list[Answer]:
         if spell:
-            return _spellings(item, notation, known, pronouncer, nbest)
-        return _pronunciations(item, known, pronouncer, nbest)
+            return _spellings(item, notation, known, guesser, nbest)
+        return _pronunciations(item, known, guesser, nbest)
 
     answers = [each for found in good_items(try_each(answer, _items(words, spell)), report_error) for each in found]
     if not answers:
@@ -74,7 +76,7 @@ def _pronunciations(written: str, lexicon: "Lexicon", pronouncer: "Pronouncer", 
 
     answers = []
     is_plain = written in lexicon or written.isalpha()
-    for word in [written] if is_plain else spoken_words(written):
+    for word in [written] if is_plain else spoken_words(written, lexicon.phone_set.language):
         found, guessed = pronunciations_for(word, lexicon, pronouncer, guesses=n or 1)
         if not found:
             raise HierdecodeError(

@@ -7,6 +7,7 @@ import click
 
 from hierdecode.cli.lattice_options import kaldi_options, rescoring_options
 from hierdecode.cli.lattice_output import LatticeOutput, named_lattices, output_options
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import Number, config_option, weight_options
 from hierdecode.cli.paths import FILE, NAME_OR_FILE
 from hierdecode.io.progress import with_progress
@@ -21,6 +22,7 @@ from hierdecode.io.progress import with_progress
     metavar="NAME|FILE|hf:MODEL",
     help="Language model: trigram (default), bigram, a file, or a Hugging Face model.",
 )
+@with_model
 @weight_options
 @click.option("--interpolation", type=Number(0, 1), help="The new model's share of the language score.")
 @config_option

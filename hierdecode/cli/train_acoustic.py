@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hierdecode.batch.file_kinds import PHONEMES, TABLES
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import Number, jobs_option, lexicon_option
 from hierdecode.cli.paths import FILE, Written
 from hierdecode.cli.text_options import language_option
@@ -29,6 +30,7 @@ from hierdecode.io.errors import HierdecodeError
 @click.option("--noises", type=FILE, multiple=True, help="With --neural: a folder of noises or music to mix in.")
 @click.option("--rooms", type=FILE, multiple=True, help="With --neural: a folder of rooms' impulse responses.")
 @click.option("--epochs", type=Number(0.01, 1e4), help="With --neural: how often the speech is heard.")
+@with_model
 @lexicon_option
 @click.option("--pronouncer", type=FILE, help="Guesses the words that the lexicon lacks (default: the English one).")
 @language_option

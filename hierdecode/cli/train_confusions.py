@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from hierdecode.cli.model_option import model_option
 from hierdecode.cli.options import column_option, lexicon_option, models_option, notation_option
 from hierdecode.cli.paths import FILE, Written
 from hierdecode.cli.reporting import report_error
@@ -24,6 +25,7 @@ from hierdecode.io.failures import good_items
 )
 @notation_option
 @column_option
+@model_option
 @lexicon_option
 @models_option
 def command(
@@ -32,6 +34,7 @@ def command(
     output: Path,
     notation: str | None,
     column: str | None,
+    model: Path | None,
     lexicon: Path | None,
     lm: tuple[str, ...],
 ) -> None:
@@ -44,7 +47,7 @@ def command(
     from hierdecode.io.transcripts import read_transcripts, sentences_for
     from hierdecode.training.confusions import learn_confusions
 
-    decoder = Decoder(lm or None, lexicon, notation=notation)
+    decoder = Decoder(lm or None, lexicon, model=model, notation=notation)
     lines = list(decoder.read([phonemes], column))
     heard, said = list(good_items(lines, report_error)), None
     if reference:

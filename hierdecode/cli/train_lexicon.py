@@ -2,12 +2,14 @@ from pathlib import Path
 
 import click
 
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import lexicon_option
 from hierdecode.cli.paths import FILE, Written
 
 
 @click.command("lexicon", epilog="Example: hierdecode train lexicon manuals.txt -o manuals-lexicon.hdm")
 @click.argument("texts", metavar="[TEXT]...", nargs=-1, type=FILE)
+@with_model
 @lexicon_option
 @click.option("--override", type=FILE, help="A dictionary of more words, which replace any entries for the same words.")
 @click.option("--variant-counts", type=FILE, help="How often each variant was said: word, phones and count a line.")

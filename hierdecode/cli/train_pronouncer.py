@@ -2,11 +2,13 @@ from pathlib import Path
 
 import click
 
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import lexicon_option
 from hierdecode.cli.paths import Written
 
 
 @click.command("pronouncer", epilog="Example: hierdecode train pronouncer --lexicon names.dict -o names.hdm")
+@with_model
 @lexicon_option
 @click.option("-o", "--output", type=Written(["pronouncer"]), required=True, help="The .hdm file to write.")
 def command(lexicon: Path | None, output: Path) -> None:

@@ -12,7 +12,7 @@ from hierdecode.cli.options import column_option, jobs_option, output_option
 from hierdecode.cli.paths import FILE, NAME_OR_FILE
 from hierdecode.cli.reporting import report_error
 
-_FOR_LATTICES_TOO = ("lm", "lm_weight", "word_penalty", "config", "beam")
+_FOR_LATTICES_TOO = ("model", "lm", "lm_weight", "word_penalty", "config", "beam")
 
 
 @click.command("tune", epilog="Example: hierdecode tune dev.phonemes.txt --reference dev.ref.txt -o weights.json")
@@ -44,7 +44,7 @@ def command(inputs: tuple[Path, ...], reference: Path, output: Path, **options: 
         others = {name: value for name, value in options.items() if name not in _FOR_LATTICES_TOO}
         _refuse({**others, "column": column, "jobs": jobs}, "decoding; name a lattice's model with --lm")
         start = read_config(options["config"]).overridden(options["lm_weight"], options["word_penalty"])
-        second_pass = SecondPass(options["lm"], start, old_lm, options["beam"], sentences)
+        second_pass = SecondPass(options["lm"] or options["model"] or (), start, old_lm, options["beam"], sentences)
         tuned = tune(read_lattices(inputs, words), reference, rescore=second_pass, report=report_error)
     else:
         _refuse({"old_lm": old_lm, "sentences": sentences, "words": words}, "lattices; leave it out")

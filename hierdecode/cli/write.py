@@ -6,6 +6,7 @@ import click
 
 from hierdecode.batch.file_kinds import SENTENCES, SUBTITLES
 from hierdecode.batch.output import SUBTITLE_FORMATS
+from hierdecode.cli.model_option import with_model
 from hierdecode.cli.options import output_option
 from hierdecode.cli.paths import FILE, NAME_OR_FILE
 from hierdecode.io.errors import HierdecodeError
@@ -14,6 +15,7 @@ from hierdecode.io.files import format_suffix, write_text
 
 @click.command("write", epilog="Example: echo 'meet sarah in boston at three thirty' | hierdecode write -")
 @click.argument("file", type=FILE)
+@with_model
 @click.option("--lm", type=FILE, help="A model from `hierdecode train lm`, for your names and your language.")
 @click.option("--language", metavar="CODE", help="The text's language, such as de, if there is no --lm (default: en).")
 @click.option(

@@ -60,7 +60,7 @@ class Fitter:
         self._starts = [time for segment, _ in segments for time in segment.edges[:-1].tolist()]
         self._ends = [*(self._starts[:1] or [0]), *(time for each, _ in segments for time in each.edges[1:].tolist())]
         self._may_guess = bool(recogniser.words.graph.loop)
-        self._spell = cache(recogniser.models.units(recogniser.scorer).spell)
+        self._spellings: dict[tuple[int, int], tuple[tuple[int, ...], str]] = {}
 
     def alone(self, words: list[GivenWord], pruning: Pruning = EXACT) -> Fit | None:
         """An unknown word may also sound like what was heard in its place, if the search would spell that so."""
@@ -71,12 +71,19 @@ class Fitter:
             return fit
         bounds, as_heard = [(0, 0), *fit.steps, (len(self._starts), 0)], {}
         for at, word in ((at, sayable[at]) for at in guesses):
-            units = self._recogniser.scorer.heard(self._segments[0][0].observations[bounds[at][1] : bounds[at + 2][0]])
-            if units and units != tuple(word.variants[0].phones) and self._spell(units) == word.text:
+            first, end = bounds[at][1], bounds[at + 2][0]
+            units, spelling = self._heard(first, end)
+            if units and units != tuple(word.variants[0].phones) and spelling == word.text:
                 cost = _guess_cost(self._recogniser, units) - word.spelling_cost
                 variants = [*word.variants, Pronunciation(units, cost)]
                 as_heard[word.text] = word._replace(variants=variants, patterns=[0] * len(variants))
         return self.together([[as_heard.get(w.text, w) for w in words]], pruning, guesses)[0] if as_heard else fit
+
+    def _heard(self, first: int, end: int) -> tuple[tuple[int, ...], str]:
+        if (first, end) not in self._spellings:
+            steps, recogniser = self._segments[0][0].observations[first:end], self._recogniser
+            self._spellings[first, end] = recogniser.scorer.heard(steps), recogniser.reader.spelling(steps)
+        return self._spellings[first, end]
 
     def together(
         self, sentences: Sequence[list[GivenWord]], pruning: Pruning, before_guesses: Sequence[int] = ()

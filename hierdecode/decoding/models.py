@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hierdecode.decoding.compatibility import check_evidence
 from hierdecode.decoding.word_units import Dictionary, Pronounced, Spelt, WordUnits
 from hierdecode.evidence.scorer import Scorer
 from hierdecode.io.errors import SetupError
@@ -45,6 +46,7 @@ class Models:
     def units(self, scorer: Scorer) -> WordUnits:
         kind = Spelt if scorer.spells_letters else Pronounced
         if (key := (kind, scorer.phone_set)) not in self._units:
+            check_evidence(self.language.language, self.dictionary.phone_set, scorer)
             self._units[key] = kind(scorer.phone_set, self.dictionary, self.language.vocabulary)
         return self._units[key]
 

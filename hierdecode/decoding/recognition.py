@@ -24,6 +24,7 @@ from hierdecode.search.search import Outcome, Search, WordArcs
 
 if TYPE_CHECKING:
     from hierdecode.decoding.biasing import Biasing
+    from hierdecode.decoding.compounds import Joiner
     from hierdecode.decoding.verification import ScoredWord
 
 THRESHOLD = 0.5
@@ -102,6 +103,18 @@ class Recogniser:
     @cached_property
     def reader(self) -> WordReader:
         return WordReader(self.models, self.scorer, self.words, self.biasing)
+
+    @cached_property
+    def joiner(self) -> "Joiner | None":
+        """Only a language that was trained whole knows how often it has an unknown word."""
+        models, pronouncer = self.models, self.models.dictionary.given_pronouncer
+        if self.scorer.marks_words or self.scorer.spells_letters or not models.guesses:
+            return None
+        if not (pronouncer and pronouncer.letter_model and isinstance(models.language, LanguageModel)):
+            return None
+        from hierdecode.decoding.compounds import Joiner
+
+        return Joiner(models.language, pronouncer)
 
     def decode(self, evidence: Evidence, lattice: bool) -> Result:
         with self.words.search(self.weights) as search:

@@ -65,7 +65,7 @@ class Steps(NamedTuple):
 
     scorer: Callable[[Sequence[Any], int | None], tuple[Scorer, bool]]  # for the first chunks; whether it is final
     recogniser: Callable[[Scorer, Bias], Recogniser]
-    finish: Callable[[Bias, list[Result]], list[Result]]  # what follows the search
+    finish: Callable[[Bias, Recogniser, list[Result]], list[Result]]  # what follows the search
     spotter: Spotter | None
 
 
@@ -144,7 +144,11 @@ class Stream:
     def _reports(self, utterance: Utterance) -> list[Result]:
         if self._watch:
             return self._watch.after(utterance)
-        return self._steps.finish(self._bias, [utterance.result]) if utterance.is_speech else []
+        if not (utterance.is_speech and self._listening):
+            return []
+        return self._steps.finish(
+            self._bias, self._steps.recogniser(self._listening[0], self._bias), [utterance.result]
+        )
 
     def _open(self, chunk: Any) -> tuple[Listener, Feeder]:
         """Ready for this chunk. If it changes the scorer, the chunks before it are heard again."""
@@ -168,7 +172,9 @@ class Stream:
     def _new_listener(self, scorer: Scorer) -> Listener:
         recogniser, spotter = self._steps.recogniser(scorer, self._bias), self._steps.spotter
         if spotter:
-            self._watch = KeywordWatch(spotter, recogniser, partial(self._steps.finish, self._bias), self._pause)
+            self._watch = KeywordWatch(
+                spotter, recogniser, partial(self._steps.finish, self._bias, recogniser), self._pause
+            )
             recogniser = spotter.listener(recogniser)
         return Listener(recogniser, self._lattice, self._pause)
 

@@ -120,7 +120,9 @@ class WordGraph:
         if not (self.is_stressed and isinstance(table, Lexicon)):
             return None
         is_common = np.ones(len(words), bool)
-        if isinstance(self.language, LanguageModel):
+        if table.phone_set.language:  # its forms have the stress of running speech
+            is_common[:] = False
+        elif isinstance(self.language, LanguageModel):
             is_common = (words >= 0) & (self.language.unigram_costs[words] < _FUNCTION_WORD_COST)
         return stress.patterns(stress.vowels_of(table.phone_set)[table.units], table.stress, table.offsets, is_common)
 

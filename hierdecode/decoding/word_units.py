@@ -79,7 +79,7 @@ class WordUnits(ABC):
         """Any word in these units (none, if it cannot be said), and whether that is a guess."""
 
     @abstractmethod
-    def spell(self, units: Sequence[int]) -> str:
+    def spell(self, units: Sequence[int], stress: Sequence[bool] = ()) -> str:
         """A spelling for units that matched no word; perhaps empty."""
 
     @abstractmethod
@@ -107,11 +107,11 @@ class Pronounced(WordUnits):
     def pronunciations(self, word: str) -> tuple[list[Pronunciation], bool]:
         return self._pronunciations(word, self.lexicon)
 
-    def spell(self, units: Sequence[int]) -> str:
+    def spell(self, units: Sequence[int], stress: Sequence[bool] = ()) -> str:
         pronouncer, names = self.dictionary.pronouncer, self.phone_set.names(units)
         if pronouncer is None or not all(name in pronouncer.phone_set.ids for name in names):
             return "".join(names)
-        spellings = pronouncer.spell([pronouncer.phone_set.ids[name] for name in names], _CANDIDATES)
+        spellings = pronouncer.spell([pronouncer.phone_set.ids[name] for name in names], _CANDIDATES, stress)
         ranked = [(cost - _ATTESTED_BONUS * (text in self.vocabulary), text) for text, cost in spellings]
         return min(ranked)[1] if ranked else ""
 
@@ -153,7 +153,7 @@ class Spelt(WordUnits):
         units = letter_units(word, self.phone_set)
         return [Pronunciation(units, 0.0, (), self.phone_set)] if units else [], False
 
-    def spell(self, units: Sequence[int]) -> str:
+    def spell(self, units: Sequence[int], stress: Sequence[bool] = ()) -> str:
         return "".join(self.phone_set.names(units))
 
     def typical_words(self) -> Spellings:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hierdecode.decoding._words import read_words
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import DecodedWord
@@ -37,6 +39,11 @@ class WordReader:
     def variants_of(self, word: str) -> list[Variant]:
         return (self.biasing.variants_of(word) if self.biasing else []) or self.words.variants_of(word)
 
+    def spelling(self, observations: np.ndarray) -> str:
+        """Of a word that matched none, from its own steps."""
+        units, stress = self.scorer.heard(observations), self.scorer.heard_stress(observations)
+        return (self.models.units(self.scorer).spell(units, stress) if units else "") or UNKNOWN_WORD
+
     def _describe(self, segment: Segment, span: Span) -> Described:
         number, loop = span.pronunciation, self.words.graph.loop
         if number < self.guess:
@@ -44,8 +51,9 @@ class WordReader:
             described = self.words.described[number] = self._fields(variant.text, variant.units), variant.cost
             return described
         if loop and number == self.guess:
-            units = self.scorer.heard(segment.observations[span.start : span.end])
-            return self._fields(self._spelling(units), units, guessed=True), loop.cost + loop.cost_of(units)
+            observations = segment.observations[span.start : span.end]
+            units = self.scorer.heard(observations)
+            return self._fields(self.spelling(observations), units, guessed=True), loop.cost + loop.cost_of(units)
         assert self.biasing
         variant = self.biasing.variant(number - self.guess - 1)
         return self._fields(variant.text, variant.units), variant.cost
@@ -53,6 +61,3 @@ class WordReader:
     def _fields(self, text: str, units: Sequence[int], guessed: bool = False) -> dict[str, Any]:
         phones = self.scorer.phone_set.names(units)
         return {"text": text, "start": None, "end": None, "phones": phones, "guessed": guessed, "key": text}
-
-    def _spelling(self, units: tuple[int, ...]) -> str:
-        return (self.models.units(self.scorer).spell(units) if units else "") or UNKNOWN_WORD

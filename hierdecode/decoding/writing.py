@@ -52,8 +52,8 @@ class Writing:
 
     def _write(self, typed: list[str], spellings: Spellings, in_context: Mapping[str, str], result: Result) -> Result:
         words = result.words
-        keys = [word.key for word in words]
-        if not words or keys != [word.text for word in words]:  # the evidence has its own capitals and marks
+        keys = [word.text for word in words]
+        if not words or (result.heard and keys != [word.key for word in words]):  # it has its own capitals and marks
             return result
         if from_context := [in_context[key] for key in keys if key in in_context]:
             spellings = self._spellings(typed, from_context)

@@ -16,7 +16,7 @@ from hierdecode.evidence.strings.confusions import Confusions
 from hierdecode.evidence.strings.scorer import EditModel, LineKind
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.hub import PREFIX
-from hierdecode.io.storage import stored_kind
+from hierdecode.io.storage import BUNDLE, bundled_kinds, stored_kind
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
@@ -60,6 +60,7 @@ class Scorers:
     acoustic: "Acoustic | str | None" = None  # a string names a shipped model
     phone_set: PhoneSet = CMUDICT  # the lexicon's, in which phonemes are read
     spoken: "Spoken | None" = None  # how the language model reads written words
+    is_acoustic_given: bool = True  # as an option, and not only as a part of a language
     _ctc_models: "dict[int | None, CtcModel]" = field(default_factory=dict, init=False)
     _edit_models: dict[LineKind, EditModel] = field(default_factory=dict, init=False)
 
@@ -103,6 +104,8 @@ class Scorers:
     def _options(self) -> dict[str, set[str]]:
         """Those that were given, each with the evidence that it is for."""
         given = {name: kinds for name, kinds in _KIND_OF_OPTION.items() if getattr(self, name) is not None}
+        if not self.is_acoustic_given:
+            given.pop("acoustic", None)
         if "notation" in given and hasattr(self.acoustic, "labels"):  # a CTC model's labels are written in it
             given["notation"] = {*given["notation"], "audio"}
         return given
@@ -145,7 +148,7 @@ class Scorers:
     @cached_property
     def for_alignment(self) -> "Scorers":
         """The Gaussian model has the finer steps."""
-        return self if self.acoustic or self.own else replace(self, acoustic=GAUSSIAN)
+        return self if self.acoustic or self.own else replace(self, acoustic=GAUSSIAN, is_acoustic_given=False)
 
     @cached_property
     def speech(self) -> Scorer:
@@ -206,9 +209,14 @@ def choose_acoustic(acoustic: "Acoustic | str | Path | None") -> "Acoustic | str
         from hierdecode.evidence.ctc.huggingface import HuggingFaceModel
 
         return HuggingFaceModel(str(acoustic).removeprefix(PREFIX))
+    return load_acoustic(acoustic)
+
+
+def load_acoustic(acoustic: str | Path) -> "AcousticModel | NeuralAcousticModel":
     from hierdecode.evidence.audio.model import AcousticModel
     from hierdecode.evidence.audio.neural.model import FORMAT, NeuralAcousticModel
 
     if not Path(acoustic).exists():
         raise HierdecodeError(f"no such model; name a file, {NEURAL}, {GAUSSIAN} or {PREFIX}MODEL", acoustic)
-    return (NeuralAcousticModel if stored_kind(Path(acoustic)) == FORMAT.kind else AcousticModel).load(acoustic)
+    kinds = bundled_kinds(Path(acoustic)) if (kind := stored_kind(Path(acoustic))) == BUNDLE.kind else [kind]
+    return (NeuralAcousticModel if FORMAT.kind in kinds else AcousticModel).load(acoustic)

@@ -57,6 +57,7 @@ class Defaults:
     posterior_scale: float = 0.6  # below 1 it flattens posteriors, which would otherwise be too sure
     alignment: AlignmentDefaults = AlignmentDefaults()
     guess_limits: tuple[float, float] = (math.inf, math.inf)  # the most that <unk> and each unit add to a guess
+    guess_scale: float = 1.0  # of its units' costs
     mismatch_units: tuple[int, float] = (3, 0)  # the fewest that a sentence counts as, and how many earn no mismatch
     verification: Verification = Verification()
 
@@ -126,6 +127,7 @@ class Scorer(ABC):
     kind = "evidence"  # what users call it
     time_unit = "seconds"
     spells_letters = False  # the units are letters, so words are spelt and need no lexicon
+    marks_words = True  # the evidence shows where words end, so that none need be joined
     hears_stress = False  # its first columns price the stress patterns of words
     adapts = False
     state_names: tuple[str, ...] = ("state",)  # the kinds of column, for pictures
@@ -167,6 +169,10 @@ class Scorer(ABC):
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
         """The units that the observations show by themselves. Needed where `defaults` allows guesses."""
         raise NotImplementedError
+
+    def heard_stress(self, observations: np.ndarray) -> tuple[bool, ...]:
+        """For each of the `heard` units, whether it has the main stress; none if the evidence does not show that."""
+        return ()
 
     def are_sounding(self, costs: np.ndarray) -> np.ndarray:
         """For each step, whether it is likelier speech than a pause."""

@@ -11,6 +11,7 @@ from hierdecode.export.alignment_records import alignment_json, alignment_table
 from hierdecode.export.subtitles import cues, shown_lines
 from hierdecode.export.textgrid import Interval, textgrid
 from hierdecode.io.errors import SetupError
+from hierdecode.phones.inventory import CMUDICT
 
 _NOISE_PHONE = "spn"  # as Kaldi and the Montreal Forced Aligner have it
 
@@ -19,7 +20,7 @@ def render_result(output_format: str, name: str, result: Result) -> str:
     check_seconds(output_format, result.time_unit)
     words = [Interval(word.start or 0, word.end or 0, word.text) for word in result.words]
     if output_format == "ctm":
-        return _ctm(name, words, [word.confidence for word in result.confidences()])
+        return ctm_lines(name, words, [word.confidence for word in result.confidences()])
     if output_format == "textgrid":
         return textgrid({"words": words}, result.duration)
     return composed((Cue.plain(*cue) for cue in cues(words)), output_format)
@@ -32,7 +33,7 @@ def render_alignment(output_format: str, name: str, alignment: Alignment) -> str
     check_seconds(output_format, alignment.time_unit)
     if output_format == "ctm":
         words = sorted((word for word in alignment.words if word.spoken), key=lambda word: word.start)
-        return _ctm(name, [Interval(w.start, w.end, w.text) for w in words], [w.goodness or 0.0 for w in words])
+        return ctm_lines(name, [Interval(w.start, w.end, w.text) for w in words], [w.goodness or 0.0 for w in words])
     if output_format == "textgrid":
         return _alignment_textgrid(alignment)
     if alignment.subtitles:
@@ -47,13 +48,14 @@ def check_seconds(output_format: str, time_unit: str) -> None:
         raise SetupError(f"phoneme strings have no times in seconds for {output_format}; use --format text or json")
 
 
-def _ctm(name: str, words: Sequence[Interval], confidences: Sequence[float]) -> str:
+def ctm_lines(name: str, words: Sequence[Interval], confidences: Sequence[float] | None = None) -> str:
     recording = "_".join(name.split()) or "_"
     if recording.startswith(";;"):  # which would make each line a comment
         recording = f"_{recording}"
+    endings = [""] * len(words) if confidences is None else [f" {confidence:.3f}" for confidence in confidences]
     return "".join(
-        f"{recording} 1 {start:.3f} {end - start:.3f} {text} {confidence:.3f}\n"
-        for (start, end, text), confidence in zip(words, confidences, strict=True)
+        f"{recording} 1 {start:.3f} {end - start:.3f} {text}{ending}\n"
+        for (start, end, text), ending in zip(words, endings, strict=True)
         if end > start
     )
 
@@ -77,4 +79,5 @@ def _alignment_textgrid(alignment: Alignment) -> str:
 
 
 def _stressed(phone: AlignedPhone) -> str:
-    return phone.text if phone.stress is None else f"{phone.text}{phone.stress}"
+    """Only ARPAbet writes stress as a digit."""
+    return f"{phone.text}{phone.stress}" if phone.stress is not None and phone.text in CMUDICT.ids else phone.text

@@ -9,7 +9,7 @@ import math
 import mmap
 import re
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import SEEK_END, BufferedReader
@@ -21,6 +21,7 @@ import xxhash
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import format_suffix, reading, write_bytes
+from hierdecode.io.reads import unregistered
 
 _MAGIC = b"HIERDEC\0"
 _PREFIX = struct.Struct("<8sQQ")
@@ -43,6 +44,10 @@ class Stored:
     version: int
 
 
+# Its arrays are whole model files, each named by its kind. Whatever opens one of those opens the bundle too.
+BUNDLE = StoredFormat("language bundle", 1)
+
+
 def save(path: Path, form: StoredFormat, arrays: Mapping[str, np.ndarray], metadata: Mapping[str, Any]) -> None:
     if format_suffix(path) != path.suffix.lower():
         raise HierdecodeError(f"a {form.kind} cannot be compressed; end its name in .hdm", path)
@@ -61,6 +66,26 @@ def save(path: Path, form: StoredFormat, arrays: Mapping[str, np.ndarray], metad
     with write_bytes(path) as stream:
         for part in [_MAGIC, struct.pack("<Q", checksum.intdigest()), *parts]:
             stream.write(part)
+
+
+def save_bundle(path: Path, savers: Iterable[Callable[[Path], None]]) -> None:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="hierdecode-") as folder, unregistered():
+        part, parts = Path(folder, "part.hdm"), {}
+        for save_part in savers:
+            save_part(part)
+            parts[str(stored_kind(part))] = np.fromfile(part, np.uint8)
+    save(path, BUNDLE, parts, {})
+
+
+def bundled_kinds(path: Path) -> list[str]:
+    with reading(path):
+        is_bundle = path.stat() and stored_kind(path) == BUNDLE.kind
+    if not is_bundle:
+        raise HierdecodeError("not the models of a language; name a file from `hierdecode train language`", path)
+    with _reporting_damage(path), path.open("rb") as stream:
+        return list(_parts(stream))
 
 
 def is_stored(path: Path) -> bool:
@@ -89,14 +114,10 @@ def load(path: Path, form: StoredFormat, mapped: bool = False) -> Iterator[Store
     Only our own working files may be `mapped`: copying over a mapped file kills the process.
     """
     with _reporting_damage(path):
-        data, header, position = _open(path, mapped)
+        data, header, position = _open(path, form.kind, mapped)
         if header["kind"] != form.kind:
             raise HierdecodeError(f"holds a model of kind '{header['kind']}'; name one of kind '{form.kind}'")
-        if header["version"] > form.version:
-            raise HierdecodeError(
-                f"{form.kind} format version {header['version']} is newer than this release's {form.version}; "
-                "upgrade hierdecode"
-            )
+        _check_version(header, form)
         arrays = {}
         for name, dtype, shape in header["arrays"]:
             position += -position % _ALIGNMENT
@@ -105,11 +126,39 @@ def load(path: Path, form: StoredFormat, mapped: bool = False) -> Iterator[Store
         yield Stored(arrays, header["metadata"], header["version"])
 
 
-def _open(path: Path, mapped: bool) -> tuple[memoryview, dict[str, Any], int]:
+def _check_version(header: Mapping[str, Any], form: StoredFormat) -> None:
+    if header["version"] > form.version:
+        problem = f"{form.kind} format version {header['version']} is newer than this release's {form.version}"
+        raise HierdecodeError(f"{problem}; upgrade hierdecode")
+
+
+def _parts(stream: BufferedReader) -> dict[str, tuple[int, int]]:
+    """Where each part of a bundle begins, and its size. Each has its own checksum, so no other need be read."""
+    stream.seek(0)
+    header_bytes = _PREFIX.unpack(stream.read(_PREFIX.size))[2]
+    header, position, parts = json.loads(stream.read(min(header_bytes, 1 << 20))), _PREFIX.size + header_bytes, {}
+    _check_version(header, BUNDLE)
+    for kind, _, (size,) in header["arrays"]:
+        position += -position % _ALIGNMENT
+        parts[kind], position = (position, size), position + size
+    if position != stream.seek(0, SEEK_END):
+        raise HierdecodeError(_DAMAGED)
+    return parts
+
+
+def _open(path: Path, kind: str, mapped: bool) -> tuple[memoryview, dict[str, Any], int]:
     with reading(path), path.open("rb") as stream:
-        if stream.read(len(_MAGIC)) != _MAGIC:
+        if (opening := stream.read(_KIND_BYTES))[: len(_MAGIC)] != _MAGIC:
             raise HierdecodeError("not a hierdecode model file; name a .hdm file")
-        data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)) if mapped else _aligned_copy(stream)
+        span: tuple[int, int] | None = (0, stream.seek(0, SEEK_END))
+        if (found := _KIND.match(opening, _PREFIX.size)) and found[1].decode() == BUNDLE.kind:
+            span = _parts(stream).get(kind)
+        if span is None:
+            raise HierdecodeError(f"this language has no {kind}; add one with `hierdecode train language`")
+        if mapped:
+            data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+        else:
+            data = _aligned_copy(stream, *span)
     _, checksum, header_bytes = _PREFIX.unpack_from(data)
     if xxhash.xxh3_64_intdigest(data[_CHECKED_FROM:]) != checksum:
         raise HierdecodeError(_DAMAGED)
@@ -117,10 +166,10 @@ def _open(path: Path, mapped: bool) -> tuple[memoryview, dict[str, Any], int]:
     return data, json.loads(bytes(data[_PREFIX.size : end])), end
 
 
-def _aligned_copy(stream: BufferedReader) -> memoryview:
-    room = np.empty(stream.seek(0, SEEK_END) + _ALIGNMENT, np.uint8)  # NumPy asks for huge pages, which fill quickly
-    data = room[-room.ctypes.data % _ALIGNMENT :].data
-    stream.seek(0)
+def _aligned_copy(stream: BufferedReader, first: int, size: int) -> memoryview:
+    room = np.empty(size + _ALIGNMENT, np.uint8)  # NumPy asks for huge pages, which fill quickly
+    data = room[-room.ctypes.data % _ALIGNMENT :][:size].data
+    stream.seek(first)
     return data[: stream.readinto(data)].toreadonly()
 
 

@@ -72,7 +72,7 @@ class BareLattice:
     def __setstate__(self, state: dict[str, Any]) -> None:
         for value in state.values():
             if isinstance(value, np.ndarray):
-                value.setflags(False)
+                value.setflags(write=False)
         vars(self).update(state)
 
     def __eq__(self, other: object) -> bool:

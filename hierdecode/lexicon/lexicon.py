@@ -22,7 +22,7 @@ from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import PRIMARY, SECONDARY, UNSTRESSED
 
-FORMAT = storage.StoredFormat("lexicon", 2)
+FORMAT = storage.StoredFormat("lexicon", 3)
 _ROW_ARRAYS = ("units", "offsets", "word_ids", "costs", "stress")
 
 Row = tuple[tuple[int, ...], str, float, Sequence[int]]  # phones, word, cost, stress
@@ -59,7 +59,8 @@ class Lexicon:
                 units = arrays["units"].astype(np.uint8, casting="no")
                 arrays |= {"units": units.astype(np.uint16), "stress": np.zeros_like(units)}
             else:
-                phone_set = PhoneSet(tuple(stored.metadata["phones"]))
+                known = stored.metadata
+                phone_set = PhoneSet(tuple(known["phones"]), known.get("language"), known.get("unnamed", ""))
             units, offsets, word_ids, costs, stress = (arrays[name] for name in _ROW_ARRAYS)
             return cls(Vocabulary.from_arrays(arrays, "words"), units, offsets, word_ids, costs, stress, phone_set)
 
@@ -84,7 +85,9 @@ class Lexicon:
 
     def save(self, path: Path | str) -> None:
         arrays = self.words.to_arrays("words") | {name: getattr(self, name) for name in _ROW_ARRAYS}
-        storage.save(Path(path), FORMAT, arrays, {"phones": self.phone_set.symbols})
+        phones = self.phone_set
+        known = {"phones": phones.symbols, "language": phones.language, "unnamed": phones.unnamed}
+        storage.save(Path(path), FORMAT, arrays, known)
 
     def in_units(self, phone_set: PhoneSet) -> "Lexicon":
         """The same words in another set of phones, to meet evidence or a model that has that set."""

@@ -38,12 +38,15 @@ _WEIGHTS = {
     "lateral": 0.15, "vibrant": 0.08, "glottalic": 0.1, "click": 0.4, "voiced": 0.12, "place": 0.55, "open": 0.45,
     "back": 0.25, "round": 0.08, "rhotic": 0.12, "long": 0.04, "aspirated": 0.04, "palatal": 0.05, "velar": 0.04,
 }  # fmt: skip
+_R_SOUNDS, _BETWEEN_R_SOUNDS = "rɾɹɻɽʀʁ", 0.2  # they are made very differently, and yet stand for each other
 
 
 def feature_distances(symbols: Sequence[str], others: Sequence[str]) -> np.ndarray:
     """float32[symbols, others], from 0 to 1. NaN for a symbol that is not IPA."""
     rows, columns = (np.array([_vector(symbol) for symbol in side], np.float32) for side in (symbols, others))
-    return np.minimum(np.array([np.abs(columns - row).sum(axis=1) for row in rows]), 1)
+    distances = np.minimum(np.array([np.abs(columns - row).sum(axis=1) for row in rows]), 1)
+    distances[np.ix_(*([symbol[0] in _R_SOUNDS for symbol in side] for side in (symbols, others)))] *= _BETWEEN_R_SOUNDS
+    return distances
 
 
 def _vector(symbol: str) -> np.ndarray:

@@ -12,7 +12,7 @@ from hierdecode.phones.arpabet import EVERY_WORD, break_probability_of, english_
 from hierdecode.phones.inventory import VOWEL_IDS
 from hierdecode.phones.ipa_rules import IMPLIED_LABELS, JOINS, NON_RHOTIC_RULES, RULES
 from hierdecode.phones.phonemes import BREAK, Phonemes, Sound, sound
-from hierdecode.phones.segments import STRESS_MARKS, VOWELS, is_syllabic, stress_masks
+from hierdecode.phones.segments import LANGUAGE_SWITCH, STRESS_MARKS, VOWELS, is_syllabic, stress_masks
 from hierdecode.phones.separators import respaced
 
 _RESPELT = {
@@ -32,8 +32,8 @@ _ENGLISH_SPELLING = r"[A-Zcqxy]|[stw]h|ee|oo|ll|ea|ou|(?:\w\W*){16}"
 def parse_ipa(text: str, *, whole_words: bool = True) -> Phonemes:
     """`whole_words` is false for a lone label, whose neighbours and accent are unknown."""
     is_typed = text.isascii() and "/" not in text
-    # espeak flags a change of language as (fr). Fillers and pauses in angle brackets are spelt as in ARPAbet.
-    text = re.sub(r"\([a-z]{2}(?:-[a-z]+)?\)|\+\w+\+", "", text)
+    # Fillers and pauses in angle brackets are spelt as in ARPAbet.
+    text = re.sub(rf"{LANGUAGE_SWITCH}|\+\w+\+", "", text)
     text = re.sub(r"<[^<>\s]+>|\[[A-Z]{3,}\]|\b(?:SIL|sp|spn|SP|SPN)\b", _pause_or_filler, text)
     if not re.search(r"ˈ|'[,\]]", text):  # typed in place of the mark, unless it quotes
         text = re.sub(r"'(?=\w)", "ˈ", text) if not text.isascii() or "/" in text else text

@@ -1,7 +1,7 @@
 """The units of one model: phones, or the letters of a script."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from hierdecode.io.errors import HierdecodeError
@@ -14,10 +14,14 @@ class PhoneSet:
     """Everywhere else a unit is its index in `symbols`. Sets are equal if their symbols and their order are."""
 
     symbols: tuple[str, ...]
+    language: str | None = field(default=None, compare=False)  # its code, if it is known
+    unnamed: str = field(default="", compare=False)  # the sound that espeak-ng prints as ?? in that language
 
     def __post_init__(self) -> None:
         if len(self.symbols) > MAX_UNITS:
             raise HierdecodeError(f"{len(self.symbols):,} units are more than {MAX_UNITS:,}; use a smaller set")
+        if not (isinstance(self.language, str | None) and isinstance(self.unnamed, str)):
+            raise ValueError("the language is not text")
         if not all(isinstance(symbol, str) and symbol for symbol in self.symbols) or len(self.ids) < len(self):
             raise ValueError("the units are not distinct symbols")
 

@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from hierdecode.phones.phonemes import PRIMARY, SECONDARY, UNSTRESSED
 
 VOWELS = "aeiouyæɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏøœᵻᵿ"
 STRESS_MARKS = "ˈˌ"
+LANGUAGE_SWITCH = r"\([a-z]{2,3}(?:-[a-z\d]+)*\)"  # espeak-ng puts (en) before a foreign word, and (de) after it
+UNNAMED = "??"  # espeak-ng's sign for a sound that it has no IPA for
 OWN_LETTER = "[æçðøħŋœβθχɐ-ʯːᵻᵿⱱ\u0329\u032a\u0361]"  # shows that a text is IPA
 _LETTER = "[a-zæðøħŋœβθχɐ-ʯᵻᵿⱱǀ-ǃ]"
-_MODIFIER = "[:ʰ-ˇˉ-ˋˍ-˿\u0300-\u036fᵃ-ᵡᶛ-ᶿⁿ⁰-⁹¹²³]"
+_MODIFIER = "[:^ʰ-ˇˉ-ˋˍ-˿\u0300-\u036fᵃ-ᵡᶛ-ᶿⁿ⁰-⁹¹²³]"
 _SEGMENT = rf"(?:.[\u0361\u035c])*.{_MODIFIER}*"
 PUNCTUATION = r"""[/\[\]().,;!?"'‘’“”«»‿…-]"""
 
@@ -24,6 +27,7 @@ def segments_of(text: str) -> list[str]:
     return re.findall(f"[{STRESS_MARKS}]|{_SEGMENT}", re.sub(rf"{PUNCTUATION}|\s", "", text))
 
 
+@lru_cache(4096)
 def is_syllabic(symbol: str) -> bool:
     return re.search(f"[{VOWELS}](?![\u032f\u0311])|\u0329", unicodedata.normalize("NFD", symbol)) is not None
 

@@ -12,8 +12,17 @@ from hierdecode.phones.arpabet import break_probability_of, symbol_table
 from hierdecode.phones.features import feature_distances
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.phones.phonemes import BREAK, BREAK_SYMBOL, Phonemes, Sound
-from hierdecode.phones.segments import OWN_LETTER, is_ipa_symbol, is_syllabic, segments_of, without_stress
+from hierdecode.phones.phonemes import BREAK, BREAK_SYMBOL, UNSTRESSED, Phonemes, Sound
+from hierdecode.phones.segments import (
+    LANGUAGE_SWITCH,
+    OWN_LETTER,
+    STRESS_MARKS,
+    UNNAMED,
+    is_ipa_symbol,
+    is_syllabic,
+    segments_of,
+    without_stress,
+)
 from hierdecode.phones.separators import respaced
 
 MAX_CELLS = 1 << 27  # of one utterance: its symbols times the size of the set
@@ -21,6 +30,9 @@ _LONGEST_SYMBOL = 8  # in segments or characters, where no spaces part the symbo
 _NEARLY_ALL = 0.9
 _NEAREST_SCALE = 0.04  # of feature distances, in sharing a symbol that the set lacks among those that it has
 _SPACED_WORDS = 0.9
+_LIGATURES = str.maketrans({"ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ", "ʨ": "tɕ", "ʥ": "dʑ"})
+_UNWRITTEN_SHARE = {"ʔ": 0.9}  # a dictionary that lacks the glottal stop has nothing in its place, as a rule
+_ANY_SOUND = "\ufffd"
 
 
 @lru_cache(16)
@@ -35,7 +47,9 @@ def notation_of_set(phone_set: PhoneSet) -> str | None:
 
 
 def is_english(phone_set: PhoneSet) -> bool:
-    """CMUdict's phones, or IPA with sounds that hardly another language has together."""
+    """If its language is not known: CMUdict's phones, or IPA with sounds that hardly another language has together."""
+    if phone_set.language:
+        return phone_set.language == "en"
     letters = set("".join(phone_set.symbols))
     return phone_set == CMUDICT or ({"ð", "w"} <= letters and not letters.isdisjoint("æɹ"))
 
@@ -44,6 +58,8 @@ def parse_symbols(text: str, phone_set: PhoneSet, nearest: bool = True) -> Phone
     """Spaces part symbols or, where symbols are run together, words. `nearest` lets IPA stray outside the set."""
     is_ipa, table = notation_of_set(phone_set) == "ipa", symbol_table("arpabet")
     text = unicodedata.normalize("NFC", text)
+    if is_ipa and UNNAMED not in phone_set.ids:
+        text = re.sub(LANGUAGE_SWITCH, "", text).replace(UNNAMED, phone_set.unnamed or _ANY_SOUND)
     if not all(map(phone_set.ids.__contains__, text.split(" "))) and not any(
         re.search(r"[_|/#+~.,;-]", s) for s in set(text.split()) & phone_set.ids.keys()
     ):
@@ -58,7 +74,7 @@ def parse_symbols(text: str, phone_set: PhoneSet, nearest: bool = True) -> Phone
         else:
             cuts.append(list(_cut(token, phone_set, is_ipa)))
     sizes = [sum(symbol not in "ˈˌ" for symbol in cut) for cut in cuts if cut]
-    spaces_break = 3 * sum(size > 1 for size in sizes) > len(sizes)
+    spaces_break = 3 * sum(_is_word(cut, is_ipa) for cut in cuts if cut) > len(sizes)
     words: list[list[str]] = [[]]
     for cut in cuts:
         if cut is None or (spaces_break and words[-1]):
@@ -69,11 +85,24 @@ def parse_symbols(text: str, phone_set: PhoneSet, nearest: bool = True) -> Phone
     sounds = []
     for word in words:
         symbols, stress = without_stress(word) if is_ipa else (word, [0] * len(word))
+        if phone_set.language and spaces_break and "ˈ" in text:  # espeak-ng marks every word that it stresses
+            stress = [mask or UNSTRESSED * is_syllabic(symbol) for symbol, mask in zip(symbols, stress, strict=True)]
         for symbol, mask in zip(symbols, stress, strict=True):
-            sounds.append(Sound(symbol, _weights(symbol, phone_set, is_ipa and nearest), 0.0, mask))
+            if symbol == _ANY_SOUND:  # one phone or two
+                any_phone = np.r_[np.full(len(phone_set), 1 / len(phone_set)), 0].astype(np.float32).tobytes()
+                sounds += [Sound(UNNAMED, any_phone, 0.0), Sound(f"({UNNAMED})", any_phone, 0.5)]
+            else:
+                absence = 0.0 if symbol in phone_set.ids else _UNWRITTEN_SHARE.get(symbol, 0.0)
+                sounds.append(Sound(symbol, _weights(symbol, phone_set, is_ipa and nearest), absence, mask))
         sounds.append(_break(len(phone_set)))
     probability = _SPACED_WORDS if spaces_break else break_probability_of([token.upper() for token in tokens])
     return Phonemes.from_sounds(sounds[:-1], "ipa" if is_ipa else "symbols", probability, phone_set)
+
+
+def _is_word(symbols: Sequence[str], is_ipa: bool) -> bool:
+    """Rather than one phone. In IPA, a diphthong and an affricate may be two of the set's symbols."""
+    sounds = [symbol for symbol in symbols if symbol not in STRESS_MARKS]
+    return len(sounds) > 2 or (len(sounds) == 2 and not (is_ipa and is_syllabic(sounds[0]) == is_syllabic(sounds[1])))
 
 
 def _is_long(word: str) -> bool:
@@ -86,7 +115,11 @@ def _cut(token: str, phone_set: PhoneSet, is_ipa: bool) -> Iterator[str]:
     if token in phone_set.ids:
         yield token
     elif is_ipa:
-        yield from _longest(segments_of(token), phone_set)
+        segments = segments_of(
+            token.translate({sign: two for sign, two in _LIGATURES.items() if chr(sign) not in phone_set.ids})
+        )
+        untied = ([each] if each in phone_set.ids else re.split("[\u0361\u035c]", each) for each in segments)
+        yield from _longest([part for parts in untied for part in parts if part], phone_set)
     else:
         for spelling in (token, token.lower(), token.upper()):
             if all(map(phone_set.ids.__contains__, symbols := list(_longest(spelling, phone_set)))):

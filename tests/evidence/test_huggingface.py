@@ -246,5 +246,5 @@ def test_wav2vec2_serves_every_job(model):
     assert [word.start for word in decoder.align(audio, transcript).words] == [word.start for word in result.words]
     assert decoder.score([" ".join(words[1:]), result.text], audio)[0].text == result.text
     assert Decoder(acoustic=model, grammar=[result.text, "stop"]).decode(audio).text == result.text
-    assert "".join(model.greedy_labels(audio)).endswith("|RIVER|")
+    assert "".join(label for *_, label in model.greedy_labels(audio)).endswith("|RIVER|")
     assert decoder.decode(Audio(np.zeros(RATE), RATE)).text == ""

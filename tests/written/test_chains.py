@@ -42,9 +42,9 @@ def test_a_long_passage_with_extreme_scores_does_not_underflow():
 def test_a_passage_that_allows_every_label_teaches_nothing():
     learner, attributes = Learner(chains.CASES, 400), np.arange(12, dtype=np.uint32).reshape(3, 4)
     given = np.zeros((3, chains.CASES.slots), np.float32)
-    learner.learn(attributes, np.full(3, ANY, np.uint8), given, 1, 1)
+    learner.learn(attributes, np.full(3, ANY, np.uint8), given, np.ones(2, np.float32), 1)
     assert not learner.places["squares"].any()
-    learner.learn(attributes, np.full(3, 1 << chains.CAPITAL, np.uint8), given, 1, 1)
+    learner.learn(attributes, np.full(3, 1 << chains.CAPITAL, np.uint8), given, np.ones(2, np.float32), 1)
     assert learner.places["weights"].sum(axis=0).argmax() == chains.CAPITAL
 
 

@@ -93,10 +93,18 @@ class HuggingFaceModel:
             yield from windows.add(audio.samples)
         yield from windows.rest()
 
-    def greedy_labels(self, recording: Audio | Path) -> list[str]:
-        names, blank, _ = self.labels.columns()
+    def greedy_labels(self, recording: Audio | Path) -> Iterator[tuple[float, float, str]]:
+        """Each with its start and its end, in seconds."""
+        (names, blank, _), done = self.labels.columns(), 0
         best = chain.from_iterable(logits.argmax(axis=1).tolist() for logits in self.hear(recording))
-        return [names[label].strip() or "|" for label, _ in groupby(best) if label != blank]
+        for label, run in groupby(best):
+            first, done = done, done + len(list(run))
+            if label != blank:
+                yield (
+                    round(first * self.hop / self.rate, 6),
+                    round(done * self.hop / self.rate, 6),
+                    names[label].strip() or "|",
+                )
 
     def language_model(self) -> Path | LanguageModel | None:
         """The one that the repository brings. Failing that, one of no words if English would be the wrong language."""

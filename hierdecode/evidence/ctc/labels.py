@@ -1,9 +1,9 @@
 """What each column of a recogniser's output stands for: phones, letters, a word break or the blank."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby, product
 from math import prod
 from typing import NamedTuple
@@ -13,9 +13,12 @@ import numpy as np
 from hierdecode.evidence.ctc.label_list import Columns
 from hierdecode.evidence.ctc.pieces import Piece, has_marks, is_break, is_special, is_unspaced, read_pieces
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.phones.inventory import CMUDICT, WORD_BREAK
+from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import detect_notation, symbol_phones
 from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phonemes import Phonemes
+from hierdecode.phones.segments import segments_of
+from hierdecode.phones.symbols import notation_of_set, parse_symbols
 from hierdecode.text.letters import letters_of
 
 LETTERS = "letters"  # as a notation, for an alphabet that looks like phones
@@ -57,6 +60,10 @@ class Labels:
         if notation == LETTERS or has_marks(sounds):
             return cls._of_letters(columns, names)
         notation = notation or _notation(sounds)
+        if notation == "ipa" and _can_spell_any_ipa(lexicon_phones):
+            sounds = [name for name in sounds if name.lower() not in _PHONE_BREAK_NAMES]
+            read = {name: _readings(name, partial(parse_symbols, phone_set=lexicon_phones)) for name in sounds}
+            return cls._of_phones(columns, names, lexicon_phones, read)
         if lexicon_phones != CMUDICT and _are_its_phones(sounds, notation, lexicon_phones):
             own = dict.fromkeys(sound for sound in sounds if sound.lower() not in _PHONE_BREAK_NAMES)
             own |= dict.fromkeys(sound for sound in sounds if sound in lexicon_phones.ids)
@@ -66,7 +73,8 @@ class Labels:
             )
         if not notation:
             return cls._of_letters(columns, names)
-        read = {name: _english_readings(name, notation) for name in sounds if name.lower() not in _PHONE_BREAK_NAMES}
+        english = partial(symbol_phones, notation=notation)
+        read = {name: _readings(name, english) for name in sounds if name.lower() not in _PHONE_BREAK_NAMES}
         if sum(map(bool, read.values())) <= _LEAST_KNOWN_SHARE * len(read):
             raise HierdecodeError(f"most labels are not phones in {notation}; give a --lexicon in their phones")
         return cls._of_phones(columns, names, CMUDICT, read)
@@ -185,10 +193,17 @@ def _is_symbol(name: str, notation: str) -> bool:
     return True
 
 
-def _english_readings(name: str, notation: str) -> Readings:
-    if not _is_symbol(name, notation):
+def _can_spell_any_ipa(phones: PhoneSet) -> bool:
+    """As a set of single segments can, where "aɪ" is two. Labels are then read in it, each as its nearest phones."""
+    is_ipa = phones.language is not None and notation_of_set(phones) == "ipa"
+    return is_ipa and all(len(segments_of(symbol)) == 1 for symbol in phones.symbols)
+
+
+def _readings(name: str, parse: Callable[[str], Phonemes]) -> Readings:
+    try:
+        rows = parse(name).weights[:, :-1]
+    except HierdecodeError:
         return {}
-    rows = symbol_phones(name, notation).weights[:, :WORD_BREAK]
     choices = [[(unit, float(row[unit])) for unit in np.flatnonzero(row > _LEAST_READING).tolist()] for row in rows]
     if not 0 < len(choices) <= 4:
         return {}

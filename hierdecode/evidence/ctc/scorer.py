@@ -77,6 +77,7 @@ class CtcModel(Scorer):
             raise HierdecodeError(f"a frame lasts {frame_seconds} seconds; give a positive number, such as 0.02")
         self.labels, self.step_time, self.spoken = labels, frame_seconds, spoken
         self.phone_set, self.spells_letters = labels.phone_set, bool(labels.pieces)
+        self.marks_words = labels.marks_words
         self.units_per_step = max(len(spelling.units) for spelling in labels.spellings)
         tuned = _PIECE_DEFAULTS if labels.are_pieces else _LETTER_DEFAULTS if labels.are_letters else _PHONE_DEFAULTS
         self._doublings = 0 if labels.are_letters else min(max(math.log2(frame_seconds / FRAME_SECONDS), 0), 2)

@@ -20,7 +20,7 @@ USUAL_ERROR_RATE = 0.1
 USUAL_BURSTINESS = (0.7, 1.8, 2.5)
 _SUBSTITUTED, _DELETED, _INSERTED = 0.58, 0.26, 0.16  # shares of the errors
 _DISTANCE_SCALE = 0.1
-_UNRELATED_SHARE = 0.2  # of substitutions: those that pay no heed to how phones sound
+UNRELATED_SHARE = 0.2  # of substitutions: those that pay no heed to how phones sound
 _FAMILIARITY = 0.4  # recognisers turn rare phones into common ones: the power of their ratio
 
 
@@ -47,7 +47,9 @@ class Confusions:
         return self.outcomes.sum(axis=1) - self.outcomes.diagonal()
 
     @classmethod
-    def typical(cls, error_rate: float, phone_set: PhoneSet = CMUDICT) -> "Confusions":
+    def typical(
+        cls, error_rate: float, phone_set: PhoneSet = CMUDICT, unrelated: float = UNRELATED_SHARE
+    ) -> "Confusions":
         """Those of a recogniser that is known only by its share of wrong phones."""
         count = len(phone_set)
         fleeting, frequencies = (
@@ -62,7 +64,7 @@ class Confusions:
         alike = np.exp(-phone_distances(phone_set) / _DISTANCE_SCALE) * (1 - same)
         # A phone with close neighbours is changed more often, but less than in proportion.
         alike /= np.sqrt(alike.sum(axis=1, keepdims=True))
-        changes = (1 - _UNRELATED_SHARE) * alike / alike.sum(axis=1).mean() + _UNRELATED_SHARE * (1 - same) / count
+        changes = (1 - unrelated) * alike / alike.sum(axis=1).mean() + unrelated * (1 - same) / count
         changes *= (frequencies / frequencies[:, None]) ** _FAMILIARITY
         changes /= changes.sum(axis=1).mean()
         errors = error_rate * np.column_stack([_SUBSTITUTED * changes, _DELETED * fleeting / fleeting.mean()])

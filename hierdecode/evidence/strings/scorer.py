@@ -1,66 +1,28 @@
 """Tier 1 for written phonemes: an edit model, in which a phone is matched, changed, dropped or added."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.evidence.scorer import AlignmentDefaults, Defaults, Evidence, Feeder, LazyRows, Scorer, Segment
+from hierdecode.evidence.scorer import Evidence, Feeder, LazyRows, Scorer, Segment
 from hierdecode.evidence.strings import english, stress
 from hierdecode.evidence.strings._costs import edit_costs, observe
-from hierdecode.evidence.strings.confusions import MAX_CONFUSED_PHONES, USUAL_ERROR_RATE, Confusions
-from hierdecode.evidence.strings.topology import RIGHT, EditCosts, edit_topology
+from hierdecode.evidence.strings.confusions import MAX_CONFUSED_PHONES, Confusions
+from hierdecode.evidence.strings.settings import LineKind, settings_for
+from hierdecode.evidence.strings.topology import RIGHT, edit_topology
 from hierdecode.io.errors import HierdecodeError, SetupError
-from hierdecode.lattice.weights import Weights
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import parse_phonemes
-from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.phones.similarity import phone_distances
-from hierdecode.search.pruning import Preview, Pruning
 
 # An observation has the symbol's chance of being each phone, and then these.
 IS_BREAK, IS_ABSENT, _IS_STUTTER, _STRESS_HISTORY = range(-4, 0)
 
-# Tuned on the even lines of two recognisers' output, and on clean and corrupted everyday sentences.
-_ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, least_pause=0, long_gap=50, poor_fit=1.9)
-_PRUNING = Pruning(15.3, 11.5, 500, lattice_beam=9.5, preview=Preview(6, 8.8, 3.6), lookahead_weight=1.45)
-_PRUNING_WITH_BREAKS = Pruning(14.6, 11.5, 500, lattice_beam=9.5, preview=Preview(6, 8, 3.45), lookahead_weight=1.6)
-_DEFAULTS = Defaults(Weights(1.1, 0.6), _PRUNING, 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
-_PLAIN = EditCosts(
-    first_error=2.0, any_error=2.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
-)
-# A line vouches for itself if it is a row of dictionary words, with breaks throughout or, more so, with stress.
-_WITH_BREAKS = replace(_PLAIN, missing_break=1.0, sound_change=5.0)
-_WITH_STRESS = replace(_PLAIN, any_error=10.0, guesses=(-1.0, 2.0), sound_change=9.0, variation=9.0)
-_WITH_BOTH = replace(
-    _WITH_STRESS, any_error=20.0, missing_break_is_error=True, sound_change=math.inf, variation=math.inf
-)
-_STRESS_ERROR_RATE = 0.01  # such lines come from dictionaries and synthesisers more often than from recognisers
-_STRESS_PRUNING = Pruning(17, 14, 300)  # rare words, and those with misplaced stress, must stay in the beam
-_EXACT = EditCosts(first_error=0.0, any_error=0.0, guesses=(0.0, 0.0), break_in_word=14.0, sound_change=math.inf)
-_EXACT_WITH_BREAKS = replace(_EXACT, missing_break=10.0)
-_EXACT_ERROR_RATE = 1e-10  # not 0: what no words can explain still needs an answer
-_EXACT_PRUNING = Pruning(24, 20, 600)
 _STUTTER_SHARE = 0.5  # of extra phones: a recogniser torn between two like sounds writes both
 _STUTTER_SCALE = 0.12  # of phone distances
-
-
-class LineKind(NamedTuple):
-    """What a line shows of itself before it is decoded."""
-
-    phone_set: PhoneSet = CMUDICT
-    break_probability: float = 0.0
-    has_stress: bool = False
-    has_times: bool = False
-
-    @classmethod
-    def of(cls, phonemes: Phonemes) -> "LineKind":
-        marks = bool(phonemes.stress.any())
-        return cls(phonemes.phone_set, phonemes.break_probability, marks, phonemes.edges is not None)
 
 
 class EditModel(Scorer):
@@ -73,18 +35,19 @@ class EditModel(Scorer):
     ):
         """`notation` is for the chunks of a stream."""
         self.phone_set, self.hears_stress, self.notation = line.phone_set, line.has_stress, notation
+        self.marks_words = line.break_probability > 0.5
         self.time_unit = "seconds" if line.has_times else "symbols"
-        self.defaults = replace(_DEFAULTS, pruning=_tuned_pruning(line, exact))
+        tuned = settings_for(line, exact)
+        self.defaults, self._stress_costs = tuned.defaults, tuned.stress
         if exact:
-            confusions = replace(Confusions.typical(_EXACT_ERROR_RATE, line.phone_set), burstiness=(1.0, 1.0, 1.0))
-        rate = _STRESS_ERROR_RATE if line.has_stress else USUAL_ERROR_RATE
-        confusions = confusions or Confusions.typical(rate, line.phone_set)
+            confusions = replace(Confusions.typical(tuned.error_rate, line.phone_set), burstiness=(1.0, 1.0, 1.0))
+        confusions = confusions or Confusions.typical(tuned.error_rate, line.phone_set, tuned.unrelated_share)
         if confusions.phone_set != line.phone_set:
             raise SetupError("the confusions are for another set of phones; train them with the same --lexicon")
         is_english = line.phone_set == CMUDICT
         self.topology = edit_topology(
             *(line.phone_set, confusions.errors, confusions.outcomes[:, -1], confusions.burstiness),
-            *(_tuned_costs(line, exact), english.SOUND_CHANGES * is_english, english.VARIATIONS * is_english),
+            *(tuned.costs, english.SOUND_CHANGES * is_english, english.VARIATIONS * is_english),
         )
         self._outcomes = np.asarray(confusions.outcomes, float)
         self._extras = (1 - _STUTTER_SHARE) * confusions.insertions.astype(float)
@@ -128,12 +91,22 @@ class EditModel(Scorer):
         observations = np.ascontiguousarray(observations, np.float32)
         costs = edit_costs(observations, self._outcomes, self._extras, self._consonants)
         if self.hears_stress:
-            costs[:, : stress.PATTERNS] = stress.pattern_costs()[observations[:, _STRESS_HISTORY].astype(int)]
+            costs[:, : stress.PATTERNS] = stress.pattern_costs(self._stress_costs)[
+                observations[:, _STRESS_HISTORY].astype(int)
+            ]
         return costs
 
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
         likeliest = observations[:, :_IS_STUTTER].argmax(axis=1).tolist()
         return tuple(phone for phone in likeliest if phone < len(self.phone_set))
+
+    def heard_stress(self, observations: np.ndarray) -> tuple[bool, ...]:
+        if not self.hears_stress:
+            return ()
+        likeliest = observations[:, :_IS_STUTTER].argmax(axis=1)
+        is_strong = stress.ends_strong(observations[:, _STRESS_HISTORY].astype(int))
+        is_strong &= stress.vowels_of(self.phone_set).take(likeliest, mode="clip")
+        return tuple(is_strong[likeliest < len(self.phone_set)].tolist())
 
     def state_of(self, column: int) -> int:
         return int(column < RIGHT)
@@ -161,21 +134,3 @@ class PhonemeFeeder(Feeder):
 
     def finish(self) -> Iterable[Segment]:
         return []
-
-
-def _tuned_pruning(line: LineKind, exact: bool) -> Pruning:
-    if exact or line.has_stress:
-        return _EXACT_PRUNING if exact else _STRESS_PRUNING
-    return _PRUNING_WITH_BREAKS if line.break_probability > 0.5 else _PRUNING
-
-
-def _tuned_costs(line: LineKind, exact: bool) -> EditCosts:
-    kinds = (
-        (_EXACT, _EXACT_WITH_BREAKS)
-        if exact
-        else (_WITH_STRESS, _WITH_BOTH)
-        if line.has_stress
-        else (_PLAIN, _WITH_BREAKS)
-    )
-    costs = kinds[line.break_probability > 0.5]
-    return replace(costs, missing_break=costs.missing_break - math.log1p(-line.break_probability))

@@ -1,6 +1,7 @@
 """Stress as evidence: on ending, a word compares its own pattern with the marks on the last few vowels."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,10 +18,12 @@ HISTORIES = 3**_VOWELS
 _MAY_LOSE = 2 << _VOWELS
 PATTERNS = 2 * _MAY_LOSE
 
-_MISPLACED_COST = 11.0  # the main stress is on another vowel
-_DOUBLED_COST = 2.0  # it is on another vowel too, as in some compounds
-_LOST_COSTS = (1.5, 3.0)  # it is on none, of one vowel and of more
-_GAINED_COST = 2.0  # a weak form has it
+
+class StressCosts(NamedTuple):
+    misplaced: float = 11.0  # the main stress is on another vowel
+    doubled: float = 2.0  # it is on another vowel too, as in some compounds
+    lost: tuple[float, float] = (1.5, 3.0)  # it is on none, of one vowel and of more
+    gained: float = 2.0  # a weak form has it
 
 
 @cache
@@ -39,6 +42,11 @@ def histories(is_vowel: np.ndarray, stress: np.ndarray, before: int = 0) -> np.n
     return np.array(after)[np.cumsum(is_vowel)]
 
 
+def ends_strong(histories: np.ndarray) -> np.ndarray:
+    """Whether the last vowel of each was marked with the main stress."""
+    return histories % 3 == _STRONG
+
+
 def patterns(is_vowel: np.ndarray, stress: np.ndarray, offsets: np.ndarray, is_function_word: np.ndarray) -> np.ndarray:
     """uint8, for each word; word i has the phones from `offsets[i]` to `offsets[i + 1]`."""
     masks = np.hstack([stress[is_vowel], 0]).astype(np.uint8)
@@ -54,16 +62,16 @@ def patterns(is_vowel: np.ndarray, stress: np.ndarray, offsets: np.ndarray, is_f
 
 
 @cache
-def pattern_costs() -> np.ndarray:
+def pattern_costs(prices: StressCosts) -> np.ndarray:
     """float32[history, pattern]"""
     costs = np.zeros((HISTORIES, PATTERNS), np.float32)
     marks = np.arange(HISTORIES)[:, None] // 3 ** np.arange(_VOWELS) % 3
     for pattern in range(PATTERNS):
         if (count := (pattern % _MAY_LOSE).bit_length() - 1) > 0:
             allowed, strong = pattern >> np.arange(count) & 1 > 0, marks[:, :count] == _STRONG
-            misplaced = np.where((strong & allowed).any(axis=1), _DOUBLED_COST, _MISPLACED_COST)
-            lost = (marks[:, :count] == _WEAK).all(axis=1) * (pattern < _MAY_LOSE) * _LOST_COSTS[count > 1]
+            misplaced = np.where((strong & allowed).any(axis=1), prices.doubled, prices.misplaced)
+            lost = (marks[:, :count] == _WEAK).all(axis=1) * (pattern < _MAY_LOSE) * prices.lost[count > 1]
             costs[:, pattern] = np.where(
-                (strong & ~allowed).any(axis=1), _GAINED_COST if count == 1 else misplaced, lost
+                (strong & ~allowed).any(axis=1), prices.gained if count == 1 else misplaced, lost
             )
     return costs

@@ -47,6 +47,7 @@ class EditCosts:
     break_in_word: float
     sound_change: float  # infinite to allow none
     variation: float = math.inf  # of a phone in place of one on which dictionaries disagree
+    guess_is_error: bool = True  # so that a line with a word outside the lexicon pays `any_error`
     missing_break: float = 0.0
     missing_break_is_error: bool = False
 
@@ -74,7 +75,8 @@ def edit_topology(
     def add_gap(noise: Noise, next_phones: Sequence[int], may_end: bool) -> tuple[int, int]:
         """The states between words: after a break, and before one."""
         guess, states = costs.first_error * (noise == Noise.CLEAN) + costs.guesses[noise != Noise.CLEAN], []
-        final = costs.any_error * (noise != Noise.CLEAN) if may_end else math.inf
+        has_erred = noise == Noise.CALM or (noise == Noise.GUESSED and costs.guess_is_error)
+        final = costs.any_error * has_erred if may_end else math.inf
         for missing, is_error in ((0, False), (costs.missing_break, costs.missing_break_is_error)):
             context, cost = (Noise.CALM, missing + opening[noise]) if is_error else (noise, missing)
             states.append(builder.add_state(next_phones, context, cost, final_cost=final, guess_from=len(builder) + 1))

@@ -163,12 +163,12 @@ cdef class Learner:
         const uint32_t[:, ::1] attributes,
         const uint8_t[::1] allowed,
         const float[:, ::1] given,
-        float rate,
+        const float[::1] rates,
         float admission,
     ):
         """A step towards the `allowed` labels (a bit for each) of one passage, on top of the `given` scores.
 
-        A new feature is admitted with the probability `admission` times its gradient.
+        There is a rate for each role. A new feature is admitted with the probability `admission` times its gradient.
         """
         cdef Chain chain = self.chain
         cdef Py_ssize_t at, number, column, length = attributes.shape[0], count = chain.templates.shape[0]
@@ -176,8 +176,8 @@ cdef class Learner:
         cdef vector[float] scores, gradient
         cdef Feature* feature
         chain.check(attributes, given)
-        if allowed.shape[0] != length:
-            raise ValueError("words and labels differ in number")
+        if allowed.shape[0] != length or rates.shape[0] * WIDTH < chain.slots:
+            raise ValueError("words and labels, or roles and rates, differ in number")
         scores.assign(&given[0, 0], &given[0, 0] + length * chain.slots)
         for at in range(-WORDS_AHEAD, length):
             if at + WORDS_AHEAD < length:
@@ -194,7 +194,7 @@ cdef class Learner:
             for at in range(length):
                 for number in range(count):
                     column = at * (chain.slots + 1) + 1 + chain.templates[number, 0] * WIDTH
-                    self.step(keys[at * count + number], &gradient[column], rate, admission)
+                    self.step(keys[at * count + number], &gradient[column], rates[chain.templates[number, 0]], admission)
 
     def keep(self, const uint8_t[::1] kept):
         """Forget the features at the other places."""

@@ -19,6 +19,8 @@ _SELDOM_CAPITAL, _MOSTLY_SPECIAL = (1, 2), 8
 _LEAST_COUNT = 3  # rarer words teach what to do with unknown ones
 _NAME_SHARE = 0.9
 _CORRECTING_RATE = 0.01  # at 0.06, a page of text undid what the shipped model knew of other sentences
+# A sentence's first word shows a question once, while each word inside it would vote for the commoner statement.
+_FROM_NOTHING_RATES = (1, 0.1, 8, 2, 1, 1)
 _WORDS_WORTH_A_ROUND = 100_000  # a short text with no model beneath it needs more rounds
 
 
@@ -30,6 +32,7 @@ class Settings:
     case_features: int = 100_000
     rounds: int = 2
     rate: float = 0.17
+    mark_rates: tuple[float, ...] = (1.0,) * 6  # multiply it, for each role of a feature
     admission: float = 1.0
     room: int = 4  # how many times as many features compete in the first round
 
@@ -45,7 +48,7 @@ def train_written(lines: Iterable[str], language: str | None) -> tuple[WrittenMo
     if english and (language or english.knows_language_of([text.words[word] for word in commonest])):
         return (fit(text, ENGLISH, Settings(rate=_CORRECTING_RATE), english),)
     rounds = 2 + min(_WORDS_WORTH_A_ROUND // len(text.word_ids), 8)
-    return (fit(text, language, Settings(rounds=rounds)),)
+    return (fit(text, language, Settings(rounds=rounds, mark_rates=_FROM_NOTHING_RATES)),)
 
 
 def fit(text: CasedText, language: str | None, settings: Settings, base: WrittenModel | None = None) -> WrittenModel:
@@ -75,6 +78,7 @@ class _Teacher:
     def teach(self, chain: Chain, labels: np.ndarray, base: Table | None, features: int) -> Table:
         settings = self.settings
         learner = Learner(chain, min(settings.room * features, 64 * len(labels)))
+        rates = settings.rate * np.array(settings.mark_rates if chain is MARKS else [1] * chain.slots, np.float32)
         for number in range(settings.rounds):
             if number == 1:
                 learner.keep(_weightiest(learner.places, features))
@@ -84,7 +88,7 @@ class _Teacher:
                 if base and self.base_attributes is not None:
                     chain.add_scores(base, WEIGHT_UNIT, self.base_attributes.take(ids, 0), given)
                 admission = 0 if number else settings.admission
-                learner.learn(self.attributes.take(ids, 0), labels[passage], given, settings.rate, admission)
+                learner.learn(self.attributes.take(ids, 0), labels[passage], given, rates, admission)
         places = learner.places
         places = places[places["squares"] > 0]
         rows = np.clip(np.rint(places["weights"] / WEIGHT_UNIT), -127, 127)

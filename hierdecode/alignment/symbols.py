@@ -1,0 +1,77 @@
+"""Phones in the symbols of the user's dictionary, where the evidence or the acoustic model has others."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from hierdecode.alignment.results import EXTRA_SPEECH, AlignedPhone, AlignedWord, Alignment
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.lexicon.lexicon import Lexicon
+from hierdecode.phones.conversion import convert
+from hierdecode.phones.phone_set import PhoneSet
+
+
+class OwnSymbols:
+    def __init__(self, lexicon: Lexicon, heard_in: PhoneSet):
+        self._lexicon, symbols = lexicon, lexicon.phone_set.symbols
+        self._heard_as = {symbol: _converted(unit, lexicon.phone_set, heard_in) for unit, symbol in enumerate(symbols)}
+        counts = Counter(lexicon.phone_set.names(lexicon.units.tolist()))
+        self._own = {self._heard_as[symbol]: symbol for symbol, _ in counts.most_common()[::-1]}
+        for unit, phone in enumerate(heard_in.symbols):
+            self._own.setdefault((phone,), "".join(_converted(unit, heard_in, lexicon.phone_set)) or phone)
+
+    def of_phone(self, phone: str) -> str:
+        """The commonest symbol that is heard as it, or else the nearest."""
+        return self._own.get((phone,), phone)
+
+    def of_alignment(self, alignment: Alignment) -> Alignment:
+        words = [replace(word, phones=tuple(self._of_word(word))) for word in alignment.words]
+        doubts = [
+            replace(each, text=" ".join(map(self.of_phone, each.text.split()))) if each.reason == EXTRA_SPEECH else each
+            for each in alignment.doubts
+        ]
+        return replace(alignment, words=tuple(words), doubts=tuple(doubts))
+
+    def _of_word(self, word: AlignedWord) -> Iterator[AlignedPhone]:
+        listed = [self._lexicon.pronunciations(spoken) for spoken in word.spoken]
+        if not (word.phones and listed and all(listed)):
+            yield from (replace(phone, text=self.of_phone(phone.text)) for phone in word.phones)
+            return
+        heard, names = [phone.text for phone in word.phones], self._lexicon.phone_set.names
+        symbols: list[str] = []
+        for variants in listed:  # each as the variant that goes on most like what was heard
+            ways = [[*symbols, *names(variant.phones)] for variant in variants]
+            symbols = min(ways, key=lambda way: Levenshtein.distance(said := self._said(way), heard[: len(said)]))
+        ends = np.cumsum([len(self._heard_as[symbol]) for symbol in symbols]).tolist()
+        reached = [0] * (ends[-1] + 1)  # how many of the heard phones go with so many of the expected ones
+        for _, first, end, other_first, other_end in Levenshtein.opcodes(self._said(symbols), heard).as_list():
+            reached[first + 1 : end + 1] = (min(other_first + at + 1, other_end) for at in range(end - first))
+        stops, done = [max(reached[end], 1) for end in ends[:-1]] + [len(heard)], 0
+        for stop, group in groupby(zip(stops, symbols, strict=True), lambda pair: pair[0]):
+            yield from _shared(word.phones[done:stop], [symbol for _, symbol in group])
+            done = stop
+
+    def _said(self, symbols: Sequence[str]) -> list[str]:
+        return [phone for symbol in symbols for phone in self._heard_as[symbol]]
+
+
+def _converted(unit: int, source: PhoneSet, target: PhoneSet) -> tuple[str, ...]:
+    try:
+        readings = convert("", [unit], (), source, target)
+    except HierdecodeError:
+        return ()
+    return target.names(readings[0].phones) if readings else ()
+
+
+def _shared(phones: Sequence[AlignedPhone], symbols: list[str]) -> Iterator[AlignedPhone]:
+    """The symbols share these phones' time evenly."""
+    edges = np.linspace(phones[0].start, phones[-1].end, len(symbols) + 1).round(6).tolist()
+    states, goodness = [state for phone in phones for state in phone.states], min(each.goodness for each in phones)
+    stress = next((phone.stress for phone in phones if phone.stress is not None), None)
+    for at, symbol in enumerate(symbols):
+        own = tuple(state for state in states if edges[at] <= state[1] < edges[at + 1])
+        yield AlignedPhone(symbol, edges[at], edges[at + 1], goodness, own, None if at else stress)
