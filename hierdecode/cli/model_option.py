@@ -23,10 +23,10 @@ def with_model(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def filled(model: Path | None, **given: Any) -> None:
         if model:
-            from hierdecode.io.storage import bundled_kinds
+            from hierdecode.decoding.bundle import parts_in
 
-            bundled_kinds(model)
-            parts: dict[str, Any] = dict.fromkeys(("lexicon", "pronouncer"), model) | {"acoustic": str(model)}
+            # Without an acoustic model a command fails, and must not fall back on the English one.
+            parts: dict[str, Any] = dict.fromkeys(parts_in(model), model) | {"acoustic": str(model)}
             parts["lm"] = (str(model),) if isinstance(given.get("lm"), tuple) else str(model)
             if "language" in given and "lm" not in given:
                 from hierdecode.lexicon.lexicon import Lexicon

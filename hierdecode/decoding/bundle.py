@@ -20,18 +20,28 @@ class LanguageBundle:
 
     lm: LanguageModel
     lexicon: Lexicon
-    pronouncer: Pronouncer
+    pronouncer: Pronouncer | None = None
     acoustic: "AcousticModel | NeuralAcousticModel | None" = None
 
     @classmethod
     def load(cls, path: Path | str) -> "LanguageBundle":
         from hierdecode.evidence.dispatch import load_acoustic
 
-        path = Path(path)
-        has_acoustic = any(kind.endswith("acoustic model") for kind in storage.bundled_kinds(path))
-        parts = LanguageModel.load(path), Lexicon.load(path), Pronouncer.load(path)
-        return cls(*parts, load_acoustic(path) if has_acoustic else None)
+        path, held = Path(path), parts_in(Path(path))
+        pronouncer = Pronouncer.load(path) if "pronouncer" in held else None
+        return cls(
+            LanguageModel.load(path),
+            Lexicon.load(path),
+            pronouncer,
+            load_acoustic(path) if "acoustic" in held else None,
+        )
 
     def save(self, path: Path | str) -> None:
         parts = (self.lm, self.lexicon, self.pronouncer, self.acoustic)
         storage.save_bundle(Path(path), [part.save for part in parts if part is not None])
+
+
+def parts_in(path: Path) -> set[str]:
+    """The names of the fields that a bundle's file has."""
+    names = {"language model": "lm", "acoustic model": "acoustic", "neural acoustic model": "acoustic"}
+    return {names.get(kind, kind) for kind in storage.bundled_kinds(path)}

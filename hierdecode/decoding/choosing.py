@@ -9,7 +9,6 @@ from hierdecode.decoding.models import Models
 from hierdecode.decoding.word_units import Dictionary
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.hub import PREFIX
-from hierdecode.io.storage import bundled_kinds
 from hierdecode.language.ngram.model import SHIPPED_NAMES, LanguageModel
 from hierdecode.lattice.config import Config
 from hierdecode.lexicon.lexicon import headword
@@ -38,15 +37,14 @@ def opened(kind: Any, model: Any) -> Any:
 
 def with_parts(model: "LanguageBundle | File", **given: Any) -> dict[str, Any]:
     """With the language's part for each that is not given. A file stands for its own parts, which open when needed."""
-    from hierdecode.decoding.bundle import LanguageBundle
+    from hierdecode.decoding.bundle import LanguageBundle, parts_in
 
     if isinstance(model, LanguageBundle):
         return {name: getattr(model, name) if part is None else part for name, part in given.items()}
     if not isinstance(model, File):
         raise HierdecodeError(f"a {type(model).__name__} is not a language's models; give their file, or see lm=")
-    has_acoustic = any(kind.endswith("acoustic model") for kind in bundled_kinds(Path(model)))
-    own = {name: Path(model) if name != "acoustic" or has_acoustic else None for name in given}
-    return {name: own[name] if part is None else part for name, part in given.items()}
+    held = parts_in(Path(model))
+    return {name: Path(model) if part is None and name in held else part for name, part in given.items()}
 
 
 def choose_grammar(grammar: "Grammar | File | Iterable[str]") -> "Grammar":

@@ -42,8 +42,10 @@ def notation_of_set(phone_set: PhoneSet) -> str | None:
     known = [symbol for symbol in symbols if symbol.upper() in table]
     if 4 * len(known) >= 3 * len(symbols) and any(len(symbol) > 1 for symbol in known):
         return "arpabet"
-    has_signs = re.search(OWN_LETTER, "".join(symbols)) or max(map(len, symbols)) == 1
-    return "ipa" if has_signs and sum(map(is_ipa_symbol, symbols)) >= _NEARLY_ALL * len(symbols) else None
+    has_own_letter = re.search(OWN_LETTER, "".join(symbols))
+    has_signs = has_own_letter or max(map(len, symbols)) == 1
+    sounds = [symbol for symbol in symbols if not (has_own_letter and symbol.isdigit())]  # espeak-ng's tones
+    return "ipa" if has_signs and sum(map(is_ipa_symbol, sounds)) >= _NEARLY_ALL * len(sounds) else None
 
 
 def is_english(phone_set: PhoneSet) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,11 +19,13 @@ from hierdecode.language.written.training import train_written
 from hierdecode.lexicon.additions import pronunciations_for
 from hierdecode.lexicon.entries import Entry
 from hierdecode.lexicon.espeak import Espeak
+from hierdecode.lexicon.graphones import GRAPHONE_PHONES
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
 from hierdecode.lexicon.pronouncer_training import train_pronouncer, with_letter_model
 from hierdecode.lexicon.spoken_forms import learn_forms
 from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.text.normalise import ENGLISH, language_code
 
 if TYPE_CHECKING:
@@ -54,15 +56,13 @@ def train_language(
     words = [word for word in vocabulary if not word.startswith("<")]
     if isinstance(source, Espeak):
         entries, heard, phone_set = learn_forms(words, sample.lines, language, source)
-        lexicon = Lexicon.from_entries(entries, phone_set)
-        pronouncer = train_pronouncer(_thinned(heard), phone_set, with_stress=True)
+        lexicon, pronouncer = Lexicon.from_entries(entries, phone_set), _pronouncer(heard, phone_set, words)
     else:
         check_languages("text", language, "dictionary", source.phone_set.language)
         _check_coverage(source, corpus)
-        lexicon = cast(Lexicon, replace(source, phone_set=replace(source.phone_set, language=language)))
-        pronouncer = train_pronouncer(_thinned(list(lexicon.entries())), lexicon.phone_set, with_stress=True)
-        lexicon = _knowing(words, lexicon, pronouncer)
-    pronouncer = with_letter_model(pronouncer, words)
+        phone_set = replace(source.phone_set, language=language)
+        pronouncer = _pronouncer(list(source.entries()), phone_set, words)
+        lexicon = _knowing(words, replace(source, phone_set=phone_set), pronouncer)
     if acoustic:
         if acoustic.phone_set == CMUDICT != lexicon.phone_set:
             check_languages("text", language, "acoustic model", ENGLISH)
@@ -70,8 +70,12 @@ def train_language(
     return LanguageBundle(replace(lm, written=train_written(sample.lines, language)), lexicon, pronouncer, acoustic)
 
 
-def _thinned(entries: list[Entry]) -> list[Entry]:
-    return entries[:: 1 + len(entries) // _MOST_LEARNT_WORDS]
+def _pronouncer(entries: list[Entry], phone_set: PhoneSet, words: list[str]) -> Pronouncer | None:
+    """None for a script whose signs stand for whole syllables."""
+    some = entries[:: 1 + len(entries) // _MOST_LEARNT_WORDS]
+    if 2 * sum(len(entry.phones) <= GRAPHONE_PHONES * len(entry.word) for entry in some) <= len(some):
+        return None
+    return with_letter_model(train_pronouncer(some, phone_set, with_stress=True), words)
 
 
 def _check_coverage(lexicon: Lexicon, corpus: Corpus) -> None:
@@ -82,7 +86,7 @@ def _check_coverage(lexicon: Lexicon, corpus: Corpus) -> None:
         raise HierdecodeError(f"{problem}; give one of the same language and spelling, or leave it out")
 
 
-def _knowing(words: list[str], lexicon: Lexicon, pronouncer: Pronouncer) -> Lexicon:
+def _knowing(words: list[str], lexicon: Lexicon, pronouncer: Pronouncer | None) -> Lexicon:
     """With guesses for the words that it lacks."""
     lacking = (word for word in words if word not in lexicon.words)
     guesses = ((word, way) for word in lacking for way in pronunciations_for(word, lexicon, pronouncer)[0])

@@ -103,6 +103,13 @@ def test_version_2_opens():
     assert str(Pronouncer.load(STORED / "pronouncer-v2.hdm").pronounce("tür")[0]) == "t yː ɐ"
 
 
+def test_version_3_opens():
+    lexicon = Lexicon.load(STORED / "lexicon-v3.hdm")
+    assert (lexicon.phone_set.language, str(lexicon.pronunciations("wald")[0])) == ("de", "v a l t")
+    said = lexicon.pronunciations("wald")[0].phones
+    assert Pronouncer.load(STORED / "pronouncer-v3.hdm").spell(said, 1, [False, True, False, False])[0].text == "wald"
+
+
 def test_letters_fold_only_where_the_set_lacks_them():
     letters = PhoneSet(tuple("ÖOSNHCМЫ"))
     spellings = Spellings.of(Vocabulary.from_words(["schön", "schon", "só", "ßo", "мы", "so-so", "x"]), letters)

@@ -83,7 +83,7 @@ _OPEN = Settings(
     unrelated_share=0.5,  # the distances between IPA's phones are fitted to no recogniser
 )
 _OPEN_WITH_BREAKS = _OPEN._replace(
-    costs=replace(_OPEN_COSTS, any_error=10.0, guesses=(0.0, 2.0), missing_break=6.0),
+    costs=replace(_OPEN_COSTS, any_error=10.0, guesses=(2.0, 2.0), missing_break=7.0),
     defaults=replace(_OPEN.defaults, weights=Weights(1.0, 3.0), pruning=Pruning(22, 19, 500, 9.5), guess_scale=0.85),
 )
 
