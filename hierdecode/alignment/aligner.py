@@ -1,4 +1,4 @@
-"""Aligning transcripts: a rough pass finds anchors, the speaker is adapted to, and each piece is aligned exactly."""
+"""Aligning transcripts: a rough pass finds anchors, the speaker is adapted to, and each section is aligned exactly."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,9 +12,9 @@ import numpy as np
 
 from hierdecode.alignment.anchors import RoughPass, rough_pass
 from hierdecode.alignment.doubts import judged
-from hierdecode.alignment.pieces import PieceAligner, Said
 from hierdecode.alignment.results import AlignedWord, Alignment, Doubt
 from hierdecode.alignment.script import Script
+from hierdecode.alignment.sections import Said, SectionAligner
 from hierdecode.alignment.steps import CostBlocks, Steps, Transforms
 from hierdecode.alignment.subtitle_files import Span
 from hierdecode.alignment.symbols import OwnSymbols
@@ -160,12 +160,12 @@ class TranscriptAligner:
     def _said(self, turn: _Turn, find_rival: Callable[[CostBlocks], forced.Path], speech: list[Span]) -> Iterator[Said]:
         """The times of the rival's words are added to `speech`."""
         scorer = turn.steps.scorer
-        for piece in turn.rough.pieces:
-            costs, edges = turn.steps.costs(piece.steps, turn.transforms), turn.steps.edges[piece.steps.start :]
-            settings = (self.models.unit_costs(scorer), costs, edges[: len(piece.steps) + 1], self.trust)
+        for section in turn.rough.sections:
+            costs, edges = turn.steps.costs(section.steps, turn.transforms), turn.steps.edges[section.steps.start :]
+            settings = (self.models.unit_costs(scorer), costs, edges[: len(section.steps) + 1], self.trust)
             rival = find_rival(costs)
             speech += zip(edges[rival.words["start"]].tolist(), edges[rival.words["end"]].tolist(), strict=True)
-            yield from PieceAligner(turn.script, piece, scorer, *settings).align(rival)
+            yield from SectionAligner(turn.script, section, scorer, *settings).align(rival)
 
     def _rival_finder(self, scorer: Scorer, lent: ExitStack) -> Callable[[CostBlocks], forced.Path]:
         """The rival of the transcript is what the recogniser hears; with no language model that suits, any sounds."""

@@ -1,7 +1,7 @@
 """A rough first pass that finds where a transcript's words lie, however much either side leaves out.
 
 It recognises the evidence with a trigram model of the transcript alone, so it can never lose its way for good.
-Runs of words that come out as they are written, in order, are anchors. Pauses inside them cut the work into pieces.
+Runs of words that come out as they are written, in order, are anchors. Pauses inside them cut the work into sections.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ _ORDER = 3
 _BEAM = 0.7  # of the usual one
 _SHORTEST_RUN = 2  # of matching trigrams; one alone may be chance
 _ANCHOR_MARGIN = 2  # words at each end of an anchor, which may have been forced on other speech
-_FEWEST_SLOTS = 12  # in a piece
+_FEWEST_SLOTS = 12  # in a section
 _LONG_TEXT, _LEAST_ANCHORED_SHARE = 100, 0.1  # of slots
 
 
@@ -34,7 +34,7 @@ class Anchor(NamedTuple):
     steps: list[tuple[int, int]]  # where each starts and ends
 
 
-class Piece(NamedTuple):
+class Section(NamedTuple):
     slots: range
     steps: range
     landmarks: list[int]  # the slots at which anchors begin
@@ -44,18 +44,18 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RoughPass:
-    pieces: list[Piece]
+    sections: list[Section]
     columns: list[tuple[range, np.ndarray]]  # each segment, and how its steps were read
 
     def without_unheard_text(self) -> "RoughPass":
         """For text that may be a translation. Forcing it on the speech would take long, and give nonsense."""
-        pieces = [
-            piece._replace(slots=piece.slots[:0], landmarks=[])
-            if len(piece.slots) > _LONG_TEXT and piece.anchored < _LEAST_ANCHORED_SHARE * len(piece.slots)
-            else piece
-            for piece in self.pieces
+        sections = [
+            section._replace(slots=section.slots[:0], landmarks=[])
+            if len(section.slots) > _LONG_TEXT and section.anchored < _LEAST_ANCHORED_SHARE * len(section.slots)
+            else section
+            for section in self.sections
         ]
-        return RoughPass(pieces, self.columns)
+        return RoughPass(sections, self.columns)
 
 
 def rough_pass(script: Script, steps: Steps, span: range, unit_costs: np.ndarray) -> RoughPass:
@@ -80,14 +80,14 @@ def rough_pass(script: Script, steps: Steps, span: range, unit_costs: np.ndarray
         for run in LCSseq.editops(_trigrams(written), _trigrams(heard)).as_matching_blocks()
         if (size := run.size + _ORDER - 1) and run.size >= _SHORTEST_RUN
     ]
-    return RoughPass(list(_pieces(anchors, len(script.slots), span, scorer.defaults.alignment)), columns)
+    return RoughPass(list(_sections(anchors, len(script.slots), span, scorer.defaults.alignment)), columns)
 
 
 def _trigrams(words: Sequence[int]) -> list[tuple[int, ...]]:
     return [tuple(words[first : first + _ORDER]) for first in range(len(words) - _ORDER + 1)]
 
 
-def _pieces(anchors: Sequence[Anchor], slots: int, span: range, tuned: AlignmentDefaults) -> Iterator[Piece]:
+def _sections(anchors: Sequence[Anchor], slots: int, span: range, tuned: AlignmentDefaults) -> Iterator[Section]:
     cuts, reached, was_adrift = [(0, span.start)], span.start, False
     for slot, end, start in _gaps(anchors):
         # After a long gap the first chance is taken, so that few words can stray into it.
@@ -99,7 +99,7 @@ def _pieces(anchors: Sequence[Anchor], slots: int, span: range, tuned: Alignment
         landmarks = [anchor.slots[0] for anchor in anchors if first < anchor.slots[0] < last]
         anchored = sum(len(anchor.slots) for anchor in anchors if first <= anchor.slots[0] < last)
         is_adrift = _longest_unanchored(anchors, start, end) > tuned.long_gap
-        yield Piece(range(first, last), range(start, end), landmarks, is_adrift, anchored)
+        yield Section(range(first, last), range(start, end), landmarks, is_adrift, anchored)
 
 
 def _longest_unanchored(anchors: Sequence[Anchor], first: int, last: int) -> int:

@@ -6,9 +6,9 @@ from itertools import groupby
 
 import numpy as np
 
-from hierdecode.alignment.pieces import Said
 from hierdecode.alignment.results import EXTRA_SPEECH, NOT_SPOKEN, POOR_FIT, UNSAYABLE, AlignedWord, Doubt
 from hierdecode.alignment.script import Script
+from hierdecode.alignment.sections import Said
 
 _NEIGHBOUR_SHARE = 0.4  # of a worse neighbour's misfit, which pushes a right word out of its place
 _NEARBY_WORDS = 20  # on each side

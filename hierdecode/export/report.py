@@ -17,7 +17,7 @@ from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Known, Result
 from hierdecode.decoding.rivals import Rival
 from hierdecode.evidence.scorer import NO_STEPS, Evidence
-from hierdecode.export.page import contests, parts, sentences
+from hierdecode.export.page import alternatives, parts, sentences
 from hierdecode.export.page.document import html_page
 from hierdecode.export.page.marking import mark_errors
 from hierdecode.export.page.parts import Record
@@ -44,18 +44,18 @@ def describe_decoding(
     result, scorer = _as_searched(result), evidence.scorer
     lattice = result.lattice
     recogniser = decoder.recogniser(scorer, bias.with_more(context=evidence.context))
-    contest = contests.Contest(_with_more_rivals(recogniser, evidence, result), result.words)
+    rivals = alternatives.Alternatives(_with_more_rivals(recogniser, evidence, result), result.words)
     cuts = parts.cut_times(result.words, result.duration, scorer)
     phones, revisions = replay(recogniser, evidence, result.words, cuts)
     words = [
         parts.word_record(word.text, word.start, word.end, scored.confidence, sounds, scorer)
-        | {"guessed": word.guessed, "rivals": contest.rivals_of(number)}
+        | {"guessed": word.guessed, "rivals": rivals.rivals_of(number)}
         for number, (word, scored, sounds) in enumerate(zip(result.words, result.confidences(), phones, strict=True))
     ]
     records = parts.part_records("decoding", evidence, cuts, words=words, revisions=revisions)
     first = 0
     for record in records:
-        ranking = contest.sentences(first, first + len(record["words"])) if result.matched else []
+        ranking = rivals.sentences(first, first + len(record["words"])) if result.matched else []
         record.update(ranking=ranking, weights=asdict(lattice.weights), matched=result.matched)
         record["calibration"] = recogniser.calibration
         record["doubt"] = record["doubt"] if result.matched else 1.0

@@ -154,7 +154,7 @@ def _say(written: str) -> tuple[str, ...]:
     for pattern, said in _IN_PLACE if re.search(rf"[&#°{CURRENCY_SIGNS}]|\.[a-z]", text) else ():
         text = re.sub(pattern, said, text)
     for piece in re.finditer(_PIECE, text.replace("`", "'")):
-        if piece["word"] in UNITS and (amount := piece.string[: piece.start()][-3:].removesuffix("-"))[-1:].isdigit():
+        if piece["word"] in UNITS and re.search(r"\d-?$", amount := piece.string[: piece.start()][-3:]):
             words += say_unit(piece["word"], amount)
         elif word := piece["word"]:
             words += (_ALWAYS_SHORT.get(word) or (piece["stop"] and _SHORT_WITH_STOP.get(word)) or word).split()

@@ -59,9 +59,9 @@ def say_fraction(over: int, under: int, after_whole: bool) -> list[str]:
 
 
 def say_unit(unit: str, amount: str) -> list[str]:
-    """One of UNITS, after the amount as it is written."""
+    """One of UNITS, after the amount as it is written. A hyphen joins them into an adjective: "a 6-ft pole"."""
     name, *rest = UNITS[unit].split()
-    return [name.removesuffix("s").replace("feet", "foot") if amount == "1" else name, *rest]
+    return [name.removesuffix("s").replace("feet", "foot") if amount == "1" or amount[-1] == "-" else name, *rest]
 
 
 def say_whole_number(written: str, language: str) -> list[str]:

@@ -7,8 +7,8 @@ import pytest
 from scipy import sparse
 
 from hierdecode.evidence.audio.neural.biphones import Biphones
-from hierdecode.evidence.audio.neural.levelling import LOOK_AHEAD, Leveller
-from hierdecode.evidence.audio.neural.network import Network, NetworkStream, Shape
+from hierdecode.evidence.audio.neural.mean_normalisation import LOOK_AHEAD, MeanNormaliser
+from hierdecode.evidence.audio.neural.network import AcousticNetwork, NetworkStream, Shape
 from hierdecode.evidence.audio.spectra import BANDS
 from hierdecode.evidence.audio.tying import Tying
 from hierdecode.training.acoustic.neural.batches import PHONE
@@ -19,7 +19,9 @@ SHAPE = Shape(8, 12, (2, 1))
 
 
 def random_network(random):
-    return Network(SHAPE, {k: random.normal(0, 0.2, size).astype(np.float32) for k, size in SHAPE.weights(5).items()})
+    return AcousticNetwork(
+        SHAPE, {k: random.normal(0, 0.2, size).astype(np.float32) for k, size in SHAPE.weights(5).items()}
+    )
 
 
 def random_powers(random, frames):
@@ -33,7 +35,7 @@ def test_numpy_on_each_recording_equals_torch_on_a_batch_of_them():
     random = np.random.default_rng(0)
     network, first, second = random_network(random), random_powers(random, 61), random_powers(random, 30)
     inputs, heard = np.zeros((108, BANDS, 2), np.float32), np.repeat(np.float32([1, 0, 1]), [21, 5, 10])
-    inputs[:61], inputs[78:] = (Leveller().feed(powers, last=True) for powers in (first, second))
+    inputs[:61], inputs[78:] = (MeanNormaliser().feed(powers, last=True) for powers in (first, second))
     weights = {name: torch.from_numpy(array) for name, array in network.weights.items()}
     expected = features(weights, SHAPE, torch.from_numpy(inputs), torch.from_numpy(heard)).numpy()
     np.testing.assert_allclose(NetworkStream(network).feed(first, last=True), expected[:21], atol=1e-4)

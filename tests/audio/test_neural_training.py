@@ -26,21 +26,21 @@ def corpus(examples, tmp_path, monkeypatch):
 
 
 def test_a_network_learns_a_recording(corpus, tmp_path, speech, monkeypatch):
-    from hierdecode.training.acoustic.neural import batches, descent
+    from hierdecode.training.acoustic.neural import batches, optimiser
 
     monkeypatch.setattr(batches, "_CHANCES", dict.fromkeys(batches._CHANCES, 0))
-    monkeypatch.setattr(descent, "_RATE", 0.04)
-    monkeypatch.setattr(descent, "_WARM_UP", 5)
+    monkeypatch.setattr(optimiser, "_RATE", 0.04)
+    monkeypatch.setattr(optimiser, "_WARM_UP", 5)
     train_neural(corpus, tmp_path / "one.hdm", jobs=2, epochs=60 * EPOCHS_PER_UPDATE)
     assert Decoder(acoustic=tmp_path / "one.hdm").decode(speech).text == SAID
 
 
 def test_stopped_training_goes_on_as_it_would_have(corpus, tmp_path, monkeypatch):
-    from hierdecode.training.acoustic.neural import descent
+    from hierdecode.training.acoustic.neural import optimiser
 
-    monkeypatch.setattr(descent, "_UPDATES_PER_CHECKPOINT", 2)
+    monkeypatch.setattr(optimiser, "_UPDATES_PER_CHECKPOINT", 2)
     train_neural(corpus, tmp_path / "whole.hdm", jobs=1, epochs=4 * EPOCHS_PER_UPDATE)
-    done, update = [], descent.Descent._update
+    done, update = [], optimiser.Optimiser._update
 
     def stopping_once(self, state, number, *rest):
         done.append(number)
@@ -48,7 +48,7 @@ def test_stopped_training_goes_on_as_it_would_have(corpus, tmp_path, monkeypatch
             raise KeyboardInterrupt
         return update(self, state, number, *rest)
 
-    monkeypatch.setattr(descent.Descent, "_update", stopping_once)
+    monkeypatch.setattr(optimiser.Optimiser, "_update", stopping_once)
     with pytest.raises(KeyboardInterrupt):
         train_neural(corpus, tmp_path / "resumed.hdm", jobs=1, epochs=4 * EPOCHS_PER_UPDATE)
     train_neural(corpus, tmp_path / "resumed.hdm", jobs=1, epochs=4 * EPOCHS_PER_UPDATE)

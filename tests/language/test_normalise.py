@@ -21,7 +21,7 @@ from hierdecode.text.sentences import split_sentences
         ("$1.01, £0.50", "one dollar one cent fifty pence"),
         ("$2.5 million.", "two point five million dollars"),
         ("café cafe\u0301 Æsop ﬁne", "café café æsop fine"),
-        ("2 km, 1kg, a 6-ft pole at 1 mph; km", "two kilometers one kilogram a six feet pole at one mile per hour km"),
+        ("2 km, 1kg, a 6-ft pole at 1 mph; km", "two kilometers one kilogram a six foot pole at one mile per hour km"),
         ("в 5 часов", "в 5 часов"),
         ("the 21st, in the 1990s", "the twenty first in the nineteen nineties"),
         ("July 4, at 3:05", "july fourth at three oh five"),

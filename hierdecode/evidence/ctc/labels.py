@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hierdecode.evidence.ctc.label_list import Columns
-from hierdecode.evidence.ctc.pieces import Piece, has_marks, is_break, is_special, is_unspaced, read_pieces
+from hierdecode.evidence.ctc.pieces import WordPiece, has_marks, is_break, is_special, is_unspaced, read_pieces
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import detect_notation, symbol_phones
@@ -50,7 +50,7 @@ class Labels:
     columns: Columns
     phone_set: PhoneSet
     readings: tuple[Readings, ...]  # for each label, the share of its probability that each spelling gets
-    pieces: tuple[Piece, ...] = ()  # for each label, unless they are phones
+    pieces: tuple[WordPiece, ...] = ()  # for each label, unless they are phones
 
     @classmethod
     def of(cls, columns: Columns, notation: str | None = None, lexicon_phones: PhoneSet = CMUDICT) -> "Labels":
@@ -92,7 +92,7 @@ class Labels:
     @classmethod
     def _of_letters(cls, columns: Columns, names: Mapping[int, str]) -> "Labels":
         by_column = read_pieces(names)
-        pieces = tuple(by_column.get(column, Piece()) for column in range(len(columns.names)))
+        pieces = tuple(by_column.get(column, WordPiece()) for column in range(len(columns.names)))
         # Some models have "peut-être" as a word and others "worn out", so a hyphen may be a letter or not.
         spelt = [letters_of(piece.text) or "-" * (piece.text == "-") for piece in pieces]
         if not any(spelt):

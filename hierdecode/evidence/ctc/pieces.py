@@ -15,7 +15,7 @@ _HIDDEN_BYTES = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
 _SHOWN_BYTES = dict(enumerate(_HIDDEN_BYTES, 0x100))
 
 
-class Piece(NamedTuple):
+class WordPiece(NamedTuple):
     """A word break is an empty piece that starts and ends a word. A lone byte of a character is a surrogate."""
 
     text: str = ""
@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     ends_word: bool = False
 
 
-WORD_BREAK = Piece("", True, True)
+WORD_BREAK = WordPiece("", True, True)
 
 
 def is_special(name: str) -> bool:
@@ -48,27 +48,27 @@ def whole_characters(text: str) -> str:
     return unicodedata.normalize("NFC", text.encode(errors="surrogateescape").decode(errors="replace"))
 
 
-def read_pieces(names: Mapping[int, str]) -> dict[int, Piece]:
+def read_pieces(names: Mapping[int, str]) -> dict[int, WordPiece]:
     """By column, for all labels but the blank."""
     are_bytes = any(re.fullmatch(r"Ġ\w+", name) for name in names.values())
     marks_continuations = any(re.fullmatch(r"##\w+", name) for name in names.values())
     marks_unfinished = any(re.fullmatch(r"\w+@@", name) for name in names.values())
 
-    def read(name: str) -> Piece:
+    def read(name: str) -> WordPiece:
         if byte := re.fullmatch(_BYTE, name):
             name = bytes.fromhex(byte[1]).decode(errors="surrogateescape")
         if is_break(name):
             return WORD_BREAK
         if not name or is_special(name):
-            return Piece()
+            return WordPiece()
         if marks_continuations:
-            return Piece(name.removeprefix("##"), not name.startswith("##") and not re.fullmatch(_CLOSING, name))
+            return WordPiece(name.removeprefix("##"), not name.startswith("##") and not re.fullmatch(_CLOSING, name))
         if marks_unfinished:
-            return Piece(name.removesuffix("@@"), ends_word=not name.endswith("@@"))
+            return WordPiece(name.removesuffix("@@"), ends_word=not name.endswith("@@"))
         if are_bytes and max(shown := name.translate(_SHOWN_BYTES)) <= "\xff":
             name = shown.encode("latin-1").decode(errors="surrogateescape")
         text = name.removesuffix("</w>").replace("▁", " ")
-        return Piece(text.strip(), text[:1].isspace(), text[-1:].isspace() or name.endswith("</w>"))
+        return WordPiece(text.strip(), text[:1].isspace(), text[-1:].isspace() or name.endswith("</w>"))
 
     pieces = {column: read(name) for column, name in names.items()}
     if not any(piece.starts_word or piece.ends_word for piece in pieces.values()):

@@ -1,4 +1,4 @@
-"""From a grammar's network to a small deterministic WordAutomaton with the same sentences."""
+"""From a grammar's NFA to a small deterministic WordAutomaton with the same sentences."""
 
 import heapq
 import math
@@ -7,7 +7,7 @@ from collections import defaultdict
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import WordAutomaton
-from hierdecode.language.grammar.expansions import Network
+from hierdecode.language.grammar.expansions import Nfa
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.text.markers import SENTENCE_END
 
@@ -20,9 +20,9 @@ _Subset = dict[int, float]  # nodes, each with what it costs beyond the best of 
 _State = list[tuple[str, float, int]]  # word, cost, next state
 
 
-def determinise(network: Network) -> tuple[Vocabulary, WordAutomaton]:
+def determinise(nfa: Nfa) -> tuple[Vocabulary, WordAutomaton]:
     """A sentence that the rules produce in several ways costs what the likeliest way does."""
-    states, start = _merge_equal(_Subsets(network).states())
+    states, start = _merge_equal(_Subsets(nfa).states())
     vocabulary = Vocabulary.from_words(word for state in states for word, _, _ in state)
     ids = {word: id_ for id_, word in enumerate(vocabulary)}
     arcs = [[(ids[word], cost, following) for word, cost, following in state] for state in states]
@@ -30,10 +30,10 @@ def determinise(network: Network) -> tuple[Vocabulary, WordAutomaton]:
 
 
 class _Subsets:
-    def __init__(self, network: Network):
-        live = _nodes_that_can_end(network)
-        self._empty_arcs = [[(c, t) for word, c, t in arcs if word is None and t in live] for arcs in network.arcs]
-        self._word_arcs = [[arc for arc in arcs if arc[0] is not None and arc[2] in live] for arcs in network.arcs]
+    def __init__(self, nfa: Nfa):
+        live = _nodes_that_can_end(nfa)
+        self._empty_arcs = [[(c, t) for word, c, t in arcs if word is None and t in live] for arcs in nfa.arcs]
+        self._word_arcs = [[arc for arc in arcs if arc[0] is not None and arc[2] in live] for arcs in nfa.arcs]
         if not any(self._word_arcs):
             raise HierdecodeError("the grammar allows no words; give it a phrase or a rule with words")
         self._subsets: list[_Subset] = []
@@ -82,9 +82,9 @@ class _Subsets:
         return twins[costs]
 
 
-def _nodes_that_can_end(network: Network) -> set[int]:
-    sources: list[list[int]] = [[] for _ in network.arcs]
-    for source, arcs in enumerate(network.arcs):
+def _nodes_that_can_end(nfa: Nfa) -> set[int]:
+    sources: list[list[int]] = [[] for _ in nfa.arcs]
+    for source, arcs in enumerate(nfa.arcs):
         for _, _, target in arcs:
             sources[target].append(source)
     live, waiting = {1}, [1]

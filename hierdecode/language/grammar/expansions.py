@@ -1,4 +1,4 @@
-"""What a grammar's rules are made of, and the weighted network of words that they describe."""
+"""What a grammar's rules are made of, and the weighted automaton of words that they describe."""
 
 import math
 from dataclasses import dataclass, field
@@ -55,7 +55,7 @@ def phrase(text: str, language: str | None) -> Series:
 
 
 @dataclass
-class Network:
+class Nfa:
     """Nondeterministic, with costs; it starts at node 0 and ends at node 1."""
 
     arcs: list[list[tuple[str | None, float, int]]] = field(default_factory=lambda: [[], []])  # word, cost, target
@@ -72,16 +72,16 @@ class Network:
         return node
 
 
-def expand(rules: Rules) -> Network:
+def expand(rules: Rules) -> Nfa:
     """Each choice is weighted in proportion, and an optional or a further repeat is taken half the time."""
-    network = Network()
+    nfa = Nfa()
     # What is still to be laid between two nodes, and the rules being expanded there, each with its two nodes.
     waiting: list[tuple[Expansion, int, int, dict[RuleKey, tuple[int, int]]]] = [(rules.sentence, 0, 1, {})]
     size = 0
 
     def lay(expansion: Expansion, source: int, cost: float, target: int, inside: dict[RuleKey, tuple[int, int]]) -> int:
-        entry = network.new_node()
-        network.arcs[source].append((None, cost, entry))
+        entry = nfa.new_node()
+        nfa.arcs[source].append((None, cost, entry))
         waiting.append((expansion, entry, target, inside))
         return entry
 
@@ -91,11 +91,11 @@ def expand(rules: Rules) -> Network:
             raise HierdecodeError(f"the rules expand to over {MAX_NETWORK_SIZE:,} parts; simplify the grammar")
         match expansion:
             case str():
-                network.arcs[source].append((expansion, 0.0, target))
+                nfa.arcs[source].append((expansion, 0.0, target))
             case Series(()):
-                network.arcs[source].append((None, 0.0, target))
+                nfa.arcs[source].append((None, 0.0, target))
             case Series(parts):
-                nodes = [source, *(network.new_node() for _ in parts[1:]), target]
+                nodes = [source, *(nfa.new_node() for _ in parts[1:]), target]
                 waiting += [(part, nodes[i], nodes[i + 1], inside) for i, part in enumerate(parts)]
             case Choice(((weight, only),)) if weight:
                 waiting.append((only, source, target, inside))
@@ -105,30 +105,30 @@ def expand(rules: Rules) -> Network:
                     if weight:
                         lay(option, source, math.log(total) - math.log(weight), target, inside)
             case Repeat(part, may_be_absent):
-                again = network.new_node()
+                again = nfa.new_node()
                 entry = lay(part, source, _HALF if may_be_absent else 0.0, again, inside)
-                network.arcs[again] += [(None, _HALF, entry), (None, _HALF, target)]
-                network.arcs[source] += [(None, _HALF, target)] if may_be_absent else []
+                nfa.arcs[again] += [(None, _HALF, entry), (None, _HALF, target)]
+                nfa.arcs[source] += [(None, _HALF, target)] if may_be_absent else []
             case Tagged(part, tag):
-                network.openings.add(opening := network.new_node())
-                network.arcs[source].append((None, 0.0, opening))
-                lay(part, opening, 0.0, network.tagging(tag, target), inside)
+                nfa.openings.add(opening := nfa.new_node())
+                nfa.arcs[source].append((None, 0.0, opening))
+                lay(part, opening, 0.0, nfa.tagging(tag, target), inside)
             case Reference(rule) if rule in inside:
                 entry, rule_target = inside[rule]
                 owed = []
-                while target != rule_target and target in network.tags:
-                    owed.append(network.tags[target])
-                    target = network.arcs[target][0][2]
+                while target != rule_target and target in nfa.tags:
+                    owed.append(nfa.tags[target])
+                    target = nfa.arcs[target][0][2]
                 for tag in reversed(owed):  # a loop cannot owe them, so they come early
-                    entry = network.tagging(tag, entry)
+                    entry = nfa.tagging(tag, entry)
                 if rule_target != target:
                     raise HierdecodeError(
                         f"<{rule[1]}> refers to itself before its end, which JSGF does not allow; "
                         "put the reference last, or repeat with + or *"
                     )
-                network.arcs[source].append((None, 0.0, entry))
+                nfa.arcs[source].append((None, 0.0, entry))
             case Reference(rule):
                 if len(inside) > MAX_NESTING:
                     raise HierdecodeError(f"rules nest over {MAX_NESTING} deep; flatten the grammar")
                 waiting.append((rules.by_name[rule], source, target, inside | {rule: (source, target)}))
-    return network
+    return nfa

@@ -11,7 +11,7 @@ from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_text, source_name
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.grammar.determinising import determinise
-from hierdecode.language.grammar.expansions import Choice, Network, Rules, expand, phrase
+from hierdecode.language.grammar.expansions import Choice, Nfa, Rules, expand, phrase
 from hierdecode.language.grammar.tags import Tag, tags_on_path
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.text.folding import known_form
@@ -30,7 +30,7 @@ class Grammar:
     automaton: WordAutomaton
     language: str | None = None  # the code by which text is normalised for it; None if unknown
     typed: tuple[str, ...] = ()  # the words that were always typed with capitals, for the written form
-    tagged: Network | None = None  # the rules, if they have tags
+    tagged: Nfa | None = None  # the rules, if they have tags
 
     @classmethod
     def load(cls, path: str | Path, language: str | None = None) -> "Grammar":
@@ -46,8 +46,8 @@ class Grammar:
             from hierdecode.language.grammar.jsgf import read_jsgf  # its parser is slow to import
 
             rules = read_jsgf(path, text, language and language_code(language))
-            network = expand(rules)
-            return cls(*determinise(network), rules.language, _with_capitals(text), network if network.tags else None)
+            nfa = expand(rules)
+            return cls(*determinise(nfa), rules.language, _with_capitals(text), nfa if nfa.tags else None)
 
     @classmethod
     def from_phrases(cls, phrases: Iterable[str], language: str | None = None) -> "Grammar":

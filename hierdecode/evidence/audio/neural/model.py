@@ -12,7 +12,7 @@ import numpy as np
 
 from hierdecode.evidence.audio.framing import pieces
 from hierdecode.evidence.audio.neural.biphones import Biphones
-from hierdecode.evidence.audio.neural.network import FRAMES_PER_STEP, Network, NetworkStream, Shape
+from hierdecode.evidence.audio.neural.network import FRAMES_PER_STEP, AcousticNetwork, NetworkStream, Shape
 from hierdecode.evidence.audio.sound import Audio, checked_rate
 from hierdecode.evidence.audio.spectra import BANDS, SECONDS_PER_STEP, SpectrumStream, band_powers
 from hierdecode.io import storage
@@ -30,7 +30,7 @@ _STREAM_SECONDS = 0.12
 class NeuralAcousticModel:
     phone_set: PhoneSet
     biphones: Biphones
-    network: Network
+    network: AcousticNetwork
     phone_bigram_costs: np.ndarray  # [models, models]: a phone after a phone; silence stands for a word's edge
     search_defaults: Mapping[str, Any]
 
@@ -52,7 +52,9 @@ class NeuralAcousticModel:
         with storage.load(shipped_model("neural") if path is None else Path(path), FORMAT) as stored:
             arrays, metadata = dict(stored.arrays), stored.metadata
             biphones, bigram = Biphones(arrays.pop("biphones").copy()), arrays.pop("phone_bigram_costs").copy()
-            network = Network(Shape(**metadata["shape"]), {name: a.astype(np.float32) for name, a in arrays.items()})
+            network = AcousticNetwork(
+                Shape(**metadata["shape"]), {name: a.astype(np.float32) for name, a in arrays.items()}
+            )
             return cls(PhoneSet(tuple(metadata["phones"])), biphones, network, bigram, metadata["search_defaults"])
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -101,7 +103,7 @@ class NeuralAcousticModel:
 class FeatureStream:
     """Gives the features that the whole recording would, about half a second late."""
 
-    def __init__(self, network: Network, rate: int):
+    def __init__(self, network: AcousticNetwork, rate: int):
         self._spectra, self._stream = SpectrumStream(checked_rate(rate), _STREAM_SECONDS), NetworkStream(network)
         self._none = np.zeros((0, network.shape.width), np.float32)
 

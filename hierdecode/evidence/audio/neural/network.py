@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from hierdecode.evidence.audio.neural.levelling import CHANNELS, Leveller
+from hierdecode.evidence.audio.neural.mean_normalisation import CHANNELS, MeanNormaliser
 from hierdecode.evidence.audio.spectra import BANDS
 
 FRAMES_PER_STEP = 3
@@ -38,7 +38,7 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class AcousticNetwork:
     shape: Shape
     weights: Mapping[str, np.ndarray]  # float32
 
@@ -69,15 +69,15 @@ class Network:
 class NetworkStream:
     """Band powers in, features out: the last hidden layer, float32[steps, width]. No step is computed twice."""
 
-    def __init__(self, network: Network):
-        self._network, self._leveller = network, Leveller()
+    def __init__(self, network: AcousticNetwork):
+        self._network, self._normaliser = network, MeanNormaliser()
         self._frames = _Windows(FIRST_KERNEL[0], 1, FIRST_KERNEL[0] - 2, FRAMES_PER_STEP)
         self._maps = _Windows(SECOND_KERNEL[0], 1, 1)
         self._blocks = [_Windows(TAPS, TAPS - 1 - ahead, ahead) for ahead in network.shape.steps_ahead]
 
     def feed(self, powers: np.ndarray, last: bool = False) -> np.ndarray:
         network = self._network
-        frames = self._frames.feed(_widened(self._leveller.feed(powers, last), FIRST_KERNEL[1] // 2), last)
+        frames = self._frames.feed(_widened(self._normaliser.feed(powers, last), FIRST_KERNEL[1] // 2), last)
         maps = self._convolved("first", frames, FIRST_KERNEL[1], 1)
         maps = self._convolved("second", self._maps.feed(_widened(maps, 1), last), SECOND_KERNEL[1], 2)
         rows = network.layer("merge", maps.reshape(len(maps), BANDS // 2 * SECOND_MAPS))

@@ -1,4 +1,4 @@
-"""Batches for training: recordings staged anew each time from speech, surroundings and a channel."""
+"""Batches for training: recordings augmented anew each time from speech, noises, rooms and a channel."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from itertools import count
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hierdecode.evidence.audio.neural.levelling import CHANNELS, Leveller
+from hierdecode.evidence.audio.neural.mean_normalisation import CHANNELS, MeanNormaliser
 from hierdecode.evidence.audio.neural.network import FRAMES_PER_STEP, TAPS
 from hierdecode.evidence.audio.spectra import BANDS, BIN_HERTZ, OVERHANG, RATE, STEP, WINDOW, frame_powers, mel_filters
 from hierdecode.evidence.audio.tying import WORD_INITIAL
 from hierdecode.training.acoustic.augmentation import add_noise, mu_law
-from hierdecode.training.acoustic.neural.speech import Piece
-from hierdecode.training.acoustic.neural.surroundings import Surroundings
+from hierdecode.training.acoustic.neural.noises_and_rooms import NoisesAndRooms
+from hierdecode.training.acoustic.neural.speech import Clip
 
 BATCH_STEPS = 1500
 PHONE = np.dtype([("phone", "i4"), ("initial", "i4"), ("start", "f4")])
@@ -47,18 +47,18 @@ class Batch:
 
 @dataclass(frozen=True)
 class Batches:
-    pieces: Sequence[Piece]
-    surroundings: Surroundings
+    clips: Sequence[Clip]
+    noises_and_rooms: NoisesAndRooms
     silence: int
 
     def batch(self, number: int) -> Batch:
         """It depends on its number alone, so that a stopped training goes on as it would have."""
         random = np.random.default_rng([1, number])
-        pieces = self._pieces_from(round(number * self._pieces_per_batch))
+        clips = self._clips_from(round(number * self._clips_per_batch))
         inputs = np.zeros((BATCH_STEPS * FRAMES_PER_STEP, BANDS, CHANNELS), np.float32)
         heard, phones, step = np.zeros(BATCH_STEPS, np.float32), [], 0
         while step < BATCH_STEPS:
-            own, spoken = self._recording(pieces, random)
+            own, spoken = self._recording(clips, random)
             own = own[: len(inputs) - step * FRAMES_PER_STEP]
             end = step + -(-len(own) // FRAMES_PER_STEP)
             inputs[step * FRAMES_PER_STEP :][: len(own)], heard[step:end] = own, 1
@@ -70,27 +70,27 @@ class Batches:
         return Batch(inputs, heard, spoken[~(pauses & np.hstack([False, pauses[:-1]]))])
 
     @cached_property
-    def _pieces_per_batch(self) -> float:
-        frames = [piece.spans["start"][-1] - piece.spans["start"][1] + 60 for piece in self.pieces]
+    def _clips_per_batch(self) -> float:
+        frames = [clip.spans["start"][-1] - clip.spans["start"][1] + 60 for clip in self.clips]
         return BATCH_STEPS * FRAMES_PER_STEP / float(np.mean(frames))
 
-    def _pieces_from(self, position: int) -> Iterator[Piece]:
-        first_epoch, position = divmod(position, len(self.pieces))
+    def _clips_from(self, position: int) -> Iterator[Clip]:
+        first_epoch, position = divmod(position, len(self.clips))
         for epoch in count(first_epoch):
-            yield from (self.pieces[at] for at in np.random.default_rng(epoch).permutation(len(self.pieces))[position:])
+            yield from (self.clips[at] for at in np.random.default_rng(epoch).permutation(len(self.clips))[position:])
             position = 0
 
     def _pause(self, start: float) -> np.ndarray:
         return np.array([(self.silence, 1, start)], PHONE)
 
-    def _recording(self, pieces: Iterator[Piece], random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def _recording(self, clips: Iterator[Clip], random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         parts: list[np.ndarray] = []
         phones, speaks, is_command = [], False, _happens("few words", random)
         while not parts or _happens("another part", random) or (not speaks and random.random() < 0.6):
             if _happens("no speech", random):
-                samples, own = self.surroundings.sound(round(random.uniform(0.5, 4) * RATE), random), self._pause(0)
+                samples, own = self.noises_and_rooms.sound(round(random.uniform(0.5, 4) * RATE), random), self._pause(0)
             else:
-                (samples, own), speaks = self._speech(next(pieces), is_command, random), True
+                (samples, own), speaks = self._speech(next(clips), is_command, random), True
             own["start"] += sum(map(len, parts))
             parts.append(samples * np.float32(10 ** (random.normal(0, 4.5) / 20) / (samples.std() or 1)))
             phones.append(own)
@@ -99,15 +99,15 @@ class Batches:
         hop = round(STEP * np.exp(pace))  # a longer hop is quicker speech at the same pitch
         is_narrow = _happens("narrow command" if is_command else "narrow band", random)
         windows = sliding_window_view(np.pad(samples, OVERHANG, "reflect"), WINDOW)[::hop]
-        inputs = Leveller().feed(frame_powers(windows, _channel(is_narrow, random)), last=True)
+        inputs = MeanNormaliser().feed(frame_powers(windows, _channel(is_narrow, random)), last=True)
         if _happens("masks", random):
             _mask(inputs, random)
         spoken["start"] /= hop * FRAMES_PER_STEP
         return inputs, spoken
 
-    def _speech(self, piece: Piece, few: bool, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def _speech(self, clip: Clip, few: bool, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Some or all of its words, with more or less of the pauses around them. Starts are in samples."""
-        spans, pauses = piece.spans, piece.spans["phone"] == self.silence
+        spans, pauses = clip.spans, clip.spans["phone"] == self.silence
         initial = pauses | (spans["position"] & WORD_INITIAL > 0)
         if few:  # often the last, which sound most like words on their own
             words, count = np.hstack([np.flatnonzero(initial & ~pauses), len(spans)]), random.choice([1, 1, 2, 3])
@@ -125,10 +125,10 @@ class Batches:
         if pauses[-1]:
             edges[-1] = min(edges[-1], edges[-2] + 3 + tail)
         if is_tight and len(spans) > 1:
-            _cut_weak_edges(edges, piece.samples, random)
+            _cut_weak_edges(edges, clip.samples, random)
         phones = np.zeros(len(spans), PHONE)
         phones["phone"], phones["initial"], phones["start"] = spans["phone"], initial, (edges[:-1] - edges[0]) * STEP
-        samples = piece.samples[edges[0] * STEP : edges[-1] * STEP].astype(np.float32)
+        samples = clip.samples[edges[0] * STEP : edges[-1] * STEP].astype(np.float32)
         if random.random() < 0.08:  # as editors and noise gates leave it
             lead, tail = random.integers(3 * STEP, RATE // 2, 2)
             phones["start"] += lead
@@ -138,11 +138,11 @@ class Batches:
 
     def _placed(self, samples: np.ndarray, speaks: bool, random: np.random.Generator) -> np.ndarray:
         if _happens("room", random):
-            samples = self.surroundings.reverberate(samples, random)
-        if _happens("noise", random) and (noise := self.surroundings.sound(len(samples), random)).any():
+            samples = self.noises_and_rooms.reverberate(samples, random)
+        if _happens("noise", random) and (noise := self.noises_and_rooms.sound(len(samples), random)).any():
             samples = add_noise(samples, noise, random.triangular(2, 10, 32))
         if speaks and _happens("babble", random):
-            talkers = (self.pieces[at].samples for at in random.integers(len(self.pieces), size=random.integers(3, 8)))
+            talkers = (self.clips[at].samples for at in random.integers(len(self.clips), size=random.integers(3, 8)))
             babble = sum(np.resize(np.roll(each, random.integers(len(each))), len(samples)) / 1e4 for each in talkers)
             samples = add_noise(samples, np.asarray(babble, np.float32) + samples / 1e4, random.uniform(9, 22))
         if _happens("distortion", random):

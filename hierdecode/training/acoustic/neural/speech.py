@@ -18,19 +18,19 @@ from hierdecode.training.acoustic.spans import SPAN
 from hierdecode.training.acoustic.workspace import Arrays, Workspace
 
 _UTTERANCES_PER_SHARD = 100
-_SHORTEST_PIECE = 350  # frames on each side of a cut
+_SHORTEST_CLIP = 350  # frames on each side of a cut
 _LEAST_PAUSE = 12
 
 
 @dataclass(frozen=True)
-class Piece:
+class Clip:
     samples: np.ndarray  # int16, of the whole utterance
-    spans: np.ndarray  # those of this piece; a pause at which it was cut also belongs to its neighbour
+    spans: np.ndarray  # those of this clip; a pause at which it was cut also belongs to its neighbour
 
 
 @dataclass(frozen=True)
 class Speech:
-    pieces: list[Piece]
+    clips: list[Clip]
     spans: np.ndarray  # of all utterances
     variants: np.ndarray  # chosen for each of their words
 
@@ -57,8 +57,8 @@ class Speech:
         if not len(spans):
             raise HierdecodeError("no recording could be aligned with its transcript; check that they belong together")
         parts = np.split(spans, np.flatnonzero(np.diff(spans["utterance"])) + 1)
-        pieces = [Piece(samples[own["utterance"][0]], cut) for own in parts for cut in _cut(own, model.silence)]
-        return cls(pieces, spans, variants)
+        clips = [Clip(samples[own["utterance"][0]], cut) for own in parts for cut in _cut(own, model.silence)]
+        return cls(clips, spans, variants)
 
 
 def _shard(numbers: range, utterances: Sequence[Utterance], scripts: Sequence[Script], model: AcousticModel) -> Arrays:
@@ -86,15 +86,15 @@ def _shard(numbers: range, utterances: Sequence[Utterance], scripts: Sequence[Sc
 
 
 def _cut(spans: np.ndarray, silence: int) -> list[np.ndarray]:
-    """Short pieces put more voices into a batch. Each pause becomes one span."""
+    """Short clips put more voices into a batch. Each pause becomes one span."""
     pauses = spans["phone"] == silence
     end = spans["start"][-1] + spans["durations"][-1].sum()
     spans = spans[~(pauses & np.hstack([False, pauses[:-1]]))]
     spans["durations"] = np.diff(spans["start"], append=end)[:, None] * [1, 0, 0]
-    pieces, first = [], 0
+    clips, first = [], 0
     for at in np.flatnonzero((spans["phone"] == silence) & (spans["durations"][:, 0] >= _LEAST_PAUSE)).tolist():
         sides = (spans["start"][at] - spans["start"][first + 1], end - spans["start"][at] - spans["durations"][at, 0])
-        if min(sides) >= _SHORTEST_PIECE:
-            pieces.append(spans[first : at + 1])
+        if min(sides) >= _SHORTEST_CLIP:
+            clips.append(spans[first : at + 1])
             first = at
-    return [*pieces, spans[first:]]
+    return [*clips, spans[first:]]

@@ -18,8 +18,8 @@ from hierdecode.lexicon.pronouncer import Pronouncer
 from hierdecode.training.acoustic.aligning import phone_bigram_costs
 from hierdecode.training.acoustic.neural.batches import Batches
 from hierdecode.training.acoustic.neural.mmi import Criterion, PhoneGraph
+from hierdecode.training.acoustic.neural.noises_and_rooms import NoisesAndRooms
 from hierdecode.training.acoustic.neural.speech import Speech
-from hierdecode.training.acoustic.neural.surroundings import Surroundings
 from hierdecode.training.acoustic.trainer import Job, Training, paths_of
 
 SEARCH_DEFAULTS = {
@@ -52,20 +52,20 @@ def train_neural(
     """
     if not find_spec("torch"):
         raise SetupError("training a network needs torch; run: pip install 'hierdecode[neural]'")
-    from hierdecode.training.acoustic.neural.descent import Descent
+    from hierdecode.training.acoustic.neural.optimiser import Optimiser
 
     job, gaussian = Job.of(corpora, output, lexicon, report, jobs, pronouncer, language), AcousticModel.load()
     with threadpool_limits(1):
-        surroundings = Surroundings.gather(paths_of(noises), paths_of(rooms), job.skip)
+        noises_and_rooms = NoisesAndRooms.gather(paths_of(noises), paths_of(rooms), job.skip)
         if gaussian.phone_set != job.phone_set:
             gaussian = job.gaussians(lambda error: None)[0]  # aligning again finds the same faults
         speech = Speech.prepare(job.utterances, job.pronounced, gaussian, job.workspace, job.skip)
         spans, variants = speech.spans, speech.variants
         biphones = Biphones.of(gaussian.tying, gaussian.phone_bigram_costs)
         hours = spans["durations"].sum() * SECONDS_PER_STEP / 3600
-        network = Descent(
+        network = Optimiser(
             Shape(),
-            Batches(speech.pieces, surroundings, biphones.silence),
+            Batches(speech.clips, noises_and_rooms, biphones.silence),
             Criterion(biphones, PhoneGraph.trigram(spans, biphones)),
             job.workspace,
         ).run(hours * epochs if epochs else min(_USUAL_HOURS, hours * _MOST_EPOCHS))

@@ -23,14 +23,14 @@ _DIRECT_SOUND = RATE // 400
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class NoisesAndRooms:
     steady: list[np.ndarray]
     music: list[np.ndarray]
     noises: list[np.ndarray]
     rooms: list[np.ndarray]
 
     @classmethod
-    def gather(cls, noises: Iterable[Path], rooms: Iterable[Path], skip: Report) -> "Surroundings":
+    def gather(cls, noises: Iterable[Path], rooms: Iterable[Path], skip: Report) -> "NoisesAndRooms":
         random = np.random.default_rng(0)
         steady = [_steady_noise(random) for _ in range(_MADE_UP)]
         music = [_music(random) for _ in range(_MADE_UP)]

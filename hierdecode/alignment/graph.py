@@ -24,7 +24,7 @@ class Place(NamedTuple):
     word: int
 
 
-class Chain:
+class AlignmentGraph:
     """State i lies before link i, and the last one after them all.
 
     `skips[i]` has the cost of going on from a later state instead. With `unit_costs`, any sounds may come at each

@@ -1,4 +1,4 @@
-"""Aligning one piece of a transcript, in two passes.
+"""Aligning one section of a transcript, in two passes.
 
 The first is lenient: it passes over words cheaply and lets any sounds come between them. The second has only the
 differences that the first proposed, so it needs little pruning, and can ask far more of each.
@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.alignment.anchors import Piece
-from hierdecode.alignment.chain import Chain, Place, Way
+from hierdecode.alignment.anchors import Section
 from hierdecode.alignment.goodness import Placed, find_path, misfits, words_on
+from hierdecode.alignment.graph import AlignmentGraph, Place, Way
 from hierdecode.alignment.script import Script
 from hierdecode.alignment.steps import CostBlocks
 from hierdecode.evidence.scorer import Scorer
@@ -63,36 +63,36 @@ class _Link(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PieceAligner:
+class SectionAligner:
     script: Script
-    piece: Piece
+    section: Section
     scorer: Scorer
     unit_costs: np.ndarray
     costs: CostBlocks
-    edges: np.ndarray  # of the piece's steps
+    edges: np.ndarray  # of the section's steps
     trust: bool
 
     def align(self, rival: Path) -> list[Said]:
         heard = self._first_pass()
         for insists in (True, False):
             links = list(self._links(heard, insists))
-            chain = Chain(
+            graph = AlignmentGraph(
                 [link.ways for link in links], self._second_skips(links), self.scorer.topology.units, self._weights
             )
-            path, complete = self._second_pass(chain, self.costs)
+            path, complete = self._second_pass(graph, self.costs)
             if complete:
                 break
             if self.trust:
                 problem = f"the words do not fit between {self.edges[0]:g} and {self.edges[-1]:g}"
                 raise HierdecodeError(f"{problem} {self.scorer.time_unit}; check the transcript, or do not trust it")
         if (too_long := self._lengths(path) > 1).any():
-            shorter, complete = self._second_pass(chain, partial(self._favouring_pauses, path.units[too_long]))
+            shorter, complete = self._second_pass(graph, partial(self._favouring_pauses, path.units[too_long]))
             path = shorter if complete else path
         overlong = set(path.units["word"][self._lengths(path) > _FAR_TOO_LONG].tolist())
-        placed = words_on(path, chain.aligner, self.scorer, self.costs, self.edges)
-        misfit = misfits(path, rival, self.scorer, self.costs, len(self.piece.steps)).tolist()
+        placed = words_on(path, graph.aligner, self.scorer, self.costs, self.edges)
+        misfit = misfits(path, rival, self.scorer, self.costs, len(self.section.steps)).tolist()
         said = []
-        for number, (at, way, word) in enumerate(chain.places(path.words["position"].tolist())):
+        for number, (at, way, word) in enumerate(graph.places(path.words["position"].tolist())):
             link = links[at]
             text = link.readings[way][word] if link.readings else None
             said.append(Said(link.slot, text, placed[number], misfit[number], link.is_suspect or number in overlong))
@@ -106,7 +106,7 @@ class PieceAligner:
     def _pruning(self) -> Pruning:
         defaults = self.scorer.defaults
         beam = defaults.alignment.beam * max(defaults.weights.lm_weight, 1)
-        return Pruning(beam, beam, defaults.alignment.max_tokens * (_TOKENS_ADRIFT if self.piece.is_adrift else 1))
+        return Pruning(beam, beam, defaults.alignment.max_tokens * (_TOKENS_ADRIFT if self.section.is_adrift else 1))
 
     def _ways(self, slot: int, cost: float = 0.0) -> list[Way]:
         return [
@@ -115,20 +115,20 @@ class PieceAligner:
         ]
 
     def _extra_cost(self, slot: int) -> float:
-        usual = _EXTRA_COST_ADRIFT if self.piece.is_adrift else self.scorer.defaults.alignment.extra_cost
+        usual = _EXTRA_COST_ADRIFT if self.section.is_adrift else self.scorer.defaults.alignment.extra_cost
         return 0.0 if slot in self.script.noises else usual
 
     def _first_pass(self) -> list[tuple[Place, list[int]]]:
         """Each word that was heard, with its units. Its place counts the script's slots."""
-        slots, first = self.piece.slots, self.piece.slots.start
+        slots, first = self.section.slots, self.section.slots.start
         is_aside = [self.script.slots[slot].aside is not None for slot in slots]
         links = [self._ways(slot, _ASIDE_COST * aside) for slot, aside in zip(slots, is_aside, strict=True)]
         extra_costs = [self._extra_cost(slot) for slot in range(first, slots.stop + 1)]
         skips = list(self._first_skips(is_aside))
-        chain = Chain(links, skips, self.scorer.topology.units, self._weights, self.unit_costs, extra_costs)
-        path, _ = find_path(chain.aligner, self.scorer, self._pruning, self.costs())
+        graph = AlignmentGraph(links, skips, self.scorer.topology.units, self._weights, self.unit_costs, extra_costs)
+        path, _ = find_path(graph.aligner, self.scorer, self._pruning, self.costs())
         units = np.split(path.units["unit"], np.flatnonzero(np.diff(path.units["word"])) + 1)
-        places = chain.places(path.words["position"].tolist())
+        places = graph.places(path.words["position"].tolist())
         return [
             (place._replace(link=first + place.link), each.tolist()) for place, each in zip(places, units, strict=False)
         ]
@@ -137,7 +137,7 @@ class PieceAligner:
         """To the next words, and to those before the next landmark."""
         length, skip_cost = len(is_aside), self.scorer.defaults.alignment.skip_cost
         before = np.hstack([0, np.cumsum(np.logical_not(is_aside))]).tolist()
-        landmarks = [slot - self.piece.slots.start for slot in self.piece.landmarks]
+        landmarks = [slot - self.section.slots.start for slot in self.section.landmarks]
         for state in range(length + 1):
             far = next((landmark for landmark in landmarks if landmark > state), length)
             near = range(state + 1, min(state + _NEAR_SKIPS, length) + 1)
@@ -154,16 +154,16 @@ class PieceAligner:
                 extra[place.link].append(units)
         found = {place.link for place, _ in heard if place.way != EXTRA_SPEECH}
         votes = Counter[int | None]()
-        for slot in self.piece.slots:
+        for slot in self.section.slots:
             votes[slots[slot].aside] += 1 if slot in found else -1
-        wanted = [slot for slot in self.piece.slots if slots[slot].aside is None or votes[slots[slot].aside] > 0]
-        after = self.piece.slots.start
-        for following in [*(slot for slot in wanted if slot in found), self.piece.slots.stop]:
+        wanted = [slot for slot in self.section.slots if slots[slot].aside is None or votes[slots[slot].aside] > 0]
+        after = self.section.slots.start
+        for following in [*(slot for slot in wanted if slot in found), self.section.slots.stop]:
             unheard = [slot for slot in wanted if after <= slot < following and insists]
             unheard = unheard if self.trust or len(unheard) <= _NEAR_SKIPS else []
             sounds = [(slot, extra[slot]) for slot in range(after, following + 1) if slot in extra]
             yield from self._gap_links(unheard, sounds)
-            if following < self.piece.slots.stop:
+            if following < self.section.slots.stop:
                 yield _Link(following, slots[following].readings, self._ways(following))
             after = following + 1
 
@@ -196,10 +196,10 @@ class PieceAligner:
                     skips[first][last + 1] = words and cost * (1 + _FURTHER_UNSPOKEN_SHARE * (words - 1))
         return skips
 
-    def _second_pass(self, chain: Chain, costs: CostBlocks) -> tuple[Path, bool]:
+    def _second_pass(self, graph: AlignmentGraph, costs: CostBlocks) -> tuple[Path, bool]:
         beam = _SECOND_BEAM * self._pruning.beam
-        path, complete = find_path(chain.aligner, self.scorer, replace(EXACT, beam=beam, word_beam=beam), costs())
-        return (path, complete) if complete else find_path(chain.aligner, self.scorer, EXACT, costs())
+        path, complete = find_path(graph.aligner, self.scorer, replace(EXACT, beam=beam, word_beam=beam), costs())
+        return (path, complete) if complete else find_path(graph.aligner, self.scorer, EXACT, costs())
 
     def _lengths(self, path: Path) -> np.ndarray:
         """Of each unit, as a share of the longest that is usual for it."""
@@ -208,7 +208,7 @@ class PieceAligner:
 
     def _favouring_pauses(self, units: np.ndarray) -> Iterator[np.ndarray]:
         """The costs, with pauses cheaper where these units lie, so that each keeps only steps that it clearly fits."""
-        bonuses, done = np.zeros((len(self.piece.steps), 1), np.float32), 0
+        bonuses, done = np.zeros((len(self.section.steps), 1), np.float32), 0
         for start, end in units[["start", "end"]].tolist():
             bonuses[start:end] = _PAUSE_BONUS * self.scorer.defaults.weights.lm_weight
         is_pause = self.scorer.column_units == len(self.scorer.phone_set)

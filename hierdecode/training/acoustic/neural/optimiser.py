@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from hierdecode.evidence.audio.neural.model import NeuralAcousticModel
-from hierdecode.evidence.audio.neural.network import Network, Shape
+from hierdecode.evidence.audio.neural.network import AcousticNetwork, Shape
 from hierdecode.io.progress import with_progress
 from hierdecode.training.acoustic.neural import layers
 from hierdecode.training.acoustic.neural.batches import BATCH_STEPS, Batches
@@ -28,14 +28,14 @@ _HIDDEN_MATRICES = ("second", "merge", "gate", "value", "back")
 
 
 @dataclass(frozen=True)
-class Descent:
+class Optimiser:
     shape: Shape
     batches: Batches
     criterion: Criterion
     workspace: Workspace
 
-    def run(self, hours: float) -> Network:
-        """Train on so many hours of staged recordings."""
+    def run(self, hours: float) -> AcousticNetwork:
+        """Train on so many hours of augmented recordings."""
         seconds = _BATCHES_PER_UPDATE * BATCH_STEPS * NeuralAcousticModel.seconds_per_step
         updates, columns = max(round(hours * 3600 / seconds), 1), self.criterion.biphones.count
         first = layers.first_weights(self.shape, columns)
@@ -55,7 +55,7 @@ class Descent:
                     logging.getLogger(__name__).info("update %d: MMI %.3f, guide %.3f", update + 1, *mean)
         return self.network({name: own[0] for name, own in state.items()})
 
-    def network(self, weights: layers.Weights) -> Network:
+    def network(self, weights: layers.Weights) -> AcousticNetwork:
         """Part of the guide, with its priors taken out, joins the output: sharper scores need fewer tokens."""
         priors = torch.zeros(self.criterion.biphones.count)
         for batch in map(self.batches.batch, range(_BATCHES_FOR_PRIORS)):
@@ -68,7 +68,7 @@ class Descent:
             "output": weights["output"].lerp(weights["guide"], _GUIDE_SHARE),
             "output_bias": weights["output_bias"].lerp(bias, _GUIDE_SHARE),
         }
-        return Network(self.shape, {name: mixed[name].numpy() for name in self.shape.weights(len(priors))})
+        return AcousticNetwork(self.shape, {name: mixed[name].numpy() for name in self.shape.weights(len(priors))})
 
     def _update(self, state: layers.Weights, update: int, updates: int, pool: ThreadPoolExecutor) -> np.ndarray:
         numbers = range(update * _BATCHES_PER_UPDATE, (update + 1) * _BATCHES_PER_UPDATE)

@@ -14,7 +14,7 @@ _SPREAD = 3.0
 _TILT = np.geomspace(1, 0.02, BANDS, dtype=np.float32)  # undoes most of the pre-emphasis, or an S would set the level
 
 
-class Leveller:
+class MeanNormaliser:
     """Averages favour loud frames. Inputs are float32[frames, BANDS, CHANNELS]."""
 
     def __init__(self) -> None:

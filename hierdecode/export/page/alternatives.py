@@ -19,7 +19,7 @@ _SENTENCES_PER_OTHER_WEIGHT = 3
 _TIE_BREAK = 1e-4
 
 
-class Contest:
+class Alternatives:
     """A rival is the best sentence through an arc off the winning path: it leaves that path, and comes back."""
 
     def __init__(self, decoded: DecodedLattice, winner: Sequence[DecodedWord]):
