@@ -12,6 +12,7 @@ from hierdecode.alignment.results import EXTRA_SPEECH, AlignedPhone, AlignedWord
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.phones.conversion import convert
+from hierdecode.phones.matching import matched_lengths
 from hierdecode.phones.phone_set import PhoneSet
 
 
@@ -47,9 +48,7 @@ class OwnSymbols:
             ways = [[*symbols, *names(variant.phones)] for variant in variants]
             symbols = min(ways, key=lambda way: Levenshtein.distance(said := self._said(way), heard[: len(said)]))
         ends = np.cumsum([len(self._heard_as[symbol]) for symbol in symbols]).tolist()
-        reached = [0] * (ends[-1] + 1)  # how many of the heard phones go with so many of the expected ones
-        for _, first, end, other_first, other_end in Levenshtein.opcodes(self._said(symbols), heard).as_list():
-            reached[first + 1 : end + 1] = (min(other_first + at + 1, other_end) for at in range(end - first))
+        reached = matched_lengths(self._said(symbols), heard)
         stops, done = [max(reached[end], 1) for end in ends[:-1]] + [len(heard)], 0
         for stop, group in groupby(zip(stops, symbols, strict=True), lambda pair: pair[0]):
             yield from _shared(word.phones[done:stop], [symbol for _, symbol in group])

@@ -14,7 +14,7 @@ from hierdecode.text.folding import folded
 if TYPE_CHECKING:
     from hierdecode.evidence.scorer import Scorer
 
-_ENGLISH = "en"
+_ENGLISH = "en"  # importing text.normalise for it would slow every start
 _COMMON_WORDS, _LEAST_LISTED = 200, 0.8  # of an English model's commonest words, CMUdict lacks hardly any
 _FEWEST_WORDS = 1000  # a smaller model may well be mostly of names
 _WHOLE_LANGUAGE = "`hierdecode train language` makes all of a language's models, for --model"
@@ -37,10 +37,8 @@ def check_lexicon(lm: LanguageModel, lexicon: Lexicon, is_shipped: bool, is_lm_s
 
 def check_evidence(language: str | None, phone_set: PhoneSet, scorer: "Scorer") -> None:
     """`phone_set` is the lexicon's."""
-    if scorer.phone_set == CMUDICT != phone_set and (language := phone_set.language or language) not in (
-        None,
-        _ENGLISH,
-    ):
+    language = phone_set.language or language
+    if scorer.phone_set == CMUDICT != phone_set and language not in (None, _ENGLISH):
         if scorer.kind == "audio":
             remedy = "give one of that language as --acoustic, such as hf:MODEL or one from `hierdecode train acoustic`"
             raise SetupError(

@@ -8,7 +8,7 @@ from hierdecode.decoding.results import DecodedLattice, DecodedWord
 from hierdecode.decoding.words import WordReader
 from hierdecode.evidence.scorer import Segment
 from hierdecode.lattice.canonical import NO_WORD
-from hierdecode.lattice.lattice import Lattice
+from hierdecode.lattice.lattice import Lattice, linear_lattice
 from hierdecode.lattice.weights import Weights
 from hierdecode.search.search import Span, WordArcs
 
@@ -50,9 +50,8 @@ def lattice_of(
 
 def single_path(words: Sequence[DecodedWord], time_unit: str) -> DecodedLattice:
     """A lattice of these words alone, without scores."""
-    nodes, times = np.arange(len(words) + 1), [*(word.start or 0 for word in words), words[-1].end or 0]
-    arcs = (nodes[:-1], nodes[1:], nodes[:-1], np.zeros(len(words)))
-    lattice = Lattice([word.key for word in words], *arcs, times=times, time_unit=time_unit)
+    times = [*(word.start or 0 for word in words), words[-1].end or 0]
+    lattice = linear_lattice([word.key for word in words], times=times, time_unit=time_unit)
     return DecodedLattice(lattice, {word.key: word for word in words})
 
 

@@ -157,9 +157,13 @@ def _as_lattice(given: Lattice | str) -> Lattice:
         return given
     if not isinstance(given, str):
         raise HierdecodeError(f"a {type(given).__name__} cannot be combined; give a sentence, or a result's .lattice")
-    words = given.split()
+    return linear_lattice(given.split())
+
+
+def linear_lattice(words: Sequence[str], **fields: Any) -> Lattice:
+    """These words as the only path, without scores."""
     nodes = np.arange(len(words) + 1)
-    return Lattice(words, nodes[:-1], nodes[1:], nodes[:-1], np.zeros(len(words)))
+    return Lattice(words, nodes[:-1], nodes[1:], nodes[:-1], np.zeros(len(words)), **fields)
 
 
 def read_lattices(

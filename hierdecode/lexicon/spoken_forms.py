@@ -14,6 +14,7 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.entries import MAX_PHONES, Entry
 from hierdecode.lexicon.espeak import LONGEST_LINE, Espeak
 from hierdecode.phones.features import feature_distances
+from hierdecode.phones.matching import matched_lengths
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import PRIMARY, UNSTRESSED
 from hierdecode.phones.segments import STRESS_MARKS, UNNAMED, is_ipa_symbol, is_syllabic, segments_of, without_stress
@@ -108,10 +109,8 @@ def _cut_into_words(words: Sequence[str], ipa: str, alone: Mapping[str, list[str
     if len(parts) != len(words):
         running = [segment for part in parts for segment in (*part, " ")]
         expected = [segment for word in words for segment in (*alone[word], " ")]
-        place = [0] * len(expected)
-        for _, first, end, other_first, other_end in Levenshtein.opcodes(expected, running).as_list():
-            place[first:end] = (min(other_first + at + 1, other_end) for at in range(end - first))
-        cuts = [0, *(place[end - 1] for end in accumulate(len(alone[word]) + 1 for word in words))]
+        reached = matched_lengths(expected, running)
+        cuts = [reached[end] for end in accumulate((len(alone[word]) + 1 for word in words), initial=0)]
         cuts = [cut - (running[cut - 1] in STRESS_MARKS) if cut else 0 for cut in cuts]
         parts = [[segment for segment in running[first:end] if segment != " "] for first, end in pairwise(cuts)]
     for word, part in zip(words, parts, strict=True):
