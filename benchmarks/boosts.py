@@ -7,6 +7,7 @@ import time
 from measuring import SHARED
 
 from hierdecode import Decoder, LanguageModel, Lexicon, wer
+from hierdecode.evidence.inputs import read_inputs
 from hierdecode.io.transcripts import read_transcripts
 
 SETS = {
@@ -53,7 +54,7 @@ def main() -> None:
     ways = choosers(model, Lexicon.load())
     print("| Input | Boosts | WER | Seconds | Against none |\n|---|---|---|---|---|")
     for title, (source, reference) in SETS.items():
-        lines, references = list(Decoder().read([SHARED / source])), read_transcripts(SHARED / reference)
+        lines, references = list(read_inputs([SHARED / source])), read_transcripts(SHARED / reference)
         chance = random.Random(0)
         boosts = [[choose(model.words_of(references[line.id]), chance) for line in lines] for choose in ways.values()]
         rounds = [[measured(lines, own) for own in boosts] for _ in range(repeats)]

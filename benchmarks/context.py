@@ -13,6 +13,7 @@ from everyday_text import modern_sentences
 from measuring import SHARED
 
 from hierdecode import Decoder, wer
+from hierdecode.evidence.inputs import read_inputs
 from hierdecode.io.files import read_lines
 from hierdecode.io.transcripts import read_transcripts
 from hierdecode.text.normalise import spoken_words
@@ -45,7 +46,7 @@ def books() -> None:
     print("| Evidence | No context | Earlier text | Another book | Own answers |\n" + "|---" * 5 + "|")
     for name, (source, options) in AUDIOBOOKS.items():
         decoder = Decoder(**options)
-        items = list(decoder.read([source]))
+        items = list(read_inputs([source]))
         own = [before(item.id) for item in items]
         ways = [{}, {"context": own}, {"conversation": True}, *({"context": own[at:] + own[:at]} for at in SHIFTS)]
         plain, earlier, answers, *foreign = (error_count(items, decoder.decode_many(items, **way)) for way in ways)
@@ -150,12 +151,12 @@ def large_models() -> None:
 
 
 def brain_to_text() -> tuple[list, dict[str, str]]:
-    return list(Decoder().read([HEARD / "bci.phonemes.txt"])), read_transcripts(HEARD / "bci.ref.txt")
+    return list(read_inputs([HEARD / "bci.phonemes.txt"])), read_transcripts(HEARD / "bci.ref.txt")
 
 
 def speed() -> None:
     decoder, sentences = Decoder(), list(islice(modern_sentences("self-dialogue"), 10_200))
-    lines = [item.value for item in decoder.read([HEARD / "bci.phonemes.txt"])][:200]
+    lines = [item.value for item in read_inputs([HEARD / "bci.phonemes.txt"])][:200]
     for name, size in {"No context": None, "20 sentences": 20, "10,000 sentences": 10_000}.items():
         seconds = []
         for at, line in enumerate(lines):

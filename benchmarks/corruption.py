@@ -10,7 +10,7 @@ from itertools import islice
 import pronouncing
 from everyday_text import held_out_sentences, tuning_sentences
 
-from hierdecode.phones.inventory import PHONES
+from hierdecode.phones.phone_set import PHONES
 
 ERROR_RATES = (0.0, 0.05, 0.1, 0.2)
 MOST_WORDS = 15

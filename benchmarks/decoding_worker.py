@@ -98,7 +98,7 @@ def load_flashlight(
 
 def _as_matrices(strings: list[str], has_breaks: bool, phones: Any) -> tuple[list[str], list[np.ndarray]]:
     """A frame for each symbol, and one on either side of it in which a missing symbol can be supplied."""
-    from hierdecode.phones.inventory import CMUDICT
+    from hierdecode.phones.phone_set import CMUDICT
     from hierdecode.phones.similarity import phone_distances
 
     phones = phones or CMUDICT

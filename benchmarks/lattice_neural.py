@@ -7,6 +7,7 @@ import torch
 from measuring import SHARED
 
 from hierdecode import Decoder, NeuralLanguageModel, SecondPass, wer
+from hierdecode.evidence.inputs import read_inputs
 from hierdecode.io.transcripts import read_transcripts
 
 SETS = {
@@ -29,11 +30,11 @@ def main() -> None:
     decoder = Decoder(options.lm, rescore=second_pass)
     for name in options.sets:
         references = read_transcripts(SHARED / SETS[name])
-        items = list(decoder.read([SHARED / "recognisers" / name]))[:: options.every]
+        items = list(read_inputs([SHARED / "recognisers" / name]))[:: options.every]
         started = time.process_time()
-        first = [decoder.first_pass(decoder.prepare(item)) for item in items]
+        first = [decoder.pipeline.search(decoder.prepare(item)) for item in items]
         between = time.process_time()
-        second = decoder.finish(first)
+        second = decoder.pipeline.finish(first)
         print(f"{name}: first pass {between - started:.0f} s, second {time.process_time() - between:.0f} s")
         for title, lines in {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}.items():
             right = [references[item.id] for item in items[lines]]

@@ -10,6 +10,7 @@ from measuring import SHARED
 from rapidfuzz.distance import Levenshtein
 
 from hierdecode import Decoder, LanguageModel, Lattice, Lexicon
+from hierdecode.evidence.inputs import read_inputs
 from hierdecode.io.transcripts import read_transcripts
 from hierdecode.text.comparable import comparable_words
 from hierdecode.text.word_errors import wer
@@ -22,7 +23,7 @@ LEAST_PLOTTED_WORDS = 20
 
 def lattices_of(source: str, **options: object) -> dict[str, Lattice]:
     decoder = Decoder(**options)
-    return {item.id: decoder.decode(item.value, lattice=True).lattice for item in decoder.read([SHARED / source])}
+    return {item.id: decoder.decode(item.value, lattice=True).lattice for item in read_inputs([SHARED / source])}
 
 
 def percent_wrong(sentences: dict[str, str]) -> float:

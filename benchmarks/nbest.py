@@ -7,6 +7,7 @@ import numpy as np
 from measuring import SHARED
 
 from hierdecode import Decoder, wer
+from hierdecode.evidence.inputs import read_inputs
 from hierdecode.io.transcripts import read_transcripts
 
 HEARD = SHARED / "recognisers"
@@ -28,7 +29,7 @@ def main() -> None:
     print("| Input | Median length | Full lists | WER | Oracle | Another first | Largest gap to `score` | ms a list |")
     for name in options.sets:
         references, decoder = read_transcripts(SHARED / SETS[name][0]), Decoder(**SETS[name][1])
-        items = list(decoder.read([HEARD / name]))[:: options.every]
+        items = list(read_inputs([HEARD / name]))[:: options.every]
         results, right = decoder.decode_many(items), [references[item.id] for item in items]
         started = time.process_time()
         lists = [result.nbest(options.n) for result in results]

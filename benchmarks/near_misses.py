@@ -21,10 +21,11 @@ from threadpoolctl import threadpool_limits
 
 from hierdecode import Decoder
 from hierdecode.decoding import verification
-from hierdecode.decoding.bias import NO_BIAS
+from hierdecode.decoding.boosts import NO_BIAS
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.recognition import THRESHOLD, Recogniser
 from hierdecode.decoding.word_graphs import WordGraphs
+from hierdecode.evidence.inputs import read_inputs
 from hierdecode.evidence.scorer import Verification
 from hierdecode.io.transcripts import read_transcripts
 from hierdecode.language.grammar.model import Grammar
@@ -77,16 +78,18 @@ def trials(name: str) -> Iterator[Trial]:
     said = {id: spoken_words(text) for id, text in read_transcripts(references).items()}
     known = {word for words in said.values() for word in words if pronouncing.phones_for_word(word)}
     pool = sorted(word for word in known if len(word) >= LEAST_LETTERS)
-    for number, item in enumerate(decoder.read([source])):
+    for number, item in enumerate(read_inputs([source])):
         evidence = decoder.prepare(item)
         segments, scorer = list(evidence.segments()), evidence.scorer
         if name == "gaussian" and number % 3:  # it is slow
             continue
         for change, words in variants(said[item.id], pool, chance).items() if len(said[item.id]) > 2 else ():
-            models = Models(Grammar.from_phrases([" ".join(words)]), decoder.models.dictionary, False)
-            models.units = decoder.models.units
+            models = Models(Grammar.from_phrases([" ".join(words)]), decoder.pipeline.models.dictionary, False)
+            models.units = decoder.pipeline.models.units
             graphs, weights = WordGraphs(models), scorer.defaults.weights
-            recogniser = Recogniser.of(graphs, scorer, NO_BIAS, False, weights, None, THRESHOLD, decoder.graphs)
+            recogniser = Recogniser.of(
+                graphs, scorer, NO_BIAS, weights, may_guess=False, speech=decoder.pipeline.graphs
+            )
             with patch.object(verification, "against_speech", wraps=verification.against_speech) as compared:
                 confidence = recogniser.decode(replace(evidence, segments=segments.copy), False).confidence
             yield Trial(change, number % 4 < 2, confidence, [call.args for call in compared.call_args_list])

@@ -19,7 +19,7 @@ from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.linking import build_automaton, link, ngrams_of
 from hierdecode.language.ngram.ngrams import Ngrams
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.text.markers import SENTENCE_START
+from hierdecode.text.words import SENTENCE_START
 
 SMALL = "two three four five six seven eight nine"  # "one" is a pronoun too
 TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"

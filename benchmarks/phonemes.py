@@ -10,6 +10,7 @@ import pronouncing
 from measuring import SHARED
 
 from hierdecode import Decoder, wer
+from hierdecode.evidence.inputs import read_inputs
 from hierdecode.io.transcripts import read_transcripts
 from hierdecode.text.normalise import spoken_words
 from hierdecode.training.confusions import learn_confusions
@@ -26,13 +27,13 @@ def recognisers(decoder: Decoder) -> Iterator[str]:
         "| Input | All | Even lines | Odd lines | `--adapt` | `--confusions` from the other half |\n" + "|---" * 6 + "|"
     )
     for name, reference in RECOGNISERS.items():
-        items, references = list(decoder.read([SHARED / "recognisers" / name])), read_transcripts(SHARED / reference)
+        items, references = list(read_inputs([SHARED / "recognisers" / name])), read_transcripts(SHARED / reference)
         said = [references[item.id] for item in items]
         plain, learnt = texts(decoder, items), [""] * len(items)
-        adapted = texts(decoder.with_confusions(learn_confusions(items, decoder=decoder).confusions), items)
+        adapted = texts(Decoder(confusions=learn_confusions(items, decoder=decoder).confusions), items)
         for half in (0, 1):
             confusions = learn_confusions(items[1 - half :: 2], said[1 - half :: 2]).confusions
-            learnt[half::2] = texts(decoder.with_confusions(confusions), items[half::2])
+            learnt[half::2] = texts(Decoder(confusions=confusions), items[half::2])
         pairs = (said, plain), (said[::2], plain[::2]), (said[1::2], plain[1::2]), (said, adapted), (said, learnt)
         yield f"| {name} | " + " | ".join(f"{100 * wer(*pair).rate:.1f}" for pair in pairs) + " |"
 

@@ -27,8 +27,8 @@ from hierdecode.language.ngram.ngrams import Ngrams
 from hierdecode.language.ngram.pruning import prune
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 from hierdecode.text.normalise import ENGLISH, spoken_words
+from hierdecode.text.words import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 
 # The chance that an utterance ends after a plain word, a comma, a dash, a full stop and a line. Recordings are cut at
 # pauses, so some sentences run on and some start or end in the middle.

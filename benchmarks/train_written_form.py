@@ -44,7 +44,7 @@ def training_lines(folder: Path) -> Iterator[str]:
 def main(folder: Path) -> None:
     text = CasedText.read(training_lines(folder), ENGLISH)
     print(f"{len(text.word_ids):,} words", flush=True)
-    # Names are for a user's text: here the chain of cases knows them, and when they are not names.
+    # Names are for a user's text: here the CRF of cases knows them, and when they are not names.
     replace(fit(text, ENGLISH, SETTINGS), names={}).save(REPOSITORY / "models" / "written.hdm")
 
 

@@ -17,12 +17,11 @@ from hierdecode.io.files import read_lines
 from hierdecode.language.ngram.corpus import Corpus
 from hierdecode.language.ragged import offsets_of, spans
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.text.folding import folded
-from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 from hierdecode.text.normalise import ENGLISH, Token, spoken_tokens, spoken_words
 from hierdecode.text.numbers import FRACTION, MONTHS, SCALES, SHORT_MONTHS, UNITS
 from hierdecode.text.roman import LABELS, RULERS, roman_value
 from hierdecode.text.sentences import continuation, ending
+from hierdecode.text.words import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, folded
 
 NOTHING, COMMA, DASH, STOP, LINE_END = range(5)  # what follows a word
 LONGEST_STOCK_PARAGRAPH = 60  # characters

@@ -13,6 +13,7 @@ from measuring import SHARED
 from train_written_form import MEASURED, part_of
 
 from hierdecode import Decoder
+from hierdecode.evidence.inputs import read_inputs
 from hierdecode.io.files import read_lines
 from hierdecode.language.written.model import WrittenModel
 from hierdecode.language.written.writer import Writer
@@ -121,11 +122,11 @@ def timed_words(decoder: Decoder, line: str) -> tuple[str, list[str], list[float
 def print_speed(name: str, path: Path, **options: Any) -> None:
     """Each utterance is searched and then written, as in decoding, and the two are timed apart."""
     decoder, searching, writing = Decoder(written=True, **options), 0.0, 0.0
-    for item in decoder.read([path]):
+    for item in read_inputs([path]):
         started = time.process_time()
-        result = decoder.first_pass(decoder.prepare(item))
+        result = decoder.pipeline.search(decoder.prepare(item))
         searched = time.process_time()
-        decoder.finish([result])
+        decoder.pipeline.finish([result])
         searching, writing = searching + searched - started, writing + time.process_time() - searched
     print(f"| {name} | {searching:.2f} | {writing:.3f} | {writing / searching:.1%} |")
 

@@ -3,7 +3,7 @@ from .alignment.results import AlignedWord as AlignedWord
 from .alignment.results import Alignment as Alignment
 from .alignment.results import Doubt as Doubt
 from .decoder import Decoder as Decoder
-from .decoding.bias import Bias as Bias
+from .decoding.boosts import Bias as Bias
 from .decoding.bundle import LanguageBundle as LanguageBundle
 from .decoding.completions import Completion as Completion
 from .decoding.decoded_word import DecodedWord as DecodedWord
@@ -22,7 +22,7 @@ from .evidence.scorer import Blocks as Blocks
 from .evidence.scorer import Defaults as Defaults
 from .evidence.scorer import Evidence as Evidence
 from .evidence.scorer import Feeder as Feeder
-from .evidence.scorer import HeardWord as HeardWord
+from .evidence.scorer import GreedyWord as GreedyWord
 from .evidence.scorer import Scorer as Scorer
 from .evidence.scorer import Segment as Segment
 from .evidence.scorer import Verification as Verification
@@ -38,7 +38,6 @@ from .language.ngram.model import LanguageModel as LanguageModel
 from .language.ngram.model import Perplexity as Perplexity
 from .language.vocabulary import Vocabulary as Vocabulary
 from .language.written.sample import LineSample as LineSample
-from .lattice.config import Config as Config
 from .lattice.confusion_network import Consensus as Consensus
 from .lattice.confusion_network import Slot as Slot
 from .lattice.hypothesis import Hypothesis as Hypothesis
@@ -51,6 +50,7 @@ from .lattice.rescorers import Batched as Batched
 from .lattice.rescorers import Candidates as Candidates
 from .lattice.rescorers import WordModel as WordModel
 from .lattice.second_pass import SecondPass as SecondPass
+from .lattice.weights import Config as Config
 from .lattice.weights import Weights as Weights
 from .lexicon.entries import Entry as Entry
 from .lexicon.entries import Pronunciation as Pronunciation

@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from hierdecode.search.topology import NO_COLUMN, NO_JUNCTION, NOT_CHAINED
+from hierdecode.search.topology import NO_COLUMN, NO_EPSILON, NO_JUNCTION
 
 
 def evidence_cost(topology, costs, spellings, guessed=(), end_columns=None):
@@ -29,8 +29,8 @@ def evidence_cost(topology, costs, spellings, guessed=(), end_columns=None):
             for (step, state, began), cost in inside.items():
                 if _next_units(topology, state) >> unit & 1:
                     context, cost = states[state]["context"], cost + float(states[state]["exit_cost"])
-                    if topology.chain_targets[state] != NOT_CHAINED:
-                        _keep(entered, (step, int(topology.chain_targets[state]), began), cost)
+                    if topology.epsilon_targets[state] != NO_EPSILON:
+                        _keep(entered, (step, int(topology.epsilon_targets[state]), began), cost)
                     for target, column, price in arcs[slice(*topology.entries[context, unit])]:
                         if step < len(costs):
                             _keep(entered, (step + 1, target, began), cost + price + costs[step][column])

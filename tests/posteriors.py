@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hierdecode.phones.inventory import PHONES
+from hierdecode.phones.phone_set import PHONES
 
 PHONE_LABELS = ["<blank>", *PHONES, "|"]
 LETTER_LABELS = ["<pad>", "|", "'", *"abcdefghijklmnopqrstuvwxyz"]

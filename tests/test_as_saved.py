@@ -15,8 +15,8 @@ from hierdecode.decoding.boosts import read_boosts
 from hierdecode.evidence.audio.sound import read_audio
 from hierdecode.evidence.ctc.label_files import read_labels
 from hierdecode.lattice.lattice import read_lattices
-from hierdecode.phones.inventory import PHONES
 from hierdecode.phones.notation import parse_phonemes
+from hierdecode.phones.phone_set import PHONES
 from hierdecode.phones.phoneme_files import read_phoneme_file
 from hierdecode.text.normalise import spoken_words
 

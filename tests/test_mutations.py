@@ -15,7 +15,7 @@ from hierdecode.evidence.inputs import read_inputs
 from hierdecode.export.textgrid import Interval, textgrid
 from hierdecode.io.failures import good_items
 from hierdecode.io.transcripts import read_transcripts
-from hierdecode.lattice.config import read_config
+from hierdecode.lattice.weights import read_config
 from hierdecode.lexicon.additions import read_word_list
 from hierdecode.lexicon.building import read_variant_counts
 from hierdecode.markov.tagging.training import read_treebank

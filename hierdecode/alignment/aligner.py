@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hierdecode.alignment.anchors import RoughPass, rough_pass
-from hierdecode.alignment.doubts import judged
+from hierdecode.alignment.mismatches import words_and_mismatches
 from hierdecode.alignment.results import AlignedWord, Alignment, Doubt
 from hierdecode.alignment.script import Script
 from hierdecode.alignment.sections import Said, SectionAligner
@@ -25,11 +25,11 @@ from hierdecode.evidence.scorer import Evidence, Scorer
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.search import forced
+from hierdecode.search.pruning import QUICK
 from hierdecode.search.search import Search
 from hierdecode.text.normalise import language_code
 
-MAX_WORDS = 50_000  # finding anchors takes a bit for each pair of a written and a heard word
-_RIVAL_BEAM = 0.7  # of the usual one
+MAX_WORDS = 50_000  # finding anchors takes a bit for each pair of a written and a recognised word
 _ENOUGH_TO_ADAPT = 1500  # steps: a shorter segment is adapted together with its speaker's others
 _MOST_TO_ADAPT = 6000
 
@@ -94,7 +94,7 @@ class TranscriptAligner:
             span = steps.between(turn.start, turn.end) if is_timed else range(len(steps))
             rough = rough_pass(script, steps, span, self.models.unit_costs(scorer))
             if transcript.subtitles and not self.trust:
-                rough = rough.without_unheard_text()
+                rough = rough.without_missed_text()
             turns.append(_Turn(turn, script, steps, span, rough))
         return Draft(evidence, transcript, turns)
 
@@ -114,18 +114,20 @@ class TranscriptAligner:
                 ]
 
     def finish(self, draft: Draft) -> Alignment:
-        scorer, words, doubts, line = draft.evidence.scorer, list[AlignedWord](), list[Doubt](), 0
+        scorer, words, mismatches, line = draft.evidence.scorer, list[AlignedWord](), list[Doubt](), 0
         speech: list[Span] = []
         with ExitStack() as lent:
             find_rival = self._rival_finder(scorer, lent)
             for turn in draft.turns:
                 said, start = list(self._said(turn, find_rival, speech)), turn.steps.edges.item(turn.span.start)
-                found = judged(turn.script, said, start, scorer.defaults.alignment.poor_fit, line, turn.turn.speaker)
-                words, doubts, line = words + found[0], doubts + found[1], line + len(turn.turn.lines)
-        doubts.sort(key=lambda doubt: (doubt.start, doubt.end))
+                found = words_and_mismatches(
+                    turn.script, said, start, scorer.defaults.alignment.poor_fit, line, turn.turn.speaker
+                )
+                words, mismatches, line = words + found[0], mismatches + found[1], line + len(turn.turn.lines)
+        mismatches.sort(key=lambda each: (each.start, each.end))
         alignment = Alignment(
             tuple(words),
-            tuple(doubts),
+            tuple(mismatches),
             duration=draft.turns[0].steps.edges.item(-1),
             time_unit=scorer.time_unit,
             id=draft.evidence.id,
@@ -148,11 +150,11 @@ class TranscriptAligner:
             raise HierdecodeError(f"the transcript has over {MAX_WORDS:,} words; align it in parts", transcript.source)
         pronounce = cache(partial(self.models.pronunciations, scorer=scorer))
         scripts = [Script.of(turn.lines, pronounce, self.language) for turn in transcript.turns]
-        if sum(len(slot.readings[0]) for script in scripts for slot in script.slots) > MAX_WORDS:
+        if sum(len(term.readings[0]) for script in scripts for term in script.terms) > MAX_WORDS:
             raise HierdecodeError(f"the transcript has over {MAX_WORDS:,} words; align it in parts", transcript.source)
         has_only_marks = not any(token.spoken for script in scripts for token in script.tokens)
         may_lack_words = has_only_marks or transcript.subtitles
-        if not any(script.slots or (script.noises and may_lack_words) for script in scripts):
+        if not any(script.terms or (script.noises and may_lack_words) for script in scripts):
             remedy = "give the words that were spoken, and for another language its lexicon"
             raise HierdecodeError(f"the transcript has no words that can be said; {remedy}", transcript.source)
         return scripts
@@ -169,7 +171,7 @@ class TranscriptAligner:
 
     def _rival_finder(self, scorer: Scorer, lent: ExitStack) -> Callable[[CostBlocks], forced.Path]:
         """The rival of the transcript is what the recogniser hears; with no language model that suits, any sounds."""
-        weights, pruning = scorer.defaults.weights, scorer.defaults.pruning.widened(_RIVAL_BEAM)
+        weights, pruning = scorer.defaults.weights, scorer.defaults.pruning.widened(QUICK)
 
         def recognise(search: Search, may_guess: bool, costs: CostBlocks) -> forced.Path:
             outcome = search.run(scorer.topology, pruning, costs(), alignment=True, may_guess=may_guess)
@@ -195,7 +197,7 @@ def _transform(scorer: Scorer, segments: Sequence[tuple[Steps, range, np.ndarray
 def _check_room(script: Script, steps: Steps) -> None:
     scorer = steps.scorer
     room = max(len(steps), round(steps.edges.item(-1) / scorer.step_time))
-    needed = sum(script.fewest_units(slot) for slot in script.slots if slot.aside is None)
+    needed = sum(script.fewest_units(term) for term in script.terms if term.aside is None)
     if needed > room * scorer.units_per_step:
         units, parts = "letters" if scorer.spells_letters else "phones", scorer.time_unit.replace("seconds", "frames")
         problem = f"the transcript has {needed:,} {units}, but the evidence has only {room:,} {parts}"

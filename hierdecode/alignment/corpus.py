@@ -15,7 +15,7 @@ from hierdecode.batch.mapping import map_in_order
 from hierdecode.evidence.inputs import MATRIX_SUFFIXES, RECORDING_SUFFIXES, Item
 from hierdecode.evidence.scorer import Evidence
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.failures import attempt
+from hierdecode.io.failures import attempt, with_good_items
 from hierdecode.io.files import STANDARD_STREAM, read_text, source_name
 from hierdecode.io.transcripts import read_transcripts
 
@@ -78,19 +78,18 @@ def _by_speaker(pairs: Iterable[Pair | HierdecodeError]) -> Iterator[list[Pair |
 def _align_speaker(
     aligner: TranscriptAligner, prepare: Callable[[Item], Evidence], pairs: Sequence[Pair | HierdecodeError]
 ) -> list[Aligned | HierdecodeError]:
-    drafts: dict[int, Draft] = {}
+    def draft(pair: Pair) -> tuple[Pair, Draft]:
+        return pair, aligner.draft(prepare(pair.item), pair.transcript, files)
 
-    def draft(pair: Pair) -> Pair:
-        drafts[id(pair)] = aligner.draft(prepare(pair.item), pair.transcript, files)
-        return pair
+    def finish(draft: Draft, pair: Pair) -> Aligned:
+        return Aligned(pair, draft.evidence, aligner.finish(draft))
 
-    def finish(pair: Pair) -> Aligned:
-        return Aligned(pair, drafts[id(pair)].evidence, aligner.finish(drafts[id(pair)]))
+    def adapt_and_finish(drafts: list[tuple[Pair, Draft]]) -> list[Aligned | HierdecodeError]:
+        aligner.adapt([draft for _, draft in drafts])
+        return [attempt(partial(finish, draft), pair) for pair, draft in drafts]
 
     with ExitStack() as files:
-        drafted = [attempt(draft, pair) for pair in pairs]
-        aligner.adapt(list(drafts.values()))
-        return [attempt(finish, pair) for pair in drafted]
+        return with_good_items(adapt_and_finish, [attempt(draft, pair) for pair in pairs])
 
 
 def read_pairs(

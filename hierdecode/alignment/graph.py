@@ -72,7 +72,7 @@ class AlignmentGraph:
         self.aligner = Aligner(words, units, weights, loop, ArcTable.from_arcs(arcs, end, extra + 1, backoffs=backoffs))
 
     def places(self, positions: Iterable[int]) -> list[Place]:
-        """Where each word of a path lies in the chain."""
+        """Where each word of a path lies in the transcript."""
         found, following = [], 0
         for position in positions:
             found.append(Place(following, EXTRA_SPEECH, 0) if position == EXTRA_SPEECH else self._places[position])

@@ -37,7 +37,7 @@ class AlignedWord:
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
-    """A stretch in which the transcript and the evidence disagree."""
+    """A mismatch: a stretch in which the transcript and the evidence disagree."""
 
     start: float
     end: float
@@ -70,4 +70,4 @@ class Alignment:
         return tuple(dict.fromkeys(word.speaker for word in self.words if word.speaker is not None))
 
     def __repr__(self) -> str:
-        return f"<Alignment of {len(self.words)} words, {len(self.doubts)} doubts>"
+        return f"<Alignment of {len(self.words)} words, {len(self.doubts)} mismatches>"

@@ -30,7 +30,7 @@ _MOST_SLOPES = 500
 
 
 class _Match(NamedTuple):
-    """A cue of which some words were heard."""
+    """A cue of which some words were recognised."""
 
     start: float  # by its first run of good words
     run: int  # its longest
@@ -40,7 +40,7 @@ class _Match(NamedTuple):
 def cue_times(alignment: Alignment, cues: Sequence[Cue]) -> list[Span]:
     said = {at: list(words) for at, words in groupby((w for w in alignment.words if w.spoken), lambda word: word.line)}
     timed = groupby((word for word in alignment.words if word.end > word.start), lambda word: word.line)
-    heard = {at: _main_span(list(words), cues[at]) for at, words in timed}
+    recognised = {at: _main_span(list(words), cues[at]) for at, words in timed}
     matches = {at: match for at, words in said.items() if (match := _match(words, cues[at]))}
     old = np.array([cue.start for cue in cues])
     is_enough = len(matches) >= min(_ENOUGH_MATCHES, max(_ENOUGH_SHARE * len(said), 1))
@@ -48,12 +48,12 @@ def cue_times(alignment: Alignment, cues: Sequence[Cue]) -> list[Span]:
         rate, shifts = fitted
         extra = [(doubt.start, doubt.end) for doubt in alignment.doubts if doubt.reason == EXTRA_SPEECH]
         own = {
-            at: heard[at]
+            at: recognised[at]
             for at, match in matches.items()
-            if _holds(match, heard[at], rate * old[at] + shifts[at], extra)
+            if _holds(match, recognised[at], rate * old[at] + shifts[at], extra)
         }
-    elif heard and (alignment.trusted or 2 * len(matches) >= len(said)):  # the old times tell nothing
-        rate, shifts, own = 1.0, {}, heard
+    elif recognised and (alignment.trusted or 2 * len(matches) >= len(said)):  # the old times tell nothing
+        rate, shifts, own = 1.0, {}, recognised
     elif line := fit_to_speech([cues[at][:2] for at in said], alignment.speech, alignment.duration):
         rate, shifts, own = line[0], {0: line[1]}, {}
     else:

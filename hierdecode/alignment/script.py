@@ -7,9 +7,9 @@ from itertools import count
 from typing import NamedTuple
 
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.text.markers import ASIDE_WORDS, NOISE_MARK
 from hierdecode.text.normalise import ENGLISH, Token, spoken_tokens
 from hierdecode.text.readings import readings
+from hierdecode.text.words import ASIDE_WORDS, NOISE_MARK
 
 Pronounce = Callable[[str], tuple[Sequence[Pronunciation], bool]]  # a word's variants, and whether they are guesses
 
@@ -20,8 +20,8 @@ _LABEL = rf"(?m:^)[ \t>–—-]*{_NAME}(?: (?:{_NAME}|\d+)){{0,2}}(?: \({ASIDE_W
 _ASIDE = rf"{_LABEL}|(?<!\S)\({ASIDE_WORDS}\)(?!\w)"
 
 
-class Slot(NamedTuple):
-    """A token that can be said."""
+class Term(NamedTuple):
+    """A token of the transcript that can be said."""
 
     token: int
     readings: tuple[tuple[str, ...], ...]  # the usual one first
@@ -32,14 +32,14 @@ class Slot(NamedTuple):
 class Script:
     tokens: list[Token]
     lines: list[int]  # of each token
-    slots: list[Slot]
-    noises: dict[int, list[int]]  # by the number of the slot after them: the tokens that stand for any sound
+    terms: list[Term]
+    noises: dict[int, list[int]]  # by the number of the term after them: the tokens that stand for any sound
     variants: Mapping[str, Sequence[Pronunciation]]
     guessed: frozenset[str]
 
     @classmethod
     def of(cls, lines: Sequence[str], pronounce: Pronounce, language: str | None) -> "Script":
-        tokens, line_numbers, slots, noises = [], [], list[Slot](), dict[int, list[int]]()
+        tokens, line_numbers, terms, noises = [], [], list[Term](), dict[int, list[int]]()
         found: dict[str, tuple[Sequence[Pronunciation], bool]] = {}
 
         def known(word: str) -> tuple[Sequence[Pronunciation], bool]:
@@ -54,21 +54,21 @@ class Script:
             if any(known(word)[1] for word in token.spoken):  # the lexicon may list it whole, as with "l'eau" or "b2b"
                 whole = re.sub(r"^\W+|\W+$", "", token.written).lower()
                 ways = [(whole,)] if whole and known(whole)[0] and not known(whole)[1] else ways
-            # A word that cannot be said is left out of its token, which is then doubted.
+            # A word that cannot be said is left out of its token, which is then a mismatch.
             sayable = [way for way in ways if way and all(known(word)[0] for word in way)]
             sayable = sayable or [part for part in [tuple(word for word in ways[0] if known(word)[0])] if part]
             if sayable:
-                slots.append(Slot(number, tuple(sayable), aside))
+                terms.append(Term(number, tuple(sayable), aside))
             elif is_noise or token.spoken:
-                noises.setdefault(len(slots), []).append(number)
+                noises.setdefault(len(terms), []).append(number)
             tokens.append(token._replace(spoken=sayable[0] if sayable and sayable[0] in ways else token.spoken))
             line_numbers.append(line)
         variants = {word: variants for word, (variants, _) in found.items()}
         guessed = frozenset(word for word, (variants, is_guess) in found.items() if is_guess and variants)
-        return cls(tokens, line_numbers, slots, noises, variants, guessed)
+        return cls(tokens, line_numbers, terms, noises, variants, guessed)
 
-    def fewest_units(self, slot: Slot) -> int:
-        return min(sum(min(len(each.phones) for each in self.variants[word]) for word in way) for way in slot.readings)
+    def fewest_units(self, term: Term) -> int:
+        return min(sum(min(len(each.phones) for each in self.variants[word]) for word in way) for way in term.readings)
 
 
 def marked_tokens(lines: Sequence[str], language: str | None) -> Iterator[tuple[Token, int, bool, int | None]]:

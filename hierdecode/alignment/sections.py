@@ -36,16 +36,16 @@ _TOKENS_ADRIFT = 3  # times as many: each chance match leaves a crowd of them be
 _ASIDE_COST = 2.0  # of saying a word of a label or parenthesis
 _UNUSUAL_READING_COST = 0.5
 _MOST_STAND_INS = 4
-_STAND_IN_RATIO = 2.0  # of their units to those heard, either way
-_SECOND_BEAM = 7.0  # times the first; wider than the dearest skip
+_STAND_IN_RATIO = 2.0  # of their units to those recognised, either way
+_SECOND_BEAM = 7.0  # times the first; wider than the costliest skip
 _PAUSE_BONUS = 0.5  # for each step of a phone that lasts too long
 _FAR_TOO_LONG = 4.0  # times the longest usual length
 
 
 class Said(NamedTuple):
-    """A word of the transcript, or extra speech, where it was heard."""
+    """A word of the transcript, or extra speech, where it was recognised."""
 
-    slot: int  # for extra speech, the slot after it
+    term: int  # for extra speech, the term after it
     word: str | None  # None for extra speech
     placed: Placed
     misfit: float
@@ -53,12 +53,12 @@ class Said(NamedTuple):
 
 
 class _Link(NamedTuple):
-    """A link of the second pass: a slot, or extra speech before a slot as the first pass heard it."""
+    """A link of the second pass: a term, or extra speech before a term as the first pass recognised it."""
 
-    slot: int
+    term: int
     readings: Sequence[tuple[str, ...]]  # none for extra speech
     ways: list[Way]
-    is_sure: bool = True  # it cannot be passed over
+    is_required: bool = True  # it cannot be passed over
     is_suspect: bool = False  # the first pass did not hear it
 
 
@@ -73,9 +73,9 @@ class SectionAligner:
     trust: bool
 
     def align(self, rival: Path) -> list[Said]:
-        heard = self._first_pass()
+        recognised = self._first_pass()
         for insists in (True, False):
-            links = list(self._links(heard, insists))
+            links = list(self._links(recognised, insists))
             graph = AlignmentGraph(
                 [link.ways for link in links], self._second_skips(links), self.scorer.topology.units, self._weights
             )
@@ -95,7 +95,7 @@ class SectionAligner:
         for number, (at, way, word) in enumerate(graph.places(path.words["position"].tolist())):
             link = links[at]
             text = link.readings[way][word] if link.readings else None
-            said.append(Said(link.slot, text, placed[number], misfit[number], link.is_suspect or number in overlong))
+            said.append(Said(link.term, text, placed[number], misfit[number], link.is_suspect or number in overlong))
         return said
 
     @cached_property
@@ -108,22 +108,22 @@ class SectionAligner:
         beam = defaults.alignment.beam * max(defaults.weights.lm_weight, 1)
         return Pruning(beam, beam, defaults.alignment.max_tokens * (_TOKENS_ADRIFT if self.section.is_adrift else 1))
 
-    def _ways(self, slot: int, cost: float = 0.0) -> list[Way]:
+    def _ways(self, term: int, cost: float = 0.0) -> list[Way]:
         return [
             Way([self.script.variants[word] for word in reading], cost + _UNUSUAL_READING_COST * bool(number))
-            for number, reading in enumerate(self.script.slots[slot].readings)
+            for number, reading in enumerate(self.script.terms[term].readings)
         ]
 
-    def _extra_cost(self, slot: int) -> float:
+    def _extra_cost(self, term: int) -> float:
         usual = _EXTRA_COST_ADRIFT if self.section.is_adrift else self.scorer.defaults.alignment.extra_cost
-        return 0.0 if slot in self.script.noises else usual
+        return 0.0 if term in self.script.noises else usual
 
     def _first_pass(self) -> list[tuple[Place, list[int]]]:
-        """Each word that was heard, with its units. Its place counts the script's slots."""
-        slots, first = self.section.slots, self.section.slots.start
-        is_aside = [self.script.slots[slot].aside is not None for slot in slots]
-        links = [self._ways(slot, _ASIDE_COST * aside) for slot, aside in zip(slots, is_aside, strict=True)]
-        extra_costs = [self._extra_cost(slot) for slot in range(first, slots.stop + 1)]
+        """Each word that was recognised, with its units. Its place counts the script's terms."""
+        terms, first = self.section.terms, self.section.terms.start
+        is_aside = [self.script.terms[term].aside is not None for term in terms]
+        links = [self._ways(term, _ASIDE_COST * aside) for term, aside in zip(terms, is_aside, strict=True)]
+        extra_costs = [self._extra_cost(term) for term in range(first, terms.stop + 1)]
         skips = list(self._first_skips(is_aside))
         graph = AlignmentGraph(links, skips, self.scorer.topology.units, self._weights, self.unit_costs, extra_costs)
         path, _ = find_path(graph.aligner, self.scorer, self._pruning, self.costs())
@@ -137,7 +137,7 @@ class SectionAligner:
         """To the next words, and to those before the next landmark."""
         length, skip_cost = len(is_aside), self.scorer.defaults.alignment.skip_cost
         before = np.hstack([0, np.cumsum(np.logical_not(is_aside))]).tolist()
-        landmarks = [slot - self.section.slots.start for slot in self.section.landmarks]
+        landmarks = [term - self.section.terms.start for term in self.section.landmarks]
         for state in range(length + 1):
             far = next((landmark for landmark in landmarks if landmark > state), length)
             near = range(state + 1, min(state + _NEAR_SKIPS, length) + 1)
@@ -146,50 +146,52 @@ class SectionAligner:
             }
             yield {at: n and skip_cost + _FURTHER_SKIP_COST * (min(n, _NEAR_SKIPS) - 1) for at, n in words.items()}
 
-    def _links(self, heard: Sequence[tuple[Place, list[int]]], insists: bool) -> Iterator[_Link]:
+    def _links(self, recognised: Sequence[tuple[Place, list[int]]], insists: bool) -> Iterator[_Link]:
         """Unless it `insists`, words that the first pass did not hear are left out."""
-        slots, extra = self.script.slots, defaultdict(list)
-        for place, units in heard:
+        terms, extra = self.script.terms, defaultdict(list)
+        for place, units in recognised:
             if place.way == EXTRA_SPEECH:
                 extra[place.link].append(units)
-        found = {place.link for place, _ in heard if place.way != EXTRA_SPEECH}
+        found = {place.link for place, _ in recognised if place.way != EXTRA_SPEECH}
         votes = Counter[int | None]()
-        for slot in self.section.slots:
-            votes[slots[slot].aside] += 1 if slot in found else -1
-        wanted = [slot for slot in self.section.slots if slots[slot].aside is None or votes[slots[slot].aside] > 0]
-        after = self.section.slots.start
-        for following in [*(slot for slot in wanted if slot in found), self.section.slots.stop]:
-            unheard = [slot for slot in wanted if after <= slot < following and insists]
-            unheard = unheard if self.trust or len(unheard) <= _NEAR_SKIPS else []
-            sounds = [(slot, extra[slot]) for slot in range(after, following + 1) if slot in extra]
-            yield from self._gap_links(unheard, sounds)
-            if following < self.section.slots.stop:
-                yield _Link(following, slots[following].readings, self._ways(following))
+        for term in self.section.terms:
+            votes[terms[term].aside] += 1 if term in found else -1
+        wanted = [term for term in self.section.terms if terms[term].aside is None or votes[terms[term].aside] > 0]
+        after = self.section.terms.start
+        for following in [*(term for term in wanted if term in found), self.section.terms.stop]:
+            missed = [term for term in wanted if after <= term < following and insists]
+            missed = missed if self.trust or len(missed) <= _NEAR_SKIPS else []
+            sounds = [(term, extra[term]) for term in range(after, following + 1) if term in extra]
+            yield from self._gap_links(missed, sounds)
+            if following < self.section.terms.stop:
+                yield _Link(following, terms[following].readings, self._ways(following))
             after = following + 1
 
-    def _gap_links(self, unheard: Sequence[int], sounds: Sequence[tuple[int, list[list[int]]]]) -> list[_Link]:
-        """A few unheard words where about as much else was said are misspelt or misheard, so they get its time."""
-        slots, loop = self.script.slots, UnitLoop(0, self.unit_costs)
-        heard = sum(len(units) for _, words in sounds for units in words)
-        written = sum(self.script.fewest_units(slots[slot]) for slot in unheard)
-        stands_in = 0 < len(unheard) <= _MOST_STAND_INS and 1 / _STAND_IN_RATIO <= heard / written <= _STAND_IN_RATIO
+    def _gap_links(self, missed: Sequence[int], sounds: Sequence[tuple[int, list[list[int]]]]) -> list[_Link]:
+        """A few missed words where about as much else was said are misspelt or misrecognised, so they get its time."""
+        terms, loop = self.script.terms, UnitLoop(0, self.unit_costs)
+        recognised = sum(len(units) for _, words in sounds for units in words)
+        written = sum(self.script.fewest_units(terms[term]) for term in missed)
+        stands_in = (
+            0 < len(missed) <= _MOST_STAND_INS and 1 / _STAND_IN_RATIO <= recognised / written <= _STAND_IN_RATIO
+        )
         links = [
-            _Link(slot, slots[slot].readings, self._ways(slot), self.trust or stands_in, not self.trust)
-            for slot in unheard
+            _Link(term, terms[term].readings, self._ways(term), self.trust or stands_in, not self.trust)
+            for term in missed
         ]
-        for slot, words in sounds:
-            if not stands_in or slot in self.script.noises:
+        for term, words in sounds:
+            if not stands_in or term in self.script.noises:
                 way = Way(
-                    [[Pronunciation(tuple(units), loop.cost_of(units))] for units in words], self._extra_cost(slot)
+                    [[Pronunciation(tuple(units), loop.cost_of(units))] for units in words], self._extra_cost(term)
                 )
-                # One of many words is beyond doubt, and would cost too much to stay in the beam.
-                links.append(_Link(slot, (), [way], is_sure=sum(map(len, words)) > _NEAR_SKIPS and not unheard))
-        return sorted(links, key=lambda link: (link.slot, bool(link.readings)))
+                # One of many words was surely said, and would cost too much to stay in the beam.
+                links.append(_Link(term, (), [way], is_required=sum(map(len, words)) > _NEAR_SKIPS and not missed))
+        return sorted(links, key=lambda link: (link.term, bool(link.readings)))
 
     def _second_skips(self, links: Sequence[_Link]) -> list[dict[int, float]]:
         cost, skips = self.scorer.defaults.alignment.unspoken_cost, [dict[int, float]() for _ in range(len(links) + 1)]
-        for is_sure, run in groupby(range(len(links)), lambda at: links[at].is_sure):
-            states = [] if is_sure else list(run)
+        for is_required, run in groupby(range(len(links)), lambda at: links[at].is_required):
+            states = [] if is_required else list(run)
             for first in states:
                 for last in range(first, states[-1] + 1):
                     words = sum(bool(link.readings) for link in links[first : last + 1])

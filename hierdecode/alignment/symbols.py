@@ -11,22 +11,23 @@ from rapidfuzz.distance import Levenshtein
 from hierdecode.alignment.results import EXTRA_SPEECH, AlignedPhone, AlignedWord, Alignment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.phones.conversion import convert
-from hierdecode.phones.matching import matched_lengths
+from hierdecode.phones.conversion import convert, matched_lengths
 from hierdecode.phones.phone_set import PhoneSet
 
 
 class OwnSymbols:
-    def __init__(self, lexicon: Lexicon, heard_in: PhoneSet):
+    def __init__(self, lexicon: Lexicon, evidence_phones: PhoneSet):
         self._lexicon, symbols = lexicon, lexicon.phone_set.symbols
-        self._heard_as = {symbol: _converted(unit, lexicon.phone_set, heard_in) for unit, symbol in enumerate(symbols)}
+        self._converted = {
+            symbol: _converted(unit, lexicon.phone_set, evidence_phones) for unit, symbol in enumerate(symbols)
+        }
         counts = Counter(lexicon.phone_set.names(lexicon.units.tolist()))
-        self._own = {self._heard_as[symbol]: symbol for symbol, _ in counts.most_common()[::-1]}
-        for unit, phone in enumerate(heard_in.symbols):
-            self._own.setdefault((phone,), "".join(_converted(unit, heard_in, lexicon.phone_set)) or phone)
+        self._own = {self._converted[symbol]: symbol for symbol, _ in counts.most_common()[::-1]}
+        for unit, phone in enumerate(evidence_phones.symbols):
+            self._own.setdefault((phone,), "".join(_converted(unit, evidence_phones, lexicon.phone_set)) or phone)
 
     def of_phone(self, phone: str) -> str:
-        """The commonest symbol that is heard as it, or else the nearest."""
+        """The commonest symbol that converts to it, or else the nearest."""
         return self._own.get((phone,), phone)
 
     def of_alignment(self, alignment: Alignment) -> Alignment:
@@ -42,20 +43,20 @@ class OwnSymbols:
         if not (word.phones and listed and all(listed)):
             yield from (replace(phone, text=self.of_phone(phone.text)) for phone in word.phones)
             return
-        heard, names = [phone.text for phone in word.phones], self._lexicon.phone_set.names
+        aligned, names = [phone.text for phone in word.phones], self._lexicon.phone_set.names
         symbols: list[str] = []
-        for variants in listed:  # each as the variant that goes on most like what was heard
+        for variants in listed:  # each as the variant that goes on most like the aligned phones
             ways = [[*symbols, *names(variant.phones)] for variant in variants]
-            symbols = min(ways, key=lambda way: Levenshtein.distance(said := self._said(way), heard[: len(said)]))
-        ends = np.cumsum([len(self._heard_as[symbol]) for symbol in symbols]).tolist()
-        reached = matched_lengths(self._said(symbols), heard)
-        stops, done = [max(reached[end], 1) for end in ends[:-1]] + [len(heard)], 0
+            symbols = min(ways, key=lambda way: Levenshtein.distance(said := self._said(way), aligned[: len(said)]))
+        ends = np.cumsum([len(self._converted[symbol]) for symbol in symbols]).tolist()
+        reached = matched_lengths(self._said(symbols), aligned)
+        stops, done = [max(reached[end], 1) for end in ends[:-1]] + [len(aligned)], 0
         for stop, group in groupby(zip(stops, symbols, strict=True), lambda pair: pair[0]):
             yield from _shared(word.phones[done:stop], [symbol for _, symbol in group])
             done = stop
 
     def _said(self, symbols: Sequence[str]) -> list[str]:
-        return [phone for symbol in symbols for phone in self._heard_as[symbol]]
+        return [phone for symbol in symbols for phone in self._converted[symbol]]
 
 
 def _converted(unit: int, source: PhoneSet, target: PhoneSet) -> tuple[str, ...]:

@@ -60,7 +60,7 @@ def file_kind(path: Path) -> str | None:
 
 
 def _kind_of_text(text: str) -> str | None:
-    from hierdecode.phones.inventory import PHONES
+    from hierdecode.phones.phone_set import PHONES
 
     if not (tokens := re.findall(r"[^\W\d_]+", text)):
         return TEXT if text.strip() else None

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +11,11 @@ from typing import NamedTuple
 from hierdecode.batch.file_kinds import file_kind
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, is_stream, resume_files, source_name
-from hierdecode.io.locks import locked
 from hierdecode.io.reads import OWN_INPUT, OutputReadError, identity, note_read, registering
 
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
+
+_held: ContextVar[frozenset[Path]] = ContextVar("held", default=frozenset())
 
 
 class Target(NamedTuple):
@@ -82,3 +84,25 @@ def _same(path: Path, other: Path) -> bool:
         return key == _identity(other)
     # Some file systems ignore case. A device such as /dev/null takes any number of outputs.
     return (path.is_dir() or not path.exists()) and str(path.resolve()).casefold() == str(other.resolve()).casefold()
+
+
+@contextmanager
+def locked(output: Path) -> Iterator[None]:
+    """A second run is refused at once. The run that holds the lock may take it again."""
+    import portalocker
+    import xxhash
+
+    real = output.resolve()
+    with ExitStack() as stack:
+        if real not in _held.get():
+            file = real.parent / f".hierdecode-{xxhash.xxh3_64_hexdigest(bytes(Path(real.name)))}.lock"
+            try:
+                stack.enter_context(portalocker.TemporaryFileLock(file, timeout=0))
+            except portalocker.AlreadyLocked:
+                raise HierdecodeError(
+                    "another run is writing this; wait for it, or name another output", output
+                ) from None
+            except (OSError, portalocker.LockException):
+                pass  # the file system has no locks, or the write will fail too and say why
+            stack.callback(_held.reset, _held.set(_held.get() | {real}))
+        yield

@@ -1,17 +1,20 @@
 """Takes many utterances through both passes of decoding, wherever they run. An error stands for each that fails."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from hierdecode.batch.mapping import map_in_order
 from hierdecode.batch.ordering import PAUSE, grouped, with_pauses
-from hierdecode.decoding.results import Result
-from hierdecode.evidence.inputs import Item
+from hierdecode.decoding.boosts import Bias
+from hierdecode.decoding.pipeline import Pipeline
+from hierdecode.decoding.results import Result, no_lattice
+from hierdecode.evidence.inputs import Item, portable
 from hierdecode.evidence.scorer import Evidence
-from hierdecode.io.errors import HierdecodeError, SetupError
-from hierdecode.io.failures import attempt
+from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.failures import attempt, with_good_items
 from hierdecode.language.cache import remembered
 
 _ITEMS_PER_DASK_TASK = 8
@@ -34,15 +37,17 @@ class Decoded(NamedTuple):
 
 @dataclass(frozen=True)
 class Passes:
-    """A decoder's steps. `deliver` makes of each result what is wanted, on the thread or machine that has it."""
+    """`deliver` makes of each result what is wanted, on the thread or machine that has it."""
 
-    prepare: Callable[[Item], Evidence]
-    first_pass: Callable[[Evidence], Result]
-    finish: Callable[[Sequence[Result]], list[Result]]
+    pipeline: Pipeline
+    bias: Bias
+    lattice: bool
     deliver: Callable[[Decoded], Any]
-    group_size: int  # how many results `finish` should get at once
-    portable: Callable[[Any], Any]  # makes a value that needs none of this machine's files
     is_conversation: bool = False  # each answer joins the context of the items after it
+
+    def __post_init__(self) -> None:
+        if self.is_conversation:
+            self.pipeline.check_conversation()
 
     def run(
         self, items: Iterable[Item | HierdecodeError], jobs: int = 1, scheduler: Any = None, live: bool = False
@@ -61,14 +66,27 @@ class Passes:
                 waiting.append(item)
                 yield item if scheduler is None else attempt(self._portable, item)
 
-        runs_ahead = jobs > 1 or scheduler is not None or self.group_size > 1
+        group_size = self.pipeline.second_pass.batch_size if self.pipeline.second_pass else 1
+        runs_ahead = jobs > 1 or scheduler is not None or group_size > 1
         sent = with_pauses(noted()) if live and runs_ahead else noted()
-        if scheduler is None and self.group_size > 1:
-            groups = map_in_order(self._second, grouped(map_in_order(self._first, sent, jobs), self.group_size, _size))
+        if scheduler is None and group_size > 1:
+            groups = map_in_order(self._second, grouped(map_in_order(self._first, sent, jobs), group_size, _size))
         else:
             size = 1 if scheduler is None else _ITEMS_PER_DASK_TASK
             groups = map_in_order(self._both, grouped(sent, size), jobs, scheduler)
         return ((waiting.popleft(), outcome) for group in groups if group is not PAUSE for outcome in group)
+
+    def results(self, items: Iterable[Item | HierdecodeError], jobs: int, scheduler: Any) -> Iterator[Any]:
+        """For Results that are delivered whole. One from a cluster searches again here if it is asked for more."""
+        for item, outcome in self.run(items, jobs, scheduler):
+            is_remote = scheduler is not None and isinstance(outcome, Result)
+            yield self._searchable(outcome, item) if is_remote else outcome
+
+    def _searchable(self, result: Result, item: Any) -> Result:
+        again = cache(lambda: self.pipeline.decode(self.pipeline.prepare(item), self.bias, lattice=True))
+        if result.find_lattice is no_lattice:
+            result = replace(result, find_lattice=lambda: again().decoded_lattice)
+        return replace(result, find_nbest=lambda _, n: again().nbest(n))
 
     def _in_turn(self, items: Iterable[Item | HierdecodeError]) -> Iterator[tuple[Item | HierdecodeError, Any]]:
         """An item's own context, such as the other speaker's question, joins the conversation before its answer."""
@@ -83,25 +101,29 @@ class Passes:
             yield item, attempt(self.deliver, outcome)
 
     def _portable(self, item: Item) -> Item:
-        return item._replace(value=self.portable(item.value))
+        scorers = self.pipeline.scorers
+        return item._replace(value=portable(item.value, scorers.notation, scorers.phone_set))
 
     def _both(self, items: list[Item | HierdecodeError]) -> list[Any]:
         return self._second([*map(self._first, items)])
 
     def _first(self, item: Item | HierdecodeError) -> Decoded | HierdecodeError:
-        return attempt(lambda item: Decoded(item, evidence := self.prepare(item), self.first_pass(evidence)), item)
+        def searched(item: Item) -> Decoded:
+            evidence = self.pipeline.prepare(item)
+            return Decoded(item, evidence, self.pipeline.search(evidence, self.bias, self.lattice))
+
+        return attempt(searched, item)
 
     def _second(self, group: list[Decoded | HierdecodeError]) -> list[Any]:
-        good = [each for each in group if isinstance(each, Decoded)]
-        try:
-            results = iter(self.finish([each.result for each in good]))
-        except SetupError:
-            raise
-        except HierdecodeError as error:
-            if len(good) > 1:  # find the culprit
-                return [outcome for each in group for outcome in self._second([each])]
-            return [error.at(each.source, each.place) if isinstance(each, Decoded) else each for each in group]
-        return [attempt(lambda each: self.deliver(each._replace(result=next(results))), each) for each in group]
+        return with_good_items(self._finished, group)
+
+    def _finished(self, good: list[Decoded]) -> list[Any]:
+        results = attempt(self.pipeline.finish, [each.result for each in good])
+        if not isinstance(results, HierdecodeError):
+            return [attempt(self.deliver, each._replace(result=new)) for each, new in zip(good, results, strict=True)]
+        if len(good) > 1:  # find the culprit
+            return [outcome for each in good for outcome in self._finished([each])]
+        return [results.at(good[0].source, good[0].place)]
 
 
 def _size(outcome: Decoded | HierdecodeError) -> int:

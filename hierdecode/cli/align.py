@@ -10,9 +10,9 @@ from hierdecode.batch.file_kinds import PHONEMES, RESULTS
 from hierdecode.batch.output import DOCUMENT_SUFFIXES, SUBTITLE_FORMATS, open_output
 from hierdecode.cli import options
 from hierdecode.cli.decoder_options import build_decoder, evidence_options
+from hierdecode.cli.options import language_option
 from hierdecode.cli.paths import FILE
 from hierdecode.cli.reporting import report_error
-from hierdecode.cli.text_options import language_option
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import STANDARD_STREAM
@@ -68,16 +68,17 @@ def command(
     """
     from hierdecode.alignment.aligner import TranscriptAligner
     from hierdecode.alignment.corpus import align_pairs, read_pairs
+    from hierdecode.batch.items import batch_items
     from hierdecode.batch.mapping import try_each
     from hierdecode.export.timed import check_seconds, render_alignment
 
     output_format = output_format or _format_for(output, transcript)
     suffix = DOCUMENT_SUFFIXES.get(output_format, "").lower()
-    decoder = build_decoder(**choices)
-    pairs, several = read_pairs(evidence, transcript, lambda path: decoder.batch(path, column=column))
+    pipeline = build_decoder(**choices).pipeline
+    pairs, several = read_pairs(evidence, transcript, lambda path: batch_items(pipeline.scorers, path, column=column))
 
     def prepare(item: "Item") -> "Evidence":
-        prepared = decoder.prepare(item, to_align=True)
+        prepared = pipeline.for_alignment.prepare(item)
         if output_format not in ("text", "json"):
             check_seconds(output_format, prepared.scorer.time_unit)
         return prepared
@@ -86,19 +87,19 @@ def command(
         with located(aligned.pair.source):
             return aligned, render_alignment(output_format, aligned.pair.name, aligned.alignment)
 
-    outcomes = align_pairs(TranscriptAligner.of(decoder.graphs, trust, language), prepare, pairs, jobs or 1)
+    outcomes = align_pairs(TranscriptAligner.of(pipeline.graphs, trust, language), prepare, pairs, jobs or 1)
     several |= evidence.is_dir() and output != STANDARD_STREAM and output.suffix.lower() != suffix
-    doubts, guessed, described = 0, dict[str, None](), list["Described"]()
+    mismatches, guessed, described = 0, dict[str, None](), list["Described"]()
     outcomes = _describing(outcomes, described) if report else outcomes
     with open_output(output, output_format, several, report_error, overwrite=overwrite) as results:
         for (pair, _, alignment), text in good_items(
             try_each(render, with_progress(outcomes, "Aligning")), results.skip
         ):
             results.write(pair.path or pair.name, text)
-            doubts += len(alignment.doubts)
+            mismatches += len(alignment.doubts)
             guessed |= dict.fromkeys(word.text for word in alignment.words if word.guessed)
     if output_format in ("ctm", *SUBTITLE_FORMATS):  # which have no room for these
-        _mention(doubts, list(guessed))
+        _mention(mismatches, list(guessed))
     if report and described:
         from hierdecode.export.report import write_report
 
@@ -123,9 +124,11 @@ def _format_for(output: Path, transcript: Path | None) -> str:
     return named if named in _FORMATS else given if given in SUBTITLE_FORMATS else "text"
 
 
-def _mention(doubts: int, guessed: list[str]) -> None:
+def _mention(mismatches: int, guessed: list[str]) -> None:
     if guessed:
         more = f" and {len(guessed) - _NAMED_GUESSES:,} more" * (len(guessed) > _NAMED_GUESSES)
         click.echo(f"Pronunciation guessed: {' '.join(guessed[:_NAMED_GUESSES])}{more}", err=True)
-    if doubts:
-        click.echo(f"Doubtful stretches: {doubts:,}; --format text, json or textgrid shows them", err=True)
+    if mismatches:
+        click.echo(
+            f"Mismatches with the transcript: {mismatches:,}; --format text, json or textgrid shows them", err=True
+        )

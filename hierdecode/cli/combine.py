@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.lattice_output import LatticeOutput, output_options, reporter
+from hierdecode.cli.options import kaldi_options
 from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import attempt, good_items

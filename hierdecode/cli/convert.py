@@ -3,9 +3,8 @@ from pathlib import Path
 import click
 
 from hierdecode.batch.file_kinds import ARPA
-from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.lattice_output import lattice_kinds, rewrite_lattices
-from hierdecode.cli.options import overwrite_option
+from hierdecode.cli.options import kaldi_options, overwrite_option
 from hierdecode.cli.paths import LATTICE_FOLDER, NAME_OR_FILE, Written
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix

@@ -5,10 +5,8 @@ from pathlib import Path
 import click
 
 from hierdecode.batch.file_kinds import PICTURE
-from hierdecode.cli.chain_options import chain_options
-from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.model_option import with_model
-from hierdecode.cli.options import lexicon_option, lm_option, output_option
+from hierdecode.cli.options import chain_options, kaldi_options, lexicon_option, lm_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
 

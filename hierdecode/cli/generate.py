@@ -8,9 +8,8 @@ from typing import Any
 import click
 
 from hierdecode.batch.file_kinds import PHONEMES, SENTENCES
-from hierdecode.cli.chain_options import chain_options
 from hierdecode.cli.model_option import model_option
-from hierdecode.cli.options import Number, output_option
+from hierdecode.cli.options import Number, chain_options, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import format_suffix, write_text

@@ -26,7 +26,7 @@ def command(
     """
     from hierdecode.language.ngram.loading import load_mixture, split_weight
     from hierdecode.language.ngram.model import LanguageModel
-    from hierdecode.lattice.config import read_config
+    from hierdecode.lattice.weights import read_config
 
     if len(models) < 2:
         raise click.UsageError("name at least two models; for one, use `hierdecode convert`")

@@ -125,3 +125,67 @@ def context_of(arguments: tuple[str, ...]) -> tuple[str, ...]:
 
     given = (each if " " in each and not os.path.isfile(each) else word_or_file(each) for each in arguments)  # noqa: PTH113
     return tuple(sentence for each in given for sentence in read_context(each))
+
+
+def _language(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    from hierdecode.text.normalise import language_code
+
+    return None if value is None else language_code(value)
+
+
+language_option = click.option(
+    "--language",
+    callback=_language,
+    metavar="CODE",
+    help="The text's language, such as de or pt-BR. Numbers and abbreviations are read as English by default.",
+)
+verbatim_option = click.option(
+    "--verbatim",
+    is_flag=True,
+    help="Take each line as a sentence and its words as they stand, in lower case; do not normalise.",
+)
+
+
+words_option = click.option("--words", type=FILE, help="Kaldi's words.txt, for lattices with integer labels.")
+kaldi_options = combined(
+    words_option,
+    click.option(
+        "--frame-seconds", type=Number(1e-6, 10), help="Kaldi's frame shift, such as 0.01; else times are in frames."
+    ),
+)
+rescoring_options = combined(
+    click.option(
+        "--old-lm",
+        type=NAME_OR_FILE,
+        metavar="NAME|FILE",
+        help="Take only this model out of the old scores, as for Kaldi's.",
+    ),
+    click.option(
+        "--sentences",
+        type=click.IntRange(1, 100_000),
+        metavar="N",
+        help="Have a neural model score each lattice's N best sentences, in place of searching it.",
+    ),
+)
+
+
+split_option = click.option(
+    "--split",
+    type=click.Choice(["auto", "sentences", "lines"], case_sensitive=False),
+    default="auto",
+    help="Cut text into sentences that run across lines, or into whole lines (default: as the text suggests).",
+)
+chain_options = combined(
+    click.option(
+        "--unit",
+        type=click.Choice(["word", "char", "phoneme"], case_sensitive=False),
+        help="The chain's symbols (default: word).",
+    ),
+    click.option(
+        "--order",
+        type=click.IntRange(min=0),
+        metavar="K",
+        help="Symbols of context, so n-grams with n = K + 1 (default: 1 word, 3 characters or 2 phonemes).",
+    ),
+    split_option,
+)

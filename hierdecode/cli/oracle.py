@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from hierdecode.batch.file_kinds import SENTENCES
-from hierdecode.cli.lattice_options import words_option
 from hierdecode.cli.lattice_output import id_of, reporter
-from hierdecode.cli.options import output_option
+from hierdecode.cli.options import output_option, words_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.failures import attempt, good_items
 from hierdecode.io.files import write_text

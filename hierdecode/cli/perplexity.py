@@ -5,9 +5,8 @@ import click
 
 from hierdecode.batch.file_kinds import TABLES
 from hierdecode.cli.model_option import with_model
-from hierdecode.cli.options import format_option, models_option, output_option
+from hierdecode.cli.options import format_option, models_option, output_option, verbatim_option
 from hierdecode.cli.paths import FILE
-from hierdecode.cli.text_options import verbatim_option
 from hierdecode.io.errors import located
 from hierdecode.io.files import source_name, write_text
 

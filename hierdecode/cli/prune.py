@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.lattice_output import lattice_kinds, rewrite_lattices
-from hierdecode.cli.options import Number, overwrite_option
+from hierdecode.cli.options import Number, kaldi_options, overwrite_option
 from hierdecode.cli.paths import FILE, LATTICE_FOLDER, Written
 
 

@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
-from hierdecode.cli.lattice_options import kaldi_options, rescoring_options
 from hierdecode.cli.lattice_output import LatticeOutput, named_lattices, output_options
 from hierdecode.cli.model_option import with_model
-from hierdecode.cli.options import Number, config_option, weight_options
+from hierdecode.cli.options import Number, config_option, kaldi_options, rescoring_options, weight_options
 from hierdecode.cli.paths import FILE, NAME_OR_FILE
 from hierdecode.io.progress import with_progress
 
@@ -50,8 +49,8 @@ def command(
     An INPUT is a file or a folder: HTK or PocketSphinx SLF, Kaldi text, hierdecode's JSON, or a table of id, rank,
     score and text. Weights default to those that a lattice carries, or else to ones that suit its kind.
     """
-    from hierdecode.lattice.config import read_config
     from hierdecode.lattice.second_pass import SecondPass
+    from hierdecode.lattice.weights import read_config
 
     printer = LatticeOutput(**output)
     weights = read_config(config).overridden(lm_weight, word_penalty, interpolation)

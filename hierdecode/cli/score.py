@@ -55,7 +55,7 @@ def command(
         raise HierdecodeError("there is more than one piece of evidence; give one of --phonemes, --audio, --posteriors")
     decoder, evidence = build_decoder(**choices), given[0] if given else None
     if evidence is None:
-        decoder.scorers.check_options(())
+        decoder.pipeline.scorers.check_options(())
     earlier, boosts = options.context_of(context), [*map(word_or_file, boost)]
     with located("--phonemes" if phonemes else audio or posteriors):
         rivals = decoder.score(sentences, evidence, context=earlier, boost=boosts)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from hierdecode.batch.file_kinds import SENTENCES
-from hierdecode.cli.lattice_options import kaldi_options
 from hierdecode.cli.lattice_output import id_of, named_lattices, reporter
-from hierdecode.cli.options import Number, format_option, output_option
+from hierdecode.cli.options import Number, format_option, kaldi_options, output_option
 from hierdecode.cli.paths import FILE, NAME_OR_FILE
 from hierdecode.io.failures import attempt, good_items
 from hierdecode.io.files import write_text

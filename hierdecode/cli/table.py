@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from hierdecode.batch.file_kinds import PHONEMES, TABLES
-from hierdecode.cli.chain_options import chain_options
-from hierdecode.cli.options import format_option, output_option
+from hierdecode.cli.options import chain_options, format_option, output_option
 from hierdecode.cli.paths import FILE
 from hierdecode.io.files import write_text
 

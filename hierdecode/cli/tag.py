@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 
 from hierdecode.batch.file_kinds import PICTURE, SENTENCES
-from hierdecode.cli.chain_options import split_option
-from hierdecode.cli.options import format_option, output_option
+from hierdecode.cli.options import format_option, output_option, split_option
 from hierdecode.cli.paths import FILE
 from hierdecode.cli.reporting import report_error
 from hierdecode.cli.trellis import write_trellises
@@ -55,7 +54,7 @@ def command(
             if output_format == "conllu":
                 stream.write(sentence.filled(UPOS if tagset == "upos" else XPOS, [word.tag for word in words]))
             elif words and output_format == "json":
-                records = [{"word": word, "tag": tag, "confidence": round(sure, 4)} for word, tag, sure in words]
+                records = [{"word": word, "tag": tag, "confidence": round(chance, 4)} for word, tag, chance in words]
                 stream.write(json.dumps({"words": records}, ensure_ascii=False) + "\n")
             elif words:
-                stream.write("".join([f"{word}\t{tag}\t{sure:.2f}\n" for word, tag, sure in words]) + "\n")
+                stream.write("".join([f"{word}\t{tag}\t{chance:.2f}\n" for word, tag, chance in words]) + "\n")

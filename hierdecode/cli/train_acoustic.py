@@ -7,9 +7,8 @@ import click
 
 from hierdecode.batch.file_kinds import PHONEMES, TABLES
 from hierdecode.cli.model_option import with_model
-from hierdecode.cli.options import Number, jobs_option, lexicon_option
+from hierdecode.cli.options import Number, jobs_option, language_option, lexicon_option
 from hierdecode.cli.paths import FILE, Written
-from hierdecode.cli.text_options import language_option
 from hierdecode.io.errors import HierdecodeError
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hierdecode.cli.chain_options import chain_options
+from hierdecode.cli.options import chain_options
 from hierdecode.cli.paths import FILE, Written
 
 

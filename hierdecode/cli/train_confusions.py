@@ -43,12 +43,13 @@ def command(
     PHONEMES is its output for a few hundred utterances. REFERENCE has their right words, by id or in the same order.
     Without it, the decoder's own answers stand in for them, which teaches less.
     """
+    from hierdecode.batch.items import read_files
     from hierdecode.decoder import Decoder
     from hierdecode.io.transcripts import read_transcripts, sentences_for
     from hierdecode.training.confusions import learn_confusions
 
     decoder = Decoder(lm or None, lexicon, model=model, notation=notation)
-    lines = list(decoder.read([phonemes], column))
+    lines = list(read_files(decoder.pipeline.scorers, [phonemes], column))
     heard, said = list(good_items(lines, report_error)), None
     if reference:
         ids = [None if isinstance(line, HierdecodeError) else line.id for line in lines]

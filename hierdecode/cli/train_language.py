@@ -27,5 +27,5 @@ def command(
 
     bundle = train_language(code, texts, lexicon=lexicon, acoustic=acoustic, order=order)
     bundle.save(output)
-    lm, sizes = bundle.lm, f"{len(bundle.lexicon.words):,} words in {len(bundle.lexicon.phone_set)} phones"
-    click.echo(f"Wrote {output}: {sizes}, {lm.automaton.arc_count:,} n-grams", err=True)
+    lm, sizes = bundle.lm, f"words: {len(bundle.lexicon.words):,}, phones: {len(bundle.lexicon.phone_set)}"
+    click.echo(f"Wrote {output} ({sizes}, n-grams: {lm.automaton.arc_count:,})", err=True)

@@ -29,7 +29,7 @@ def command(
     from hierdecode.lexicon.building import build_lexicon, overridden, read_variant_counts, source_entries
     from hierdecode.lexicon.coverage import count_passages
     from hierdecode.lexicon.pronouncer import Pronouncer
-    from hierdecode.phones.inventory import CMUDICT
+    from hierdecode.phones.phone_set import CMUDICT
 
     entries, phone_set = source_entries(lexicon, english)
     entries = overridden(entries, override, phone_set) if override else entries

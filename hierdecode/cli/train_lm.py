@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 import click
 
 from hierdecode.batch.file_kinds import ARPA
-from hierdecode.cli.options import Number, output_option
+from hierdecode.cli.options import Number, language_option, output_option, verbatim_option
 from hierdecode.cli.paths import NAME_OR_FILE
-from hierdecode.cli.text_options import language_option, verbatim_option
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, source_name
 from hierdecode.language.written.sample import DEFAULT_WORDS, LineSample

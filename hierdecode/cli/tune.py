@@ -7,8 +7,7 @@ import click
 
 from hierdecode.batch.file_kinds import WEIGHTS
 from hierdecode.cli.decoder_options import build_decoder, decoder_options
-from hierdecode.cli.lattice_options import rescoring_options, words_option
-from hierdecode.cli.options import column_option, jobs_option, output_option
+from hierdecode.cli.options import column_option, jobs_option, output_option, rescoring_options, words_option
 from hierdecode.cli.paths import FILE, NAME_OR_FILE
 from hierdecode.cli.reporting import report_error
 
@@ -33,10 +32,11 @@ def command(inputs: tuple[Path, ...], reference: Path, output: Path, **options: 
     INPUT is what `decode` takes, to tune decoding; or what `rescore` takes, to tune rescoring with --lm.
     With several --lm, it finds their mixture's weights too. Give the other options that you will use with the weights.
     """
-    from hierdecode.lattice.config import read_config, write_config
+    from hierdecode.batch.items import read_files
     from hierdecode.lattice.formats.reading import is_lattice_file
     from hierdecode.lattice.lattice import read_lattices
     from hierdecode.lattice.second_pass import SecondPass
+    from hierdecode.lattice.weights import read_config, write_config
     from hierdecode.training.tuning import tune
 
     column, jobs, old_lm, sentences, words = map(options.pop, ("column", "jobs", "old_lm", "sentences", "words"))
@@ -49,7 +49,8 @@ def command(inputs: tuple[Path, ...], reference: Path, output: Path, **options: 
     else:
         _refuse({"old_lm": old_lm, "sentences": sentences, "words": words}, "lattices; leave it out")
         decoder = build_decoder(**options)
-        tuned = tune(decoder.read(inputs, column), reference, decoder=decoder, jobs=jobs or 1, report=report_error)
+        items = read_files(decoder.pipeline.scorers, inputs, column)
+        tuned = tune(items, reference, decoder=decoder, jobs=jobs or 1, report=report_error)
     write_config(tuned.config, output)
     if tuned.left_out:
         click.echo(f"No reference for {tuned.left_out} of the utterances: left out", err=True)

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from hierdecode.decoding.bias import Bias
+from hierdecode.decoding.boosts import Bias
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.overlay_words import Entry, OverlayWords
 from hierdecode.decoding.phrase_automaton import Phrase, phrase_automaton
@@ -15,7 +15,8 @@ from hierdecode.decoding.word_graph import Variant, WordGraph
 from hierdecode.decoding.word_units import WordUnits
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.automaton import UNLISTED
-from hierdecode.search.overlay import MOST_FORESEEN_BONUS, NEW, Overlay
+from hierdecode.search._successors import MOST_FORESEEN_BONUS
+from hierdecode.search.overlay import NEW, Overlay
 
 _SOUGHT_BONUS = 1.0  # a word of the context with less is left to the shared tree
 

@@ -1,16 +1,21 @@
-"""Words and phrases that the user expects, each with a weight."""
+"""What a call tells the decoder beside its evidence, above all boosts: expected words and phrases, with weights."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.failures import good_items
 from hierdecode.io.files import read_lines, source_name
 from hierdecode.io.tables import HEADER_WITHIN, Line, Table, find_header, is_filled, is_spreadsheet
+from hierdecode.language.cache import PROMPT_SENTENCES
+
+if TYPE_CHECKING:
+    from hierdecode.evidence.scorer import Evidence
 
 DEFAULT_BOOST = 5.0
-SPELT_BOOST = 8.0  # for a word that the evidence itself spells out
+_GIVEN_WORD_BOOST = 8.0  # for a word that the evidence itself spells out
 MAX_BOOST = 100.0
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".lst", ".list")
 _WEIGHTED = r"(.*?\S)\s*[:\t,;=]\s*[\"']?([-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)[\"']?[\s,;]*"
@@ -26,6 +31,27 @@ _LONGEST_LINE = 500
 WordsOf = Callable[[str], list[str]]  # text as a language model's words
 BoostRequest = str | Path | Mapping[str, float] | Iterable[str | Path] | None
 Boosts = tuple[tuple[tuple[str, ...], float], ...]  # spoken words, and the natural log of how much likelier they become
+
+
+class Bias(NamedTuple):
+    boosts: Boosts = ()
+    context: tuple[str, ...] = ()  # earlier sentences, the latest last
+    prefix: tuple[str, ...] = ()  # the words that the answer must begin with
+
+    @property
+    def prompt(self) -> tuple[str, ...]:
+        """For a neural second pass."""
+        return self.context[-PROMPT_SENTENCES:]
+
+    def joined_by(self, evidence: "Evidence") -> "Bias":
+        """With the words and the context that came with one utterance."""
+        if not (evidence.given_words or evidence.context):
+            return self
+        boosts = tuple(((word,), _GIVEN_WORD_BOOST) for word in evidence.given_words)
+        return Bias(self.boosts + boosts, self.context + evidence.context, self.prefix)
+
+
+NO_BIAS = Bias()
 
 
 class TypedWords(tuple[str, ...]):

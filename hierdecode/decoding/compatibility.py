@@ -7,9 +7,8 @@ import numpy as np
 from hierdecode.io.errors import SetupError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.text.folding import folded
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
+from hierdecode.text.words import folded
 
 if TYPE_CHECKING:
     from hierdecode.evidence.scorer import Scorer
@@ -35,10 +34,14 @@ def check_lexicon(lm: LanguageModel, lexicon: Lexicon, is_shipped: bool, is_lm_s
             raise SetupError(f"{problem}; give its --lexicon too: {_WHOLE_LANGUAGE}")
 
 
+def is_english_for_other_language(scorer: "Scorer", language: str | None, phone_set: PhoneSet) -> bool:
+    """`language` is the language model's, and `phone_set` the lexicon's."""
+    return scorer.phone_set == CMUDICT != phone_set and (phone_set.language or language) not in (None, _ENGLISH)
+
+
 def check_evidence(language: str | None, phone_set: PhoneSet, scorer: "Scorer") -> None:
-    """`phone_set` is the lexicon's."""
-    language = phone_set.language or language
-    if scorer.phone_set == CMUDICT != phone_set and language not in (None, _ENGLISH):
+    if is_english_for_other_language(scorer, language, phone_set):
+        language = phone_set.language or language
         if scorer.kind == "audio":
             remedy = "give one of that language as --acoustic, such as hf:MODEL or one from `hierdecode train acoustic`"
             raise SetupError(

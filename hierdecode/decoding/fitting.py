@@ -11,7 +11,7 @@ from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import Aligner, prefix_tree
 from hierdecode.search.graph import UnitLoop
 from hierdecode.search.pruning import EXACT, Pruning
-from hierdecode.text.markers import UNKNOWN_WORD
+from hierdecode.text.words import UNKNOWN_WORD
 
 UNSAYABLE_COST = 30.0  # of a word that has no sound, of one outside the grammar, or of each word that cannot fit
 
@@ -69,17 +69,17 @@ class Fitter:
         (fit,) = self.together([words], pruning, guesses)
         if not (fit and guesses and self._blocks):
             return fit
-        bounds, as_heard = [(0, 0), *fit.steps, (len(self._starts), 0)], {}
+        bounds, respelt = [(0, 0), *fit.steps, (len(self._starts), 0)], {}
         for at, word in ((at, sayable[at]) for at in guesses):
             first, end = bounds[at][1], bounds[at + 2][0]
-            units, spelling = self._heard(first, end)
+            units, spelling = self._greedy(first, end)
             if units and units != tuple(word.variants[0].phones) and spelling == word.text:
                 cost = _guess_cost(self._recogniser, units) - word.spelling_cost
                 variants = [*word.variants, Pronunciation(units, cost)]
-                as_heard[word.text] = word._replace(variants=variants, patterns=[0] * len(variants))
-        return self.together([[as_heard.get(w.text, w) for w in words]], pruning, guesses)[0] if as_heard else fit
+                respelt[word.text] = word._replace(variants=variants, patterns=[0] * len(variants))
+        return self.together([[respelt.get(w.text, w) for w in words]], pruning, guesses)[0] if respelt else fit
 
-    def _heard(self, first: int, end: int) -> tuple[tuple[int, ...], str]:
+    def _greedy(self, first: int, end: int) -> tuple[tuple[int, ...], str]:
         if (first, end) not in self._spellings:
             steps, recogniser = self._segments[0][0].observations[first:end], self._recogniser
             self._spellings[first, end] = recogniser.scorer.heard(steps), recogniser.reader.spelling(steps)

@@ -1,4 +1,4 @@
-"""Keywords in a stream. Each is reported as soon as it is sure, and a wake word's command at the next pause."""
+"""Keywords in a stream. Each is reported once it is confident, and a wake word's command at the next pause."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from hierdecode.lattice.hypothesis import Keyword
 from hierdecode.lattice.keywords import overlap
 
 _DELAY_SECONDS = 0.15  # after a keyword's end, in which it may yet grow into another word
-_RECENT_SECONDS = 2.0  # a keyword that is not sure by then is left to the end of its utterance
+_RECENT_SECONDS = 2.0  # a keyword that is not confident by then is left to the end of its utterance
 
 
 class KeywordWatch:

@@ -1,6 +1,7 @@
 """The search's word arcs as a Lattice."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +18,14 @@ def lattice_of(
     found: WordArcs | None, segment: Segment, reader: WordReader, weights: Weights, posterior_scale: float
 ) -> DecodedLattice:
     """With no arcs, a lattice of no words."""
-    unit = reader.scorer.time_unit
+    scorer = reader.scorer
+    fields: dict[str, Any] = {
+        "weights": weights,
+        "time_unit": scorer.time_unit,
+        "neural_factor": scorer.defaults.neural_factor,
+    }
     if found is None:
-        times = segment.edges[[0, -1]]
-        return DecodedLattice(
-            Lattice([], [0], [1], [NO_WORD], [0], [0], times=times, weights=weights, time_unit=unit), {}
-        )
+        return DecodedLattice(Lattice([], [0], [1], [NO_WORD], [0], [0], times=segment.edges[[0, -1]], **fields), {})
     arcs, steps = found
     worded = arcs["pronunciation"] >= 0
     spans = np.column_stack([arcs["pronunciation"], steps[arcs["source"]], steps[arcs["target"]]])[worded]
@@ -40,9 +43,8 @@ def lattice_of(
         *(arcs["source"], arcs["target"], word, acoustic, language, pronunciation),
         times=segment.edges[steps],
         end=len(steps) - 1,
-        weights=weights,
-        time_unit=unit,
         posterior_scale=posterior_scale,
+        **fields,
     )
     # A known word's likeliest pronunciation stands for all that have its spelling.
     return DecodedLattice(lattice, {word.key: word for word, _ in sorted(read, key=_least_typical_first)})

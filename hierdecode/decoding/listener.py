@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hierdecode.decoding.completions import Completer
-from hierdecode.decoding.heard import as_heard
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Result, no_lattice
-from hierdecode.evidence.scorer import HeardWord, Segment
-from hierdecode.search.pruning import BLIND_BEAM
+from hierdecode.decoding.written_evidence import with_greedy_spelling
+from hierdecode.evidence.scorer import GreedyWord, Segment
+from hierdecode.search.pruning import STREAMED
 
 _LONG_SECONDS = 30.0  # after which a much shorter pause will do, and after twice which none is needed
 _SHORT_PAUSE_SECONDS = 0.1
@@ -42,7 +42,7 @@ class Listener:
 
     def hear(self, segment: Segment) -> Utterance | None:
         """The utterance, if a pause has now ended it."""
-        (observations, edges, heard), scorer = segment, self._recogniser.scorer
+        (observations, edges, greedy_words), scorer = segment, self._recogniser.scorer
         if len(observations):
             costs = scorer.costs(observations, self._transform)
             self._search.feed(costs)
@@ -51,7 +51,7 @@ class Listener:
                 self._sounding_steps = len(self._starts) + sounding.item(-1) + 1
             self._observations.append(observations)
             self._starts += edges[:-1].tolist()
-        self._heard += heard
+        self._greedy_words += greedy_words
         self.now = edges.item(-1)
         return self.end_utterance(may_go_on=not self._recogniser.models.is_grammar) if self._has_paused() else None
 
@@ -68,10 +68,10 @@ class Listener:
         spoken, _ = recogniser.reader.read(spans, segment)
         if recogniser.models.is_grammar:  # which may yet refuse them all
             settled = 0
-        words = as_heard(spoken, segment.heard)
-        if segment.heard and settled:  # more may yet join the last of them, as the evidence writes it
+        words = with_greedy_spelling(spoken, segment.greedy_words)
+        if segment.greedy_words and settled:  # more may yet join the last of them, as the evidence writes it
             limit = max(
-                (word.start for word in segment.heard if word.start < (spoken[settled - 1].end or 0)), default=0
+                (word.start for word in segment.greedy_words if word.start < (spoken[settled - 1].end or 0)), default=0
             )
             settled = sum((word.end or 0) <= limit for word in words)
         find_lattice: Callable[[], DecodedLattice] = no_lattice
@@ -105,9 +105,9 @@ class Listener:
         self._history = history
         self._observations: list[np.ndarray] = []
         self._starts: list[float] = []
-        self._heard: tuple[HeardWord, ...] = ()
+        self._greedy_words: tuple[GreedyWord, ...] = ()
         self._sounding_steps = 0  # up to the last that is no pause
-        recogniser, pruning = self._recogniser, self._recogniser.pruning.widened(BLIND_BEAM)
+        recogniser, pruning = self._recogniser, self._recogniser.pruning.widened(STREAMED)
         options = {"lattice": self._lattice, "alignment": recogniser.scorer.adapts, "history": history}
         recogniser.begin(self._search, pruning, **options)
 
@@ -115,7 +115,7 @@ class Listener:
         if len(self._observations) > 1:
             self._observations = [np.concatenate(self._observations)]
         observations = self._observations[0] if self._observations else np.zeros((0, 0))
-        return Segment(observations, np.array([*self._starts, self.now]), self._heard)
+        return Segment(observations, np.array([*self._starts, self.now]), self._greedy_words)
 
     def _has_paused(self) -> bool:
         """Both the evidence and the search are asked: noise may mislead one, and the other be lost in a word."""

@@ -9,12 +9,11 @@ from hierdecode.decoding.word_units import Dictionary, Pronounced, Spelt, WordUn
 from hierdecode.evidence.scorer import Scorer
 from hierdecode.io.errors import SetupError
 from hierdecode.language.cache import Cache
-from hierdecode.language.growing import CONTEXTS_KEPT, Growing
 from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.language.recent import CONTEXTS_KEPT, Growing
 from hierdecode.lexicon.entries import Pronunciation
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.text.folding import known_form
-from hierdecode.text.letters import split_punctuation
+from hierdecode.text.words import known_form, split_punctuation
 
 if TYPE_CHECKING:
     from hierdecode.language.grammar.model import Grammar

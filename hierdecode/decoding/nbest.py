@@ -53,7 +53,7 @@ def deep_list(recogniser: Recogniser, evidence: Evidence, result: Result, n: int
         sentences = list(dict.fromkeys([*sentences, *(words for words in every if words[: len(prefix)] == prefix)]))
         beam = math.inf
     segments = recogniser.adapted(evidence)
-    scored, _ = score_sentences(sentences, recogniser, segments, result.rescored_by, result.context, result.id, beam)
+    scored, _ = score_sentences(sentences, recogniser, segments, result.rescored_by, result.id, beam)
     scored.sort(key=lambda each: -each.total)
     return [
         Hypothesis(each.words, each.acoustic or 0, each.pronunciation, each.language, each.total) for each in scored[:n]

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hierdecode.decoding.bias import Bias
-from hierdecode.decoding.boosts import Boosts
-from hierdecode.decoding.heard import as_heard
+from hierdecode.decoding.boosts import Bias, Boosts
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import DecodedLattice, DecodedWord, Known, Result, joined, no_lattice
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.decoding.words import WordReader
+from hierdecode.decoding.written_evidence import with_greedy_spelling
 from hierdecode.evidence.scorer import NO_STEPS, Defaults, Evidence, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice.weights import Weights
-from hierdecode.search.pruning import Pruning
+from hierdecode.phones.phone_set import CMUDICT
+from hierdecode.search.pruning import QUICK, RESCORED, WIDE, Pruning
 from hierdecode.search.search import Outcome, Search, WordArcs
 
 if TYPE_CHECKING:
@@ -29,11 +29,8 @@ if TYPE_CHECKING:
 
 THRESHOLD = 0.5
 MAX_LATTICE_STEPS = 100_000
-_FIRST_PASS_BEAM = 0.7
-_RETRY_BEAM = 2.5
-_GRAMMAR_BEAM = 2.5  # a grammar leaves few paths, and no way back from a wrong one
-_BIGRAM_BEAM = 1.35  # so that its lattice holds what a better model would choose
-_MILD_BOOST = 10.0  # a stronger one is meant to overrule even sure evidence
+_LONGEST_ENGLISH_GUESS = 15  # phones
+_MILD_BOOST = 10.0  # a stronger one is meant to overrule even confident evidence
 
 Adapted = list[tuple[Segment, np.ndarray | None]]
 
@@ -58,24 +55,27 @@ class Recogniser:
         graphs: WordGraphs,
         scorer: Scorer,
         bias: Bias,
-        may_guess: bool,
         weights: Weights,
-        beam: float | None,
-        threshold: float,
+        *,
+        may_guess: bool = True,
+        beam: float | None = None,
+        is_rescored: bool = False,
+        threshold: float = THRESHOLD,
         speech: WordGraphs | None = None,
     ) -> "Recogniser":
+        """`is_rescored` says that a model other than an n-gram model will read its lattices."""
         models, words = graphs.models, graphs.of(scorer)
         biasing = _biasing(bias, graphs, scorer)
         if may_guess and words.graph.loop and not (biasing and (biasing.has_prefix or biasing.strongest > _MILD_BOOST)):
             scorer = scorer.with_guesses
-        pruning = _pruning(scorer.defaults, models, weights, beam)
+        pruning = _pruning(scorer.defaults, models, weights, beam, is_rescored)
         return cls(graphs, scorer, bias, biasing, may_guess, weights, pruning, threshold, speech)
 
     def of_speech(self, boosts: Boosts) -> "Recogniser":
         """For a grammar's recogniser: one of ordinary speech. It spells no unknown word, so its costs compare."""
         assert self.speech
         weights = self.scorer.defaults.weights
-        return Recogniser.of(self.speech, self.scorer, Bias(boosts), False, weights, None, THRESHOLD)
+        return Recogniser.of(self.speech, self.scorer, Bias(boosts), weights, may_guess=False)
 
     @property
     def models(self) -> Models:
@@ -130,6 +130,11 @@ class Recogniser:
             return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])), evidence.id)
         return joined(parts, partial(self.without_graph._decoded_lattice, evidence), evidence.id)
 
+    def has_glued_words(self, result: Result) -> bool:
+        """Whether it has spelt a word so long that it must be several, as happens with a run of rare names."""
+        is_long = any(word.guessed and len(word.phones) > _LONGEST_ENGLISH_GUESS for word in result.words)
+        return is_long and self.scorer.phone_set == CMUDICT
+
     def decode_segment(self, segment: Segment) -> Result:
         """With its lattice."""
         with self.words.search(self.weights) as search:
@@ -146,16 +151,20 @@ class Recogniser:
         acoustic = -outcome.cost - tiers_2_and_3
         confidence = span = None
         if self.models.is_grammar:
-            confidence, span = self._verified(search, outcome, words, segment, transform)
+            confidence, span = self._verified(outcome, words, segment, transform)
         matched = confidence is None or (outcome.complete and confidence >= self.threshold)
         find_lattice: Callable[[], DecodedLattice] = no_lattice
         if lattice:
             find_lattice = Known(self.lattice(search.word_arcs(self.lattice_beam) if matched else None, segment))
         scores = (acoustic, pronunciation, language, -outcome.cost) if matched else (0.0,) * 4
-        found = as_heard(words, segment.heard) if matched else ()
+        found = with_greedy_spelling(words, segment.greedy_words) if matched else ()
         facts = (segment.edges.item(-1), self.scorer.time_unit, matched, outcome.statistics)
         return Result(
-            found, *scores, *facts, confidence=confidence, span=span, heard=segment.heard, find_lattice=find_lattice
+            *(found, *scores, *facts),
+            confidence=confidence,
+            span=span,
+            greedy_words=segment.greedy_words,
+            find_lattice=find_lattice,
         )
 
     def lattice(self, arcs: WordArcs | None, segment: Segment) -> DecodedLattice:
@@ -177,7 +186,7 @@ class Recogniser:
         """For evidence that adapts to its speaker: the transform that a quick first pass gives."""
         if not self.scorer.adapts or not len(segment.observations):
             return None
-        columns = self.run(search, segment, None, self.pruning.widened(_FIRST_PASS_BEAM), alignment=True).columns
+        columns = self.run(search, segment, None, self.pruning.widened(QUICK), alignment=True).columns
         return self.scorer.adapt(segment.observations[: len(columns)], columns)
 
     def adapted(self, evidence: Evidence) -> Adapted:
@@ -195,7 +204,7 @@ class Recogniser:
         transform = self.adaptation(search, segment)
         outcome = self.run(search, segment, transform, self.pruning, lattice=lattice)
         if not outcome.complete:
-            outcome = self.run(search, segment, transform, self.pruning.widened(_RETRY_BEAM), lattice=lattice)
+            outcome = self.run(search, segment, transform, self.pruning.widened(WIDE), lattice=lattice)
         if self.biasing and self.biasing.has_prefix and not (outcome.complete or self.models.is_grammar):
             raise HierdecodeError("the evidence is too short for the prefix; give only words that were said in it")
         return self.result(search, outcome, segment, transform, lattice)
@@ -219,7 +228,6 @@ class Recogniser:
 
     def _verified(
         self,
-        search: Search,
         outcome: Outcome,
         words: Sequence[DecodedWord],
         segment: Segment,
@@ -229,32 +237,33 @@ class Recogniser:
         from hierdecode.decoding.verification import OWN_WORD_BOOST, against_filler, against_speech
 
         confidence, spoken = 0.0, outcome.words
-        if own := self._scored(search, outcome, segment):
+        if own := self._scored(outcome, segment):
             blocks = self.cost_blocks([(segment, transform)])
             confidence = against_filler(own, self.scorer, self.models.unit_costs(self.scorer), blocks)
         if self.speech:
             said = dict.fromkeys(word.key for word in words)
             free = self.of_speech(tuple(((word,), OWN_WORD_BOOST) for word in said))
             with free.words.search(free.weights) as other:
-                heard = free.run(other, segment, transform, free.pruning)
-                if own and (rival := free._scored(other, heard, segment)):
+                free_outcome = free.run(other, segment, transform, free.pruning)
+                if own and (rival := free._scored(free_outcome, segment)):
                     confidence = min(confidence, against_speech(own, rival, self.scorer.defaults))
-            spoken = heard.words
+            spoken = free_outcome.words
         steps = (spoken[0].start, spoken[-1].end) if spoken else (0, -1)
         return confidence, (segment.edges.item(steps[0]), segment.edges.item(steps[1]))
 
-    def _scored(self, search: Search, outcome: Outcome, segment: Segment) -> "list[ScoredWord]":
-        """Of a search that has just finished; none if it found no whole sentence."""
+    def _scored(self, outcome: Outcome, segment: Segment) -> "list[ScoredWord]":
+        """None if the search found no whole sentence."""
         from hierdecode.decoding.verification import ScoredWord
 
         if not outcome.complete:
             return []
-        scored, paid, lm_weight = [], 0.0, self.weights.lm_weight
-        read = zip(outcome.words, *self.reader.read(outcome.words, segment), search.costs_by_word(), strict=True)
-        for span, word, pronunciation, (total, language) in read:
-            paid += lm_weight * (language + pronunciation) + self.weights.word_penalty
-            scored.append(ScoredWord(word.phones, span.end, total - paid, language + pronunciation))
-        acoustic = outcome.cost - paid - lm_weight * outcome.end_cost
+        scored, weighted, lm_weight = [], 0.0, self.weights.lm_weight
+        read = zip(outcome.words, *self.reader.read(outcome.words, segment), outcome.word_costs, strict=True)
+        for span, word, pronunciation, (total, language, overlay) in read:
+            language += overlay
+            weighted += lm_weight * (language + pronunciation) + self.weights.word_penalty
+            scored.append(ScoredWord(word.phones, span.end, total - weighted, language + pronunciation))
+        acoustic = outcome.cost - weighted - lm_weight * outcome.end_cost
         return [*scored, ScoredWord((), len(segment.observations), acoustic, outcome.end_cost)]
 
 
@@ -266,18 +275,16 @@ def _biasing(bias: Bias, graphs: WordGraphs, scorer: Scorer) -> "Biasing | None"
     return Biasing.of(bias, graphs.models, graphs.of(scorer), graphs.models.units(scorer))
 
 
-def _pruning(tuned: Defaults, models: Models, weights: Weights, beam: float | None) -> Pruning:
-    if (preview := tuned.pruning.preview) and (extra := abs(weights.word_penalty - tuned.weights.word_penalty)):
-        preview = replace(
-            preview, least_beam=preview.least_beam + extra
-        )  # a hypothesis may trail by one word's penalty
-        tuned = replace(tuned, pruning=replace(tuned.pruning, preview=preview))
+def _pruning(tuned: Defaults, models: Models, weights: Weights, beam: float | None, is_rescored: bool) -> Pruning:
+    pruning = tuned.pruning
+    # With another word penalty, a hypothesis may trail by one word's worth of it.
+    if (preview := pruning.preview) and (extra := abs(weights.word_penalty - tuned.weights.word_penalty)):
+        pruning = replace(pruning, preview=replace(preview, least_beam=preview.least_beam + extra))
     if beam is not None:
-        return tuned.pruning.widened(beam / tuned.pruning.beam)
-    scale = max(1, weights.lm_weight / tuned.weights.lm_weight)
-    if models.is_grammar:
-        return replace(tuned.pruning.rescaled(scale * _GRAMMAR_BEAM), preview=None)
-    pruning = tuned.pruning if scale == 1 else tuned.pruning.rescaled(scale)
-    if isinstance(models.language, LanguageModel) and models.language.order < 3:
-        return pruning.widened(_BIGRAM_BEAM)
-    return pruning
+        return pruning.widened(beam / pruning.beam)
+    scale, language = max(1, weights.lm_weight / tuned.weights.lm_weight), models.language
+    if not isinstance(language, LanguageModel):
+        return replace(pruning.rescaled(scale * WIDE), preview=None)
+    pruning = pruning if scale == 1 else pruning.rescaled(scale)
+    # A bigram model, which also stands in for a KenLM binary, is usually followed by a better one.
+    return pruning.widened(RESCORED) if is_rescored or language.order < 3 or language.exact else pruning

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
 from hierdecode.decoding.decoded_word import DecodedWord
-from hierdecode.decoding.heard import as_heard
-from hierdecode.evidence.scorer import HeardWord
+from hierdecode.decoding.written_evidence import with_greedy_spelling
+from hierdecode.evidence.scorer import GreedyWord
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.config import Config
 from hierdecode.lattice.hypothesis import Hypothesis, Keyword, WordConfidence
+from hierdecode.lattice.weights import Config
 from hierdecode.search.search import Statistics
 
 if TYPE_CHECKING:
@@ -27,10 +27,6 @@ class DecodedLattice:
     words: Mapping[str, DecodedWord]
 
 
-def unchanged(result: "Result") -> "Result":
-    return result
-
-
 @dataclass(frozen=True, repr=False)
 class Result(Hypothesis):
     """The best sentence, with its scores by tier."""
@@ -44,15 +40,13 @@ class Result(Hypothesis):
     confidence: float | None = field(default=None, kw_only=True, compare=False)  # that a grammar's sentence was said
     tagged: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)  # JSGF's tags, each with its words
     span: tuple[float, float] | None = field(default=None, kw_only=True, compare=False)  # of what a grammar heard
-    keywords: tuple[Keyword[DecodedWord], ...] | None = field(
-        default=None, kw_only=True
-    )  # `words` are theirs, or a command's
-    heard: tuple[HeardWord, ...] = field(default=(), kw_only=True, compare=False)  # if the evidence wrote its own
+    keywords: tuple[Keyword[DecodedWord], ...] | None = field(default=None, kw_only=True)  # if any were sought
+    greedy_words: tuple[GreedyWord, ...] = field(default=(), kw_only=True, compare=False)  # as in a Segment
     context: tuple[str, ...] = field(default=(), kw_only=True, compare=False)  # its last sentences, as a prompt
     find_lattice: Callable[[], DecodedLattice] = field(kw_only=True, compare=False)
     find_nbest: "Callable[[Result, int], list[Hypothesis]] | None" = field(default=None, kw_only=True, compare=False)
     rescored_by: "tuple[SecondPass, ...]" = field(default=(), kw_only=True, compare=False)
-    write: Callable[["Result"], "Result"] = field(default=unchanged, kw_only=True, compare=False)  # the written form
+    writing_steps: tuple[Callable[["Result"], "Result"], ...] = field(default=(), kw_only=True, compare=False)
 
     @property
     def spoken(self) -> str:
@@ -117,16 +111,22 @@ class Result(Hypothesis):
         if not self.matched:
             return self
         if model is None:
-            return self.write(replace(self.reread(self.lattice.rescore(None, **options)), find_nbest=None))
+            return replace(self.reread(self.lattice.rescore(None, **options)), find_nbest=None).written()
         config = Config(*(options.pop(name, None) for name in ("lm_weight", "word_penalty", "interpolation")))
         second_pass = SecondPass(model, config, max_arcs=max_arcs, **options)
-        return self.write(self.reread(second_pass([self.lattice], [self.context])[0], second_pass))
+        return self.reread(second_pass([self.lattice], [self.context])[0], second_pass).written()
 
     def reread(self, lattice: "Lattice", *rescored_by: "SecondPass") -> "Result":
         """The best sentence of this result's lattice, now that it has new scores."""
         best, decoded = lattice.best(), DecodedLattice(lattice, self.decoded_lattice.words)
-        changes: dict[str, Any] = vars(best) | {"words": as_heard(self._as_decoded(best), self.heard)}
+        changes: dict[str, Any] = vars(best) | {
+            "words": with_greedy_spelling(self._as_decoded(best), self.greedy_words)
+        }
         return replace(self, **changes, find_lattice=Known(decoded), rescored_by=self.rescored_by + rescored_by)
+
+    def written(self) -> "Result":
+        """After its `writing_steps`, which join compounds and give the written form."""
+        return reduce(lambda result, step: step(result), self.writing_steps, self)
 
     def _as_decoded(self, hypothesis: Hypothesis) -> tuple[DecodedWord, ...]:
         known = self.decoded_lattice.words
@@ -134,7 +134,7 @@ class Result(Hypothesis):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy for another process takes a lattice that exists, but not the search that would make one."""
-        state = vars(self) | {"write": unchanged, "find_nbest": None, "rescored_by": ()}
+        state = vars(self) | {"writing_steps": (), "find_nbest": None, "rescored_by": ()}
         if not isinstance(self.find_lattice, Known):
             state["find_lattice"] = no_lattice
         return state
@@ -176,7 +176,7 @@ def joined(parts: Sequence[Result], find_lattice: Callable[[], DecodedLattice], 
         tagged=tuple(tag for part in parts for tag in part.tagged),
         span=(parts[0].start, parts[-1].end),
         keywords=tuple(keyword for found in spotted for keyword in found) if spotted else None,
-        heard=tuple(word for part in parts for word in part.heard),
+        greedy_words=tuple(word for part in parts for word in part.greedy_words),
         find_lattice=find_lattice,
-        write=parts[0].write,
+        writing_steps=parts[0].writing_steps,
     )

@@ -29,15 +29,11 @@ class Rival:
 
 
 def rank(
-    texts: Sequence[str],
-    recogniser: Recogniser,
-    evidence: Evidence | None,
-    second_passes: "Sequence[SecondPass]" = (),
-    context: Sequence[str] = (),
+    texts: Sequence[str], recogniser: Recogniser, evidence: Evidence | None, second_pass: "SecondPass | None" = None
 ) -> list[Rival]:
     sentences = list(map(recogniser.words.language.words_of, texts))
     segments, id = (None, None) if evidence is None else (recogniser.adapted(evidence), evidence.id)
-    scored, scale = score_sentences(sentences, recogniser, segments, second_passes, context, id)
+    scored, scale = score_sentences(sentences, recogniser, segments, [second_pass] if second_pass else [], id)
     winner = max(scored, key=lambda each: each.total)
     odds = np.exp([(each.total - winner.total) * scale for each in scored])
     rivals = [

@@ -40,7 +40,6 @@ def score_sentences(
     recogniser: Recogniser,
     segments: Adapted | None,
     second_passes: "Sequence[SecondPass]" = (),
-    context: Sequence[str] = (),
     id: str | None = None,
     beam: float | None = None,
 ) -> tuple[list[ScoredSentence], float]:
@@ -54,7 +53,7 @@ def score_sentences(
     if second_passes:
         lattices = [_path(sentence, recogniser, scale).named(id) for sentence in scored]
         for second_pass in second_passes:
-            lattices = second_pass.of_rivals(lattices, context)
+            lattices = second_pass.of_rivals(lattices, recogniser.bias.prompt)
         bests = zip(scored, (lattice.best() for lattice in lattices), strict=True)
         scored = [replace(each, pronunciation=best.pronunciation, language=best.language) for each, best in bests]
         weights, scale = lattices[0].weights, lattices[0].posterior_scale or scale
@@ -117,4 +116,5 @@ def _path(sentence: ScoredSentence, recogniser: Recogniser, scale: float) -> "La
         weights=recogniser.weights,
         time_unit=recogniser.scorer.time_unit,
         posterior_scale=scale,
+        neural_factor=recogniser.scorer.defaults.neural_factor,
     )

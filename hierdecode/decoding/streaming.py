@@ -1,22 +1,22 @@
 """Decoding evidence as it arrives."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from hierdecode.decoding.bias import Bias
+from hierdecode.decoding.boosts import Bias
 from hierdecode.decoding.completions import Completion
 from hierdecode.decoding.decoded_word import DecodedWord
 from hierdecode.decoding.keyword_watch import KeywordWatch
-from hierdecode.decoding.keywords import Spotter
 from hierdecode.decoding.lattices import end_to_end
 from hierdecode.decoding.listener import Listener, Utterance
-from hierdecode.decoding.recognition import Recogniser
+from hierdecode.decoding.pipeline import Pipeline
 from hierdecode.decoding.results import DecodedLattice, Known, Result, joined
+from hierdecode.decoding.written_evidence import as_spoken
 from hierdecode.evidence.scorer import Feeder, Scorer, Segment
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.cache import remembered
@@ -60,24 +60,18 @@ class Partial:
         return end_to_end([find() for find, _ in self._parts]).lattice
 
 
-class Steps(NamedTuple):
-    """What a stream needs of its Decoder."""
-
-    scorer: Callable[[Sequence[Any], int | None], tuple[Scorer, bool]]  # for the first chunks; whether it is final
-    recogniser: Callable[[Scorer, Bias], Recogniser]
-    finish: Callable[[Bias, Recogniser, list[Result]], list[Result]]  # what follows the search
-    spotter: Spotter | None
-
-
 class Stream:
     """The first chunks tell what kind of evidence it is. The words do not depend on where chunks are cut."""
 
     def __init__(
-        self, steps: Steps, bias: Bias, rate: int | None, lattice: bool, pause: float | None, conversation: bool
+        self, pipeline: Pipeline, bias: Bias, rate: int | None, lattice: bool, pause: float | None, conversation: bool
     ):
         if pause is not None and not pause > 0:
             raise HierdecodeError(f"the pause is {pause} seconds; give a positive number, or None for never")
-        self._steps, self._bias, self._lattice, self._pause = steps, bias, lattice, pause or math.inf
+        if conversation:
+            pipeline.check_conversation()
+        self._pipeline, self._bias, self._pause = pipeline, bias, pause or math.inf
+        self._lattice = lattice or pipeline.needs_lattices
         self._rate, self._is_conversation, self._odd_byte = rate, conversation, b""
         self._given_context, self._answers = bias.context, tuple[str, ...]()
         self._opening: list[Any] | None = []  # the chunks so far, while more may change their scorer
@@ -87,14 +81,14 @@ class Stream:
         self.utterances: list[Result] = []  # those that have ended
 
     def feed(self, chunk: Any) -> list[Result]:
-        """Returns the utterances that a pause has just ended, and each keyword as soon as it is sure.
+        """Returns the utterances that a pause has just ended, and each keyword as soon as it is confident.
 
         Bytes are 16-bit little-endian mono samples.
         """
         if isinstance(chunk, bytes | bytearray | memoryview):
             chunk = self._samples(bytes(chunk))
-        listener, feeder = self._open(chunk)
-        return self._hear(listener, feeder.feed(chunk))
+        scorer, listener, feeder = self._open(chunk)
+        return self._hear(scorer, listener, feeder.feed(chunk))
 
     def partial(self) -> Partial:
         ended = tuple(word for utterance in self.utterances for word in utterance.words)
@@ -114,12 +108,12 @@ class Stream:
 
     def finish(self) -> Result:
         """End the last utterance, and give the whole stream as one result."""
-        listener, feeder = self._open("")
+        scorer, listener, feeder = self._open("")
         self._finished = True
-        self._hear(listener, feeder.finish())
+        self._hear(scorer, listener, feeder.finish())
         last = listener.end_utterance(may_go_on=False)
         listener.close()
-        self.utterances += self._reports(last)
+        self.utterances += self._reports(scorer, last)
         if self._watch:
             return self._watch.whole(self.utterances, last.result)
         parts = self.utterances or [last.result]
@@ -127,59 +121,54 @@ class Stream:
             return joined(parts, last.result.find_lattice)
         return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])))
 
-    def _hear(self, listener: Listener, segments: Iterable[Segment]) -> list[Result]:
+    def _hear(self, scorer: Scorer, listener: Listener, segments: Iterable[Segment]) -> list[Result]:
         reports = []
         for segment in segments:
-            if utterance := listener.hear(segment):
-                reports += (ended := self._reports(utterance))
-                if ended and self._is_conversation and self._listening:
+            if utterance := listener.hear(as_spoken(segment, scorer, self._pipeline.models)):
+                reports += (ended := self._reports(scorer, utterance))
+                if ended and self._is_conversation:
                     self._answers = remembered(self._answers, [each.spoken for each in ended])
                     self._bias = self._bias._replace(context=self._given_context + self._answers)
-                    listener.go_on_with(self._steps.recogniser(self._listening[0], self._bias))
+                    listener.go_on_with(self._pipeline.recogniser(scorer, self._bias))
             elif self._watch:
                 reports += self._watch.during(listener)
         self.utterances += reports
         return reports
 
-    def _reports(self, utterance: Utterance) -> list[Result]:
+    def _reports(self, scorer: Scorer, utterance: Utterance) -> list[Result]:
         if self._watch:
             return self._watch.after(utterance)
-        if not (utterance.is_speech and self._listening):
-            return []
-        return self._steps.finish(
-            self._bias, self._steps.recogniser(self._listening[0], self._bias), [utterance.result]
-        )
+        return self._finish(scorer, [utterance.result]) if utterance.is_speech else []
 
-    def _open(self, chunk: Any) -> tuple[Listener, Feeder]:
-        """Ready for this chunk. If it changes the scorer, the chunks before it are heard again."""
+    def _finish(self, scorer: Scorer, results: list[Result]) -> list[Result]:
+        recogniser = self._pipeline.recogniser(scorer, self._bias)
+        return self._pipeline.finish([self._pipeline.unfinished(result, recogniser) for result in results])
+
+    def _open(self, chunk: Any) -> tuple[Scorer, Listener, Feeder]:
+        """Ready for this chunk. If it changes the scorer, the chunks before it are decoded again."""
         if self._finished:
             raise HierdecodeError("this stream has finished; start another with Decoder.stream()")
         if (earlier := self._opening) is not None:
-            scorer, is_final = self._steps.scorer([*earlier, chunk], self._rate)
+            scorer, is_final = self._pipeline.scorers.for_stream([*earlier, chunk], self._rate)
             self._opening = None if is_final else [*earlier, chunk]
             if not self._listening or self._listening[0] is not scorer:
                 if self._listening:
                     self._listening[1].close()
-                self._listening = _, listener, feeder = (
-                    scorer,
-                    self._new_listener(scorer),
-                    scorer.feeder(chunk, self._rate),
-                )
-                self._hear(listener, (segment for each in earlier for segment in feeder.feed(each)))
+                listener, feeder = self._new_listener(scorer), scorer.feeder(chunk, self._rate)
+                self._listening = scorer, listener, feeder
+                self._hear(scorer, listener, (segment for each in earlier for segment in feeder.feed(each)))
         assert self._listening
-        return self._listening[1:]
+        return self._listening
 
     def _new_listener(self, scorer: Scorer) -> Listener:
-        recogniser, spotter = self._steps.recogniser(scorer, self._bias), self._steps.spotter
+        recogniser, spotter = self._pipeline.recogniser(scorer, self._bias), self._pipeline.spotter
         if spotter:
-            self._watch = KeywordWatch(
-                spotter, recogniser, partial(self._steps.finish, self._bias, recogniser), self._pause
-            )
+            self._watch = KeywordWatch(spotter, recogniser, partial(self._finish, scorer), self._pause)
             recogniser = spotter.listener(recogniser)
         return Listener(recogniser, self._lattice, self._pause)
 
     def _before_any_chunk(self, count: int) -> list[Completion]:
-        listener = self._new_listener(self._steps.scorer([""], None)[0])
+        listener = self._new_listener(self._pipeline.scorers.for_stream([""], None)[0])
         completer = listener.completer()
         listener.close()
         return completer(count)

@@ -66,11 +66,11 @@ def differences(own: Sequence[ScoredWord], rival: Sequence[ScoredWord], slack: i
     for at, rival_at in [*meetings, (len(own) - 1, len(rival) - 1)]:
         if rival_at < rival_first:
             continue
-        said, heard, end = own[first : at + 1], rival[rival_first : rival_at + 1], own[at].end
-        rival_cost = heard[-1].acoustic_cost if heard[-1].end == end else np.interp(end, ends, costs)
+        said, other, end = own[first : at + 1], rival[rival_first : rival_at + 1], own[at].end
+        rival_cost = other[-1].acoustic_cost if other[-1].end == end else np.interp(end, ends, costs)
         before, lead = lead, own[at].acoustic_cost - rival_cost
-        if _units(said) != _units(heard):
-            differing = heard[:-1] if said[-1].units == heard[-1].units else heard
+        if _units(said) != _units(other):
+            differing = other[:-1] if said[-1].units == other[-1].units else other
             yield Difference(lead - before, sum(word.language_cost for word in differing))
         first, rival_first = at + 1, rival_at + 1
 

@@ -78,5 +78,5 @@ def all_commands(found: Sequence[Result], wake_words: Sequence[Keyword], grammar
 
 def _between(segment: Segment, start: float, end: float) -> Segment:
     first, last = np.searchsorted(segment.edges[:-1], [start, end]).tolist()
-    heard = tuple(word for word in segment.heard if start < (word.start + word.end) / 2 < end)
-    return Segment(segment.observations[first:last], segment.edges[first : last + 1], heard)
+    greedy = tuple(word for word in segment.greedy_words if start < (word.start + word.end) / 2 < end)
+    return Segment(segment.observations[first:last], segment.edges[first : last + 1], greedy)

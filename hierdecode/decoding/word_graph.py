@@ -10,8 +10,8 @@ import numpy as np
 from hierdecode.evidence.strings import stress
 from hierdecode.io.errors import SetupError
 from hierdecode.language.automaton import UNLISTED
-from hierdecode.language.growing import CONTEXTS_KEPT, Growing
 from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.language.recent import CONTEXTS_KEPT, Growing
 from hierdecode.lattice.weights import Weights
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.spellings import Spellings

@@ -7,14 +7,14 @@ import numpy as np
 
 from hierdecode.decoding.compatibility import check_lexicon
 from hierdecode.decoding.models import Models
-from hierdecode.decoding.recent import Recent
 from hierdecode.decoding.word_graph import WordGraph
 from hierdecode.decoding.word_units import WordUnits
 from hierdecode.evidence.scorer import Scorer
 from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.language.recent import Recent
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.phones.symbols import is_english
-from hierdecode.text.markers import SENTENCE_END
+from hierdecode.text.words import SENTENCE_END
 
 _GRAPHS_KEPT = 4
 _FEW_WORDS = 0.001

@@ -14,11 +14,10 @@ from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.lexicon.entries import Entry, Pronunciation
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.spellings import Spellings, letter_units
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.symbols import is_english
 from hierdecode.search.graph import unit_ngram_costs
-from hierdecode.text.folding import folded
+from hierdecode.text.words import folded
 
 if TYPE_CHECKING:
     from hierdecode.lexicon.pronouncer import Pronouncer

@@ -13,7 +13,7 @@ from hierdecode.decoding.results import DecodedWord
 from hierdecode.decoding.word_graph import Described, Variant, WordGraph
 from hierdecode.evidence.scorer import Scorer, Segment
 from hierdecode.search.search import Span
-from hierdecode.text.markers import UNKNOWN_WORD
+from hierdecode.text.words import UNKNOWN_WORD
 
 if TYPE_CHECKING:
     from hierdecode.decoding.biasing import Biasing

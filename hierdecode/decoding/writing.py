@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hierdecode.decoding.bias import Bias
+from hierdecode.decoding.boosts import Bias
 from hierdecode.decoding.decoded_word import DecodedWord
 from hierdecode.decoding.models import Models
 from hierdecode.decoding.results import Result
@@ -53,7 +53,8 @@ class Writing:
     def _write(self, typed: list[str], spellings: Spellings, in_context: Mapping[str, str], result: Result) -> Result:
         words = result.words
         keys = [word.text for word in words]
-        if not words or (result.heard and keys != [word.key for word in words]):  # it has its own capitals and marks
+        has_own_spelling = result.greedy_words and keys != [word.key for word in words]
+        if not words or has_own_spelling:
             return result
         if from_context := [in_context[key] for key in keys if key in in_context]:
             spellings = self._spellings(typed, from_context)

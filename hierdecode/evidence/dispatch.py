@@ -17,8 +17,7 @@ from hierdecode.evidence.strings.scorer import EditModel, LineKind
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.hub import PREFIX
 from hierdecode.io.storage import BUNDLE, bundled_kinds, stored_kind
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 
 if TYPE_CHECKING:
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
     from hierdecode.evidence.ctc.label_list import Columns, LabelList
     from hierdecode.evidence.ctc.labels import Labels
     from hierdecode.evidence.ctc.scorer import CtcModel
-    from hierdecode.evidence.ctc.transcription import Spoken
 
     Acoustic = AcousticModel | NeuralAcousticModel | HuggingFaceModel
 
@@ -59,7 +57,6 @@ class Scorers:
     frame_seconds: float | None = None
     acoustic: "Acoustic | str | None" = None  # a string names a shipped model
     phone_set: PhoneSet = CMUDICT  # the lexicon's, in which phonemes are read
-    spoken: "Spoken | None" = None  # how the language model reads written words
     is_acoustic_given: bool = True  # as an option, and not only as a part of a language
     _ctc_models: "dict[int | None, CtcModel]" = field(default_factory=dict, init=False)
     _edit_models: dict[LineKind, EditModel] = field(default_factory=dict, init=False)
@@ -165,7 +162,7 @@ class Scorers:
             return NeuralScorer(model)
         from hierdecode.evidence.ctc.huggingface import HuggingFaceScorer
 
-        return HuggingFaceScorer(model, self._labels(model.labels.columns()), self.spoken)
+        return HuggingFaceScorer(model, self._labels(model.labels.columns()))
 
     def ctc(self, frames: int | None = None, columns: int | None = None) -> "CtcModel":
         """For a matrix of this shape: some toolkits list more labels than there are columns, and some fewer."""
@@ -177,7 +174,7 @@ class Scorers:
         if columns not in self._ctc_models:
             seconds = FRAME_SECONDS if self.frame_seconds is None else self.frame_seconds
             labels = self._labels(self.labels.columns(columns, frames))
-            self._ctc_models[columns] = CtcModel(labels, seconds, self.spoken)
+            self._ctc_models[columns] = CtcModel(labels, seconds)
         return self._ctc_models[columns]
 
     def _labels(self, columns: "Columns") -> "Labels":

@@ -15,8 +15,7 @@ from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.failures import attempt, good_items
 from hierdecode.io.files import format_suffix, is_pipe, peek, read_blocks, source_name
 from hierdecode.language.cache import read_context
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 
 MATRIX_SUFFIXES = frozenset({".npy", ".npz"})

@@ -30,7 +30,7 @@ class AlignmentDefaults:
     least_pause: int = 1  # in steps, for a cut between pieces
     long_gap: int = 150  # in steps: anchors further apart leave the search adrift
     cost_scale: float = 1.0  # turns the scorer's costs into log goodness
-    poor_fit: float = 2.4  # the misfit from which a word is doubted: that of 2% of right words
+    poor_fit: float = 2.4  # the misfit from which a word is a poor fit: that of 2% of right words
 
 
 @dataclass(frozen=True)
@@ -54,21 +54,23 @@ class Defaults:
     pruning: Pruning
     guess_cost: float | None  # of a word outside the lexicon, beyond <unk>'s and its spelling's; None for no guesses
     mismatch_cost: float  # per unit: a grammar's best sentence that fits this much worse than free sounds is no match
-    posterior_scale: float = 0.6  # below 1 it flattens posteriors, which would otherwise be too sure
+    posterior_scale: float = 0.6  # below 1 it flattens posteriors, which would otherwise be overconfident
     alignment: AlignmentDefaults = AlignmentDefaults()
     guess_limits: tuple[float, float] = (math.inf, math.inf)  # the most that <unk> and each unit add to a guess
     guess_scale: float = 1.0  # of its units' costs
     mismatch_units: tuple[int, float] = (3, 0)  # the fewest that a sentence counts as, and how many earn no mismatch
     verification: Verification = Verification()
+    neural_factor: float = 1.0  # multiplies the weights in a neural second pass
 
 
-class HeardWord(NamedTuple):
-    """A word as the evidence itself writes it. Its `key` is the words, between spaces, that the search is given."""
+class GreedyWord(NamedTuple):
+    """A word of the greedy transcript, as the evidence writes it. Its `key` is what its steps spell, with spaces."""
 
     text: str
     key: str
     start: float
     end: float
+    is_confident: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class Segment(NamedTuple):
 
     observations: Any  # an array with a row for each step, or LazyRows
     edges: np.ndarray  # when each step starts, and when the last ends
-    heard: tuple[HeardWord, ...] = ()  # if the evidence has capitals, digits or punctuation of its own
+    greedy_words: tuple[GreedyWord, ...] = ()  # if the evidence has capitals, digits or punctuation of its own
 
 
 NO_STEPS = Segment(np.zeros((0, 0)), np.zeros(1))
@@ -104,8 +106,8 @@ def concatenated(segments: Sequence[Segment]) -> Segment:
     if len(segments) == 1:
         return segments[0]
     edges = [*(segment.edges[:-1] for segment in segments), segments[-1].edges[-1:]]
-    heard = tuple(word for segment in segments for word in segment.heard)
-    return Segment(np.concatenate([segment.observations for segment in segments]), np.concatenate(edges), heard)
+    greedy = tuple(word for segment in segments for word in segment.greedy_words)
+    return Segment(np.concatenate([segment.observations for segment in segments]), np.concatenate(edges), greedy)
 
 
 class Feeder(ABC):
@@ -152,7 +154,7 @@ class Scorer(ABC):
         """Check one utterance or recording. A model that needs context reads it here, into each step's row."""
 
     def feeder(self, chunk: Any, rate: int | None) -> Feeder:
-        """For a stream that begins with this chunk, which is then fed like the rest. `rate` is for bare samples."""
+        """For a stream that begins with this chunk, which is then fed like the rest. `rate` is for raw samples."""
         raise HierdecodeError(f"this {self.kind} cannot be streamed; decode it whole")
 
     def costs(self, observations: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
@@ -167,12 +169,16 @@ class Scorer(ABC):
         return None
 
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
-        """The units that the observations show by themselves. Needed where `defaults` allows guesses."""
+        """The greedy transcript: each step's likeliest unit. Needed where `defaults` allows guesses."""
         raise NotImplementedError
 
     def heard_stress(self, observations: np.ndarray) -> tuple[bool, ...]:
         """For each of the `heard` units, whether it has the main stress; none if the evidence does not show that."""
         return ()
+
+    def respelt(self, segment: Segment, keys: Sequence[str | None]) -> Segment:
+        """With steps that spell these keys in place of the greedy words' own, where there is one."""
+        return segment
 
     def are_sounding(self, costs: np.ndarray) -> np.ndarray:
         """For each step, whether it is likelier speech than a pause."""
@@ -196,6 +202,7 @@ class Evidence:
     source: Any  # the Phonemes, matrix, Audio or audio file that it came from
     id: str | None = None
     context: tuple[str, ...] = ()  # earlier sentences that came with it
+    given_words: tuple[str, ...] = ()  # that it spells in letters among its phonemes
 
 
 class Blocks:

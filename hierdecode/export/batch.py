@@ -4,7 +4,7 @@ import pickle
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import xxhash
 
-from hierdecode.batch.contexts import Contexts, share_contexts
 from hierdecode.batch.file_kinds import REPORT, RESULTS
 from hierdecode.batch.guard import Target, guarded
+from hierdecode.batch.items import Contexts, batch_items, read_files, share_contexts
 from hierdecode.batch.journal import described
 from hierdecode.batch.output import DOCUMENT_SUFFIXES, open_output
-from hierdecode.batch.passes import Decoded
+from hierdecode.batch.passes import Decoded, Passes
 from hierdecode.decoder import Decoder
-from hierdecode.decoding.bias import Bias
-from hierdecode.decoding.boosts import BoostRequest
+from hierdecode.decoding.boosts import Bias, BoostRequest
+from hierdecode.decoding.pipeline import Pipeline
 from hierdecode.evidence.inputs import Item, recordings_in
 from hierdecode.export.records import FORMATS, GUESS_MARKS, UNDERLINE, ResultFormat, failure_line
 from hierdecode.io.errors import HierdecodeError
@@ -89,7 +89,8 @@ def decode_to_file(
         raise HierdecodeError(f"--resume does not go with --{other}; leave out one of them")
     if resume and (live or isinstance(evidence, Iterator)):
         raise HierdecodeError("--resume cannot tell whether a pipe or an iterator is the same as before; name a file")
-    if decoder.spotter and (nbest or report):
+    pipeline = decoder.pipeline
+    if pipeline.spotter and (nbest or report):
         raise HierdecodeError(f"--keywords does not go with --{'nbest' if nbest else 'report'}; leave out one of them")
     if reference and not report:
         raise HierdecodeError("--reference marks errors in a report; add --report FILE.html, or use `hierdecode wer`")
@@ -98,24 +99,14 @@ def decode_to_file(
     with guarded(targets, [*files, *decoder.files, *([Path(reference)] if reference else [])]):
         if column and not paths:
             raise HierdecodeError("column is for a file of phonemes; leave it out")
-        read = paths[0] if len(paths) == 1 else decoder.read(paths, column) if paths else evidence
-        items = decoder.batch(read, column=column)
+        read = paths[0] if len(paths) == 1 else read_files(pipeline.scorers, paths, column) if paths else evidence
+        items = batch_items(pipeline.scorers, read, column=column)
         shared, items = share_contexts(context, items)
-        bias = decoder.bias(boost, shared)
+        bias = pipeline.bias(boost, shared)
         job = None
         if not is_stream(output):
-            options = [
-                decoder.options,
-                decoder.config,
-                form,
-                bias,
-                described(context),
-                conversation,
-                column,
-                adapt,
-                str(lattices),
-            ]
-            job = [*options, described(decoder.files), described(files) if paths else _digest(evidence)]
+            options = [decoder.options, pipeline.config, form, bias, described(context), conversation, column, adapt]
+            job = [*options, str(lattices), described(decoder.files), described(files) if paths else _digest(evidence)]
 
         def note(error: HierdecodeError) -> None:
             summary.errors.append(error)
@@ -133,13 +124,13 @@ def decode_to_file(
             folder = LatticeFolder(lattices, overwrite)
         if adapt:
             items = iter(whole := list(items))
-            decoder = _adapted(decoder, whole)
+            pipeline = _adapted(decoder, whole)
         opening = list(islice(items, 2 if form.name in DOCUMENT_SUFFIXES else 0))
         items, lines = chain(opening, items), _LineCount(owes=form.name != "json")
         descriptions: list[Any] = []
         ids: set[str] = set()
         deliver = partial(_deliver, decoder, bias, form, bool(lattices), bool(report))
-        passes = decoder.passes(bias, form.needs_lattice or bool(lattices or report), deliver, conversation)
+        passes = Passes(pipeline, bias, form.needs_lattice or bool(lattices or report), deliver, conversation)
         with open_output(output, form.name, len(opening) > 1, note, job, resume, overwrite) as results:
             for problem, item in zip(results.earlier, items, strict=False):
                 lines.blanks_for(item)
@@ -185,13 +176,16 @@ def decode_to_file(
     return summary
 
 
-def _adapted(decoder: Decoder, items: Sequence[Item | HierdecodeError]) -> Decoder:
+def _adapted(decoder: Decoder, items: Sequence[Item | HierdecodeError]) -> Pipeline:
     from hierdecode.training.confusions import learn_confusions
 
-    if decoder.scorers.exact:
+    pipeline = decoder.pipeline
+    if pipeline.scorers.exact:
         raise HierdecodeError("--adapt does not go with --exact; leave out one of them")
-    good = [item for item in items if not isinstance(attempt(decoder.prepare, item), HierdecodeError)]
-    return decoder.with_confusions(learn_confusions(good, decoder=decoder).confusions) if good else decoder
+    if not (good := [item for item in items if not isinstance(attempt(pipeline.prepare, item), HierdecodeError)]):
+        return pipeline
+    confusions = learn_confusions(good, decoder=decoder).confusions
+    return replace(pipeline, scorers=replace(pipeline.scorers, confusions=confusions))
 
 
 def _deliver(

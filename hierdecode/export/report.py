@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 
 from hierdecode.alignment.results import EXTRA_SPEECH, Alignment
 from hierdecode.decoder import Decoder
-from hierdecode.decoding.bias import NO_BIAS, Bias
+from hierdecode.decoding.boosts import NO_BIAS, Bias
 from hierdecode.decoding.recognition import Recogniser
 from hierdecode.decoding.results import DecodedLattice, Known, Result
 from hierdecode.decoding.rivals import Rival
 from hierdecode.evidence.scorer import NO_STEPS, Evidence
 from hierdecode.export.page import alternatives, parts, sentences
-from hierdecode.export.page.document import html_page
-from hierdecode.export.page.marking import mark_errors
+from hierdecode.export.page.document import html_page, mark_errors
 from hierdecode.export.page.parts import Record
 from hierdecode.export.page.replay import replay
 from hierdecode.io.errors import HierdecodeError
@@ -43,7 +42,7 @@ def describe_decoding(
     """`evidence` is from `decoder.prepare`, and `bias` is what the result was decoded with."""
     result, scorer = _as_searched(result), evidence.scorer
     lattice = result.lattice
-    recogniser = decoder.recogniser(scorer, bias.with_more(context=evidence.context))
+    recogniser = decoder.pipeline.recogniser(scorer, bias.joined_by(evidence))
     rivals = alternatives.Alternatives(_with_more_rivals(recogniser, evidence, result), result.words)
     cuts = parts.cut_times(result.words, result.duration, scorer)
     phones, revisions = replay(recogniser, evidence, result.words, cuts)
@@ -95,8 +94,8 @@ def _with_more_rivals(recogniser: Recogniser, evidence: Evidence, result: Result
 
 def describe_rivals(decoder: Decoder, evidence: Any, rivals: Sequence[Rival]) -> Described:
     """`evidence` and `rivals` are what `decoder.score` took and gave."""
-    prepared = decoder.prepare("" if evidence is None else evidence)
-    recogniser = decoder.recogniser(prepared.scorer)
+    prepared = decoder.pipeline.prepare("" if evidence is None else evidence)
+    recogniser = decoder.pipeline.recogniser(prepared.scorer)
     if evidence is None:
         words = sentences.untimed_words(rivals[0].text)
         records: list[Record] = [{"mode": "rivals", "words": words, "doubt": 1 - rivals[0].share}]
@@ -106,8 +105,8 @@ def describe_rivals(decoder: Decoder, evidence: Any, rivals: Sequence[Rival]) ->
         lanes = [word | {"lane": lane} for lane, other in enumerate(others) for word in other]
         records = parts.part_records("rivals", prepared, cuts, words=words, others=lanes)
     weights = recogniser.weights
-    if decoder.second_pass:
-        weights = decoder.second_pass.weights_of(recogniser.lattice(None, NO_STEPS).lattice)
+    if decoder.pipeline.second_pass:
+        weights = decoder.pipeline.second_pass.weights_of(recogniser.lattice(None, NO_STEPS).lattice)
     sentences.add_rivals(words, rivals, weights)
     for record in records:
         record.update(ranking=sentences.ranking(rivals, weights), weights=asdict(weights))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _SHORTEST_GRID = 0.001  # Praat refuses a grid with no length
 
@@ -17,42 +17,26 @@ def textgrid(
     tiers: Mapping[str, Sequence[Interval]], duration: float, notes: Iterable[tuple[float, str]] | None = None
 ) -> str:
     """Intervals come in order, and those with no length are left out. `notes` make a point tier."""
-    duration = max(duration, _SHORTEST_GRID)
-    items = [
-        (
-            "IntervalTier",
-            name,
-            "intervals",
-            [_span(*each[:2]) + _field("text", each.text) for each in _tiled(tier, duration)],
-        )
-        for name, tier in tiers.items()
+    from praatio.utilities.textgrid_io import getTextgridAsStr
+
+    extent = {"xmin": 0, "xmax": (duration := round(max(duration, _SHORTEST_GRID), 6))}
+    entries: list[tuple[str, str, list[Any]]] = [
+        ("IntervalTier", name, list(_tiled(tier, duration))) for name, tier in tiers.items()
     ]
     if notes is not None:
         marks = defaultdict(list)  # a tier has one point at a time
         for time, text in notes:
             marks[round(time, 6)].append(text)
-        points = [_field("number", time) + _field("mark", "; ".join(marks[time])) for time in sorted(marks)]
-        items.append(("TextTier", "notes", "points", points))
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *_span(0, duration), "tiers? <exists> "]
-    lines += [*_field("size", len(items)), "item []: "]
-    for number, (kind, name, plural, entries) in enumerate(items, 1):
-        body = [
-            *_field("class", kind),
-            *_field("name", name),
-            *_span(0, duration),
-            *_field(f"{plural}: size", len(entries)),
-        ]
-        for index, entry in enumerate(entries, 1):
-            body += [f"{plural} [{index}]:", *_indented(entry)]
-        lines += _indented([f"item [{number}]:", *_indented(body)])
-    return "\n".join(lines) + "\n"
+        entries.append(("TextTier", "notes", [(time, "; ".join(texts)) for time, texts in marks.items()]))
+    grid = [{"class": kind, "name": name, "entries": rows} | extent for kind, name, rows in entries]
+    return getTextgridAsStr(extent | {"tiers": grid}, "long_textgrid", includeBlankSpaces=False)
 
 
 def _tiled(intervals: Sequence[Interval], duration: float) -> Iterator[Interval]:
     """A tier has no gaps and no overlaps."""
     reached = 0.0
     for start, end, text in intervals:
-        start = max(start, reached)
+        start, end = round(max(start, reached), 6), round(end, 6)
         if end > start:
             if start > reached:
                 yield Interval(reached, start, "")
@@ -60,16 +44,3 @@ def _tiled(intervals: Sequence[Interval], duration: float) -> Iterator[Interval]
             reached = end
     if reached < duration:
         yield Interval(reached, duration, "")
-
-
-def _span(start: float, end: float) -> list[str]:
-    return _field("xmin", start) + _field("xmax", end)
-
-
-def _field(name: str, value: str | float) -> list[str]:
-    shown = '"' + value.replace('"', '""') + '"' if isinstance(value, str) else f"{value:.6f}".rstrip("0").rstrip(".")
-    return [f"{name} = {shown} "]
-
-
-def _indented(lines: Iterable[str]) -> list[str]:
-    return [f"    {line}" for line in lines]

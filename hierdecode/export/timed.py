@@ -11,7 +11,7 @@ from hierdecode.export.alignment_records import alignment_json, alignment_table
 from hierdecode.export.subtitles import cues, shown_lines
 from hierdecode.export.textgrid import Interval, textgrid
 from hierdecode.io.errors import SetupError
-from hierdecode.phones.inventory import CMUDICT
+from hierdecode.phones.phone_set import CMUDICT
 
 _NOISE_PHONE = "spn"  # as Kaldi and the Montreal Forced Aligner have it
 

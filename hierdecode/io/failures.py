@@ -1,6 +1,6 @@
 """Going on after a bad item. In a stream of items or results, an error stands in the place of each that failed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from hierdecode.io.errors import HierdecodeError, SetupError
@@ -24,6 +24,15 @@ def attempt(task: Callable[[Item], Done], item: Item | HierdecodeError) -> Done 
         raise
     except HierdecodeError as error:
         return error if error.source else error.at(getattr(item, "source", None), getattr(item, "place", None))
+
+
+def with_good_items(
+    task: Callable[[list[Item]], Iterable[Done | HierdecodeError]], items: Sequence[Item | HierdecodeError]
+) -> list[Done | HierdecodeError]:
+    """For a task that takes all good items at once, and gives an outcome for each. The errors keep their places."""
+    good = [item for item in items if not isinstance(item, HierdecodeError)]
+    outcomes = iter(task(good) if good else ())
+    return [item if isinstance(item, HierdecodeError) else next(outcomes) for item in items]
 
 
 def good_items(outcomes: Iterable[Done | HierdecodeError], report: Report | None = None) -> Iterator[Done]:

@@ -12,6 +12,7 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from io import SEEK_END, BufferedReader
 from pathlib import Path
 from typing import Any
@@ -182,3 +183,20 @@ def _reporting_damage(path: Path) -> Iterator[None]:
             raise
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError, struct.error):
             raise HierdecodeError(_DAMAGED) from None
+
+
+def opened(kind: Any, model: Any) -> Any:
+    """A model that was given as a value, or by a name that `kind.load` takes."""
+    return kind.load(model) if isinstance(model, str | Path) else model
+
+
+def shipped_model(name: str) -> Path:
+    return _folder("models") / f"{name}.hdm"
+
+
+def shipped_lexicon() -> Path:
+    return _folder("lexicons") / "cmudict.hdm"
+
+
+def _folder(name: str) -> Path:
+    return Path(import_module(f"hierdecode.{name}").__path__[0])

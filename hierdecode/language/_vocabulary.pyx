@@ -41,12 +41,16 @@ cpdef Py_ssize_t first_not_below(const unsigned char[::1] blob, const int[::1] o
     return low
 
 
-def find(const unsigned char[::1] blob, const int[::1] offsets, bytes key):
+cpdef Py_ssize_t find(const unsigned char[::1] blob, const int[::1] offsets, bytes key):
     cdef Py_ssize_t word = first_not_below(blob, offsets, key)
     if word < offsets.shape[0] - 1:
         if not compare(&blob[offsets[word]], size_of(&offsets[0], word), <const char*>key, len(key)):
             return word
     return -1
+
+
+def find_in_lower_case(const unsigned char[::1] blob, const int[::1] offsets, words):
+    return [find(blob, offsets, word.lower().encode("utf-8", "surrogatepass")) for word in words]
 
 
 def match(

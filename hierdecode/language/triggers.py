@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from hierdecode.io import storage
-from hierdecode.io.shipped import shipped_model
+from hierdecode.io.storage import shipped_model
 from hierdecode.language.vocabulary import Vocabulary
 
 FORMAT = storage.StoredFormat("trigger pairs", 1)

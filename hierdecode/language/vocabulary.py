@@ -63,6 +63,10 @@ class Vocabulary:
     def __repr__(self) -> str:
         return f"<Vocabulary of {len(self):,} words>"
 
+    def ids_in_lower_case(self, words: Iterable[str]) -> list[int]:
+        """`id_of` for many words at once. In rescoring small lattices, look-ups are most of the work."""
+        return _vocabulary.find_in_lower_case(self.blob, self.offsets, words)
+
     def id_of(self, word: str) -> int:
         """-1 for a word that is absent."""
         return _vocabulary.find(self.blob, self.offsets, _encoded(word))

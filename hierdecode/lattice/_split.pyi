@@ -1,10 +1,8 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from numpy import ndarray
 
 from hierdecode.language.automaton import WordAutomaton
-
-def find_words(blob: ndarray, offsets: ndarray, words: Iterable[str]) -> list[int]: ...
 
 class Stepper: ...
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
-from libc.string cimport memcmp
 from libcpp.vector cimport vector
 
 from hierdecode.language._automaton cimport Automaton, step, view_of
@@ -20,26 +19,6 @@ cdef struct Arc:
     double score
 
 ARC = np.dtype([("source", np.intc), ("target", np.intc), ("original", np.intc), ("score", np.double)], align=True)
-
-
-def find_words(const unsigned char[::1] blob, const int[::1] offsets, words):
-    """`Vocabulary.id_of` for many words at once, in lower case. On small lattices, look-ups are most of the work."""
-    cdef bytes key
-    cdef int low, high, middle, size, order
-    ids = []
-    for word in words:
-        key = word.lower().encode("utf-8", "surrogatepass") + b"\n"
-        low, high, order = 0, offsets.shape[0] - 1, 1
-        while low < high and order:
-            middle = (low + high) // 2
-            size = min(offsets[middle + 1] - offsets[middle], len(key))
-            order = memcmp(&blob[offsets[middle]], <const char*>key, size)
-            if order < 0:
-                low = middle + 1
-            else:
-                high = middle
-        ids.append(-1 if order else high)
-    return ids
 
 
 cdef class Stepper:

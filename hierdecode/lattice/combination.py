@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.bare import TIME_UNITS, AnyLattice, BareLattice
 from hierdecode.lattice.canonical import NO_WORD
 from hierdecode.lattice.confusion_network import MAX_PASSES, Aligner, Slot
+from hierdecode.lattice.data import TIME_UNITS, AnyLattice, LatticeData
 from hierdecode.lattice.paths import best_path, hypothesis_of
 from hierdecode.lattice.splitting import split_words
 from hierdecode.lattice.weights import LIST_WEIGHTS, Weights
@@ -55,7 +55,7 @@ def shares_of(weights: Sequence[float] | None, count: int) -> list[float]:
     return [weight / sum(weights) for weight in weights]
 
 
-def _parted_alike(lattices: Sequence[BareLattice], parts_of: Callable[[str], list[str]]) -> list[BareLattice]:
+def _parted_alike(lattices: Sequence[LatticeData], parts_of: Callable[[str], list[str]]) -> list[LatticeData]:
     """A word such as "42" or "worn-out" is split if some recogniser has all its parts as words."""
     keys = [{" ".join(parts_of(text)) for text in lattice.words} for lattice in lattices]
 
@@ -105,7 +105,7 @@ def _merged(
     return Slot([(in_style(spellings[word]), vote) for word, vote in votes if vote], start, end)
 
 
-def _style_of(lattice: BareLattice) -> Callable[[str], str]:
+def _style_of(lattice: LatticeData) -> Callable[[str], str]:
     text = " ".join(lattice.words)
     return str.upper if text.isupper() and len(text) > 1 else str.lower if text.islower() else str
 
@@ -127,6 +127,7 @@ def _sausage(slots: Sequence[Slot], is_timed: bool) -> dict[str, Any]:
         "end": 2 * len(slots) + 1,
         "weights": Weights(),
         "posterior_scale": 1.0,
+        "neural_factor": 1.0,
         "rescoring_weights": LIST_WEIGHTS,
     }
 

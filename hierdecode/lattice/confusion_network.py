@@ -12,8 +12,8 @@ from itertools import pairwise
 import numpy as np
 
 from hierdecode.lattice import _edit, _graph
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.hypothesis import Hypothesis, Word, WordConfidence
 from hierdecode.lattice.paths import best_path, hypothesis_of
 from hierdecode.lattice.posteriors import pruned, scale_of
@@ -43,7 +43,7 @@ class Consensus:
         return " ".join(word.text for word in self.words)
 
 
-def confidences(lattice: BareLattice, hypothesis: Hypothesis) -> list[WordConfidence]:
+def confidences(lattice: LatticeData, hypothesis: Hypothesis) -> list[WordConfidence]:
     _, slots = Aligner(lattice).align([key for word in hypothesis.words for key in word.keys])
     remaining = iter(slots[1::2])
     return [_confidence(word, [next(remaining) for _ in word.keys]) for word in hypothesis.words]
@@ -57,11 +57,11 @@ def _confidence(word: Word, slots: list[Slot]) -> WordConfidence:
     return WordConfidence(word, share, [rival for rival in rivals if rival[0] != " ".join(keys)])
 
 
-def confusion_network(lattice: BareLattice) -> list[Slot]:
+def confusion_network(lattice: LatticeData) -> list[Slot]:
     return [slot for slot in _settle(lattice)[1] if any(text for text, _ in slot.choices)]
 
 
-def consensus(lattice: BareLattice) -> Consensus:
+def consensus(lattice: LatticeData) -> Consensus:
     expected_errors, slots = _settle(lattice)
     return Consensus(tuple(_likeliest_words(slots)), expected_errors)
 
@@ -70,7 +70,7 @@ def _likeliest_words(slots: list[Slot]) -> list[Word]:
     return [Word(slot.choices[0][0], slot.start, slot.end) for slot in slots if slot.choices[0][0]]
 
 
-def _settle(lattice: BareLattice) -> tuple[float, list[Slot]]:
+def _settle(lattice: LatticeData) -> tuple[float, list[Slot]]:
     """Replace the pivot by each slot's likeliest word until that changes nothing."""
     aligner = Aligner(lattice)
     pivot = [word.text for word in hypothesis_of(lattice, best_path(lattice)).words]
@@ -83,7 +83,7 @@ def _settle(lattice: BareLattice) -> tuple[float, list[Slot]]:
 
 
 class Aligner:
-    def __init__(self, whole: BareLattice, key: Callable[[str], str] = str):
+    def __init__(self, whole: LatticeData, key: Callable[[str], str] = str):
         """Words with the same `key` match, and pivots are given as keys."""
         self.lattice = lattice = pruned(whole, _BEAM / scale_of(whole))
         scores = lattice.totals() * scale_of(lattice)

@@ -4,8 +4,8 @@ import graphviz
 import numpy as np
 
 from hierdecode.io.diagram import Diagram, literal
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.paths import best_path
 from hierdecode.lattice.posteriors import arc_posteriors, arc_shortfalls, with_arcs
 
@@ -13,7 +13,7 @@ MAX_PATH_ARCS = 500
 _BEST = {"color": "#c2410c", "fontcolor": "#c2410c", "penwidth": "2.5", "weight": "10"}
 
 
-def draw(whole: BareLattice, max_arcs: int) -> Diagram:
+def draw(whole: LatticeData, max_arcs: int) -> Diagram:
     """Arcs show their word and their posterior among the arcs that are drawn; nodes show their time."""
     shortfalls = arc_shortfalls(whole)
     kept = np.zeros(whole.arc_count, bool)

@@ -10,8 +10,8 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import _graph
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.hypothesis import Keyword, Word
 from hierdecode.lattice.posteriors import arc_posteriors
 from hierdecode.lattice.splitting import split_words
@@ -43,7 +43,7 @@ class KeywordList:
         if not self._phrases:
             raise HierdecodeError("there are no keywords; give at least one word or phrase")
 
-    def search(self, lattice: BareLattice) -> list[Keyword]:
+    def search(self, lattice: LatticeData) -> list[Keyword]:
         """In the order of time. Each has the words as they were typed, so a phrase may come as one word."""
         parts = list(map(self._parts_of, lattice.words))
         known = set(chain.from_iterable(parts))
@@ -54,7 +54,7 @@ class KeywordList:
         found.sort(key=lambda each: each[0].start)
         return [Keyword(self._words(lattice, each, self._phrases[words]), each.probability) for each, words in found]
 
-    def _words(self, lattice: BareLattice, found: Occurrence, typed: str) -> tuple[Word, ...]:
+    def _words(self, lattice: LatticeData, found: Occurrence, typed: str) -> tuple[Word, ...]:
         texts, arcs = typed.split(), list(found.arcs)
         if lattice.times is None:
             return tuple(map(Word, texts))
@@ -63,7 +63,7 @@ class KeywordList:
         return tuple(map(Word, texts, *lattice.times[[lattice.source[arcs], lattice.target[arcs]]].tolist()))
 
 
-def find(lattice: BareLattice, phrases: Iterable[Sequence[str]]) -> Iterator[tuple[tuple[str, ...], Occurrence]]:
+def find(lattice: LatticeData, phrases: Iterable[Sequence[str]]) -> Iterator[tuple[tuple[str, ...], Occurrence]]:
     """Each place of each phrase. Paths that have it at about the same time count together."""
     ids = {word: at for at, word in enumerate(lattice.words)}
     if not (wanted := [tuple(words) for words in phrases if all(word in ids for word in words)]):
@@ -79,7 +79,7 @@ def find(lattice: BareLattice, phrases: Iterable[Sequence[str]]) -> Iterator[tup
         yield from ((words, place) for place in places)
 
 
-def _paths(lattice: BareLattice, posteriors: np.ndarray, words: list[int]) -> Iterator[tuple[float, tuple[int, ...]]]:
+def _paths(lattice: LatticeData, posteriors: np.ndarray, words: list[int]) -> Iterator[tuple[float, tuple[int, ...]]]:
     """The probability and the words' arcs of every path that says them: a product of shares of nodes."""
     through = np.bincount(lattice.source, posteriors, lattice.node_count)
     useful = np.flatnonzero(np.isin(lattice.word, [*words, NO_WORD]) & (posteriors > _NEGLIGIBLE))

@@ -9,10 +9,10 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import confusion_network, paths, posteriors
-from hierdecode.lattice.bare import BareLattice
-from hierdecode.lattice.config import Config
 from hierdecode.lattice.confusion_network import Consensus, Slot
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.hypothesis import Hypothesis, Keyword, Word, WordConfidence
+from hierdecode.lattice.weights import Config
 
 if TYPE_CHECKING:
     from hierdecode.io.diagram import Diagram
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hierdecode.lattice.rescorers import Rescorer
 
 
-class Lattice(BareLattice):
+class Lattice(LatticeData):
     """An immutable graph of rival sentences, with each tier's scores kept apart as natural logs."""
 
     @staticmethod
@@ -170,7 +170,7 @@ def read_lattices(
     paths: Iterable[Path], words: Path | str | None = None, frame_seconds: float | None = None
 ) -> Iterator[Lattice | HierdecodeError]:
     """Every lattice in order, with an error in the place of each lattice or file that cannot be read."""
-    from hierdecode.lattice.formats.reading import read_bare_lattices
+    from hierdecode.lattice.formats.reading import read_lattice_data
 
-    for item in read_bare_lattices(paths, words, frame_seconds):
+    for item in read_lattice_data(paths, words, frame_seconds):
         yield item if isinstance(item, HierdecodeError) else Lattice._of(vars(item))

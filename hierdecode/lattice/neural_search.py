@@ -1,7 +1,7 @@
 """A beam search of a lattice by a neural model, whose histories are too many to try them all.
 
 It goes forward in time. A hypothesis is judged by its new score so far, plus the old score of the best way on from
-its node. So the work goes to the doubtful places, and grows with the length of the sentence and no faster.
+its node. So the work goes to the words that have rivals, and grows with the length of the sentence and no faster.
 """
 
 import heapq
@@ -18,15 +18,15 @@ from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.neural.contexts import Context, Job, Request
 from hierdecode.language.neural.prose import Prose, Question
 from hierdecode.lattice import _graph
-from hierdecode.lattice.bare import AnyLattice, BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import AnyLattice, LatticeData
 from hierdecode.lattice.paths import best_path, impossible
 from hierdecode.lattice.posteriors import arc_shortfalls
 from hierdecode.lattice.rescoring import RARE_COST, Expansion, totals_without_model
 from hierdecode.lattice.weights import Weights
 
 _DIGITS = frozenset(("oh", "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"))
-_DOUBT_BEAM = 1.1  # times the search's: a rival that is further behind in the old scores seldom wins
+_RIVAL_BEAM = 1.1  # times the search's: a rival that is further behind in the old scores seldom wins
 _MOST_HISTORIES = 20  # at one time
 _READ_AHEAD_BEAM = 0.7  # of the beam
 _READ_AHEAD_NODES = 200
@@ -63,11 +63,11 @@ class NeuralSearch(Generic[AnyLattice]):
     def run(self, start: Context, earlier: Sequence[str] = (), is_thorough: bool = True) -> Job[Expansion[AnyLattice]]:
         """The paths that were explored. One that was merged into a better one goes on with that one's scores.
 
-        Unless it `is_thorough`, words well after the last doubt keep their old scores.
+        Unless it `is_thorough`, words well after the last close rival keep their old scores.
         """
         if self.rest[0] == -math.inf:
             raise impossible(self.lattice)
-        self.horizon = math.inf if is_thorough else _horizon(self.lattice, self.weights, _DOUBT_BEAM * self.beam)
+        self.horizon = math.inf if is_thorough else _horizon(self.lattice, self.weights, _RIVAL_BEAM * self.beam)
         opening = start if self.horizon == -math.inf else self.prose.opening(start, earlier)
         yield Request([opening])
         survivors = [_Hypothesis(0, opening.copy(), 0.0)]
@@ -156,21 +156,21 @@ class NeuralSearch(Generic[AnyLattice]):
                     heapq.heappush(queue, (self.times.item(target), next(tickets), target, reached, after))
 
 
-def _horizon(lattice: BareLattice, weights: Weights, beam: float) -> float:
-    """The end of the word after the last doubt: minus infinity if there is none, infinity at the sentence's end."""
+def _horizon(lattice: LatticeData, weights: Weights, beam: float) -> float:
+    """The end of the word after the last that has a rival. Minus infinity if none has; infinity if it is the last."""
     lattice, times = lattice._unchecked(weights=weights), np.asarray(lattice.times)
     best = (path := best_path(lattice))[lattice.word[path] != NO_WORD]
     near = np.flatnonzero((arc_shortfalls(lattice) <= beam) & (lattice.word != NO_WORD))
     ends = times[lattice.target[best]]
     places = ends.searchsorted((times[lattice.source[near]] + times[lattice.target[near]]) / 2)
-    doubted = places[np.hstack([lattice.word[best], NO_WORD])[places] != lattice.word[near]]
-    if len(near) and not len(doubted):
+    rivalled = places[np.hstack([lattice.word[best], NO_WORD])[places] != lattice.word[near]]
+    if len(near) and not len(rivalled):
         return -math.inf
-    last = doubted.max(initial=0) + 1
+    last = rivalled.max(initial=0) + 1
     return ends.item(last) if last + 1 < len(ends) else math.inf
 
 
-def _in_digit_run(lattice: BareLattice) -> np.ndarray:
+def _in_digit_run(lattice: LatticeData) -> np.ndarray:
     """For each arc, whether it is one of three digits in a row on some path."""
     is_digit = np.array([*(word in _DIGITS for word in lattice.words), False])[lattice.word]
     is_pause = lattice.word == NO_WORD

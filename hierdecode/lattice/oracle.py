@@ -6,7 +6,7 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import _edit
-from hierdecode.lattice.bare import BareLattice
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.hypothesis import Hypothesis
 from hierdecode.lattice.paths import hypothesis_of
 from hierdecode.lattice.splitting import one_label_an_arc
@@ -26,7 +26,7 @@ class Oracle:
         return self.hypothesis.text
 
 
-def oracle(lattice: BareLattice, reference: str) -> Oracle:
+def oracle(lattice: LatticeData, reference: str) -> Oracle:
     right = comparable_words(reference)
     if lattice.node_count * len(right) > MAX_CELLS:
         raise HierdecodeError(f"nodes times reference words exceed {MAX_CELLS:,}; prune or split the lattice")

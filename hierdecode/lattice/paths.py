@@ -8,33 +8,33 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import _graph
 from hierdecode.lattice._prefixes import PrefixSearch
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.hypothesis import Hypothesis, Word
 
 
-def impossible(lattice: BareLattice) -> HierdecodeError:
+def impossible(lattice: LatticeData) -> HierdecodeError:
     return HierdecodeError("every path has a score of -inf; rescore with a model that allows one", place=lattice.id)
 
 
-def best_path(lattice: BareLattice) -> np.ndarray:
+def best_path(lattice: LatticeData) -> np.ndarray:
     path = _graph.best_path(lattice.source, lattice.target, lattice.totals(), lattice.node_count)
     if path is None:
         raise impossible(lattice)
     return path
 
 
-def text_of(lattice: BareLattice, arcs: np.ndarray) -> str:
+def text_of(lattice: LatticeData, arcs: np.ndarray) -> str:
     return " ".join([lattice.words[word] for word in lattice.word.take(arcs).tolist() if word != NO_WORD])
 
 
-def hypotheses(lattice: BareLattice) -> Iterator[Hypothesis]:
+def hypotheses(lattice: LatticeData) -> Iterator[Hypothesis]:
     """Of `distinct_paths`. They share their words, which on long lattices are most of the work."""
     known: dict[int, Word] = {}
     return (hypothesis_of(lattice, path, known) for path in distinct_paths(lattice))
 
 
-def hypothesis_of(lattice: BareLattice, arcs: np.ndarray, known: dict[int, Word] | None = None) -> Hypothesis:
+def hypothesis_of(lattice: LatticeData, arcs: np.ndarray, known: dict[int, Word] | None = None) -> Hypothesis:
     """`known` holds words by their arcs, and gains this path's."""
     known = {} if known is None else known
     spoken = arcs[lattice.word[arcs] != NO_WORD].tolist()
@@ -65,7 +65,7 @@ def parallel_paths(lengths: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
     return source, target
 
 
-def distinct_paths(lattice: BareLattice) -> Iterator[np.ndarray]:
+def distinct_paths(lattice: LatticeData) -> Iterator[np.ndarray]:
     """The best path of each word sequence, best first. The first is `best_path`, even among ties."""
 
     def spoken(path: np.ndarray) -> bytes:
@@ -78,11 +78,11 @@ def distinct_paths(lattice: BareLattice) -> Iterator[np.ndarray]:
     yield from (path for path in _prefix_search(lattice, lattice.totals()) if spoken(path) != best_words)
 
 
-def realigned(lattice: BareLattice, paths: Sequence[np.ndarray], totals: np.ndarray) -> list[np.ndarray]:
+def realigned(lattice: LatticeData, paths: Sequence[np.ndarray], totals: np.ndarray) -> list[np.ndarray]:
     """For each path, the one with the same words that is best by other arc scores."""
     search = _prefix_search(lattice, totals)
     return [path if (best := search.best_like(path.astype(np.intp))) is None else best for path in paths]
 
 
-def _prefix_search(lattice: BareLattice, totals: np.ndarray) -> PrefixSearch:
+def _prefix_search(lattice: LatticeData, totals: np.ndarray) -> PrefixSearch:
     return PrefixSearch(lattice.source, lattice.target, lattice.word, totals, lattice.end, len(lattice.words))

@@ -7,27 +7,27 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice import _graph
-from hierdecode.lattice.bare import ARC_COLUMNS, AnyLattice, BareLattice
+from hierdecode.lattice.data import ARC_COLUMNS, AnyLattice, LatticeData
 from hierdecode.lattice.paths import best_path, impossible
 from hierdecode.lattice.weights import MAX_WEIGHT
 
 _ROUNDING = 1e-7
 
 
-def scale_of(lattice: BareLattice) -> float:
+def scale_of(lattice: LatticeData) -> float:
     return lattice.posterior_scale or min(1 / (lattice.weights.lm_weight or 1), MAX_WEIGHT)
 
 
-def arc_posteriors(lattice: BareLattice) -> np.ndarray:
+def arc_posteriors(lattice: LatticeData) -> np.ndarray:
     return np.exp(-_shortfalls(lattice, lattice.totals() * scale_of(lattice), summed=True))
 
 
-def arc_shortfalls(lattice: BareLattice) -> np.ndarray:
+def arc_shortfalls(lattice: LatticeData) -> np.ndarray:
     """How far the best path through each arc is behind the best of all."""
     return _shortfalls(lattice, lattice.totals(), summed=False)
 
 
-def _shortfalls(lattice: BareLattice, scores: np.ndarray, summed: bool) -> np.ndarray:
+def _shortfalls(lattice: LatticeData, scores: np.ndarray, summed: bool) -> np.ndarray:
     reached = _graph.forward(lattice.source, lattice.target, scores, lattice.node_count, 0, summed)
     rest = _graph.backward(lattice.source, lattice.target, scores, lattice.node_count, lattice.end, summed)
     if rest[0] == -np.inf:

@@ -11,15 +11,18 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice import _graph, _split
-from hierdecode.lattice.bare import AnyLattice, BareLattice
-from hierdecode.lattice.canonical import NO_WORD
-from hierdecode.lattice.config import Config
+from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD
+from hierdecode.lattice.data import AnyLattice, LatticeData
 from hierdecode.lattice.paths import distinct_paths, parallel_paths, realigned, text_of
+from hierdecode.lattice.posteriors import pruned
 from hierdecode.lattice.rescorers import WordModel
 from hierdecode.lattice.steppers import checked_score, ngram_stepper, plugin_stepper
-from hierdecode.lattice.weights import Weights
+from hierdecode.lattice.weights import Config, Weights
+from hierdecode.text.words import SENTENCE_END
 
 RARE_COST = 14.0  # a word that costs more is rare, and the second pass must not talk it out of the sentence
+
+_BEAM = 10.0  # in natural logs of the language model; the correction seldom makes up more
 
 
 @dataclass(frozen=True)
@@ -66,19 +69,21 @@ class Expansion(Generic[AnyLattice]):
         return base._unchecked(**fields) if is_whole else replace(base, **fields)
 
 
-def reweighted(lattice: AnyLattice, factor: float, most_cost: float) -> AnyLattice:
-    """With its weights multiplied, and its posteriors no sharper for that. A word's cost counts up to `most_cost`."""
-    excess = np.nan_to_num(-lattice.language - lattice.pronunciation - most_cost, posinf=0).clip(0)
+def for_neural_model(lattice: AnyLattice) -> AnyLattice:
+    """With its weights times its neural factor. Posteriors get no sharper for that, and rare words no costlier."""
+    factor = lattice.neural_factor
+    excess = np.nan_to_num(-lattice.language - lattice.pronunciation - RARE_COST, posinf=0).clip(0)
     pronunciation = lattice.pronunciation + (1 - 1 / factor) * excess * (lattice.word != NO_WORD)
     weights = Weights(factor * lattice.weights.lm_weight, factor * lattice.weights.word_penalty)
     return lattice._unchecked(
         weights=weights,
         pronunciation=pronunciation,
         posterior_scale=lattice.posterior_scale and lattice.posterior_scale / factor,
+        neural_factor=1.0,
     )
 
 
-def weights_for(lattice: BareLattice, config: Config) -> Weights:
+def weights_for(lattice: LatticeData, config: Config) -> Weights:
     weights = lattice.rescoring_weights or lattice.weights
     if lattice.rescoring_weights and weights.lm_weight and config.lm_weight is not None:
         # This default penalty belongs with the model's cost per word, so it follows the model's weight.
@@ -90,12 +95,12 @@ def _part(share: float, scores: np.ndarray) -> np.ndarray:
     return share * scores if share else np.zeros(len(scores))  # zero times minus infinity is NaN
 
 
-def totals_without_model(lattice: BareLattice, weights: Weights, share: float) -> np.ndarray:
+def totals_without_model(lattice: LatticeData, weights: Weights, share: float) -> np.ndarray:
     kept = _part(weights.lm_weight, lattice.pronunciation + _part(1 - share, lattice.language))
     return lattice.acoustic + kept - weights.word_penalty * (lattice.word != NO_WORD)
 
 
-def _too_large(lattice: BareLattice, max_arcs: int, remedy: str) -> HierdecodeError:
+def _too_large(lattice: LatticeData, max_arcs: int, remedy: str) -> HierdecodeError:
     return HierdecodeError(f"rescoring needs over {max_arcs:,} arcs; {remedy}", place=lattice.id)
 
 
@@ -134,7 +139,7 @@ def split_nodes(
     return Expansion(lattice, weights, share, arcs["source"], arcs["target"], arcs["original"], nodes, arcs["score"])
 
 
-def best_sentences(lattice: BareLattice, count: int, max_arcs: int) -> tuple[list[np.ndarray], list[str]]:
+def best_sentences(lattice: LatticeData, count: int, max_arcs: int) -> tuple[list[np.ndarray], list[str]]:
     """Their paths and their texts."""
     paths, size = [], 0
     for path in islice(distinct_paths(lattice), count):
@@ -163,3 +168,37 @@ def with_sentence_scores(
     original_node = np.zeros(target[-1] + 1, int)
     original_node[target] = lattice.target[original_arc]
     return Expansion(lattice, weights, share, source, target, original_arc, original_node, score)
+
+
+class _Difference:
+    """What the exact model adds to the automaton's score. The prices of words that both lack then stay as they were."""
+
+    def __init__(self, model: LanguageModel):
+        assert model.exact
+        self._model, self._exact = model, model.exact
+        self._ids: dict[str, int] = {}
+
+    def start(self) -> tuple[Any, int]:
+        return self._exact.start(), self._model.automaton.start
+
+    def step(self, state: tuple[Any, int], word: str) -> tuple[float, tuple[Any, int]]:
+        if word not in self._ids:
+            (self._ids[word],) = self._model.word_ids([word])
+        score, exact_state = self._exact.step(state[0], word)
+        cost, rough_state = self._model.automaton.step(state[1], self._ids[word])
+        return score + cost, (exact_state, rough_state)
+
+    def finish(self, state: tuple[Any, int]) -> float:
+        return self.step(state, SENTENCE_END)[0]
+
+
+def corrected(lattice: AnyLattice, model: LanguageModel) -> AnyLattice:
+    """The lattice as a search with `model.exact` would have scored it."""
+    beam = _BEAM * max(lattice.weights.lm_weight, 1)
+    lattice = pruned(lattice, beam)
+    kept = replace(
+        lattice, pronunciation=lattice.pronunciation + lattice.language, language=np.zeros(lattice.arc_count)
+    )
+    split = split_nodes(kept, _Difference(model), lattice.weights, 1, beam, MAX_ARCS, set())
+    exact = replace(split, base=lattice, score=split.score + lattice.language[split.original_arc]).lattice()
+    return replace(exact, rescoring_weights=lattice.rescoring_weights)

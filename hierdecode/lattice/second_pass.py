@@ -7,25 +7,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.failures import attempt, good_items
+from hierdecode.io.failures import attempt, good_items, with_good_items
+from hierdecode.io.storage import opened
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.lattice.bare import AnyLattice
 from hierdecode.lattice.canonical import MAX_ARCS
-from hierdecode.lattice.config import Config, read_config
+from hierdecode.lattice.data import AnyLattice
 from hierdecode.lattice.paths import best_path, text_of
 from hierdecode.lattice.rescorers import Batched, Candidates, NeuralModel, Rescorer, WordModel, load_rescorer
 from hierdecode.lattice.rescoring import (
-    RARE_COST,
     Expansion,
     best_sentences,
     checked_scores,
-    reweighted,
+    for_neural_model,
     split_nodes,
     weights_for,
     with_sentence_scores,
 )
 from hierdecode.lattice.steppers import spelt_words
-from hierdecode.lattice.weights import Weights
+from hierdecode.lattice.weights import Config, Weights, read_config
 
 if TYPE_CHECKING:
     from hierdecode.language.neural.contexts import Context, Job
@@ -36,8 +35,6 @@ _BATCH_SIZE = 256
 # Tuned with SmolLM2-135M on half of the real phoneme strings in docs/benchmarks/lattices.md.
 _SHARE = 0.8  # of the language score, for a model of whole sentences; the two models make different errors
 _NEURAL_BEAM = 4.0  # times the language weight
-_NEURAL_WEIGHT = 1.4  # times a phoneme string's weights: the better model may overrule more of its symbols
-_WIDENING = 1.4
 
 
 class _Prepared(NamedTuple, Generic[AnyLattice]):
@@ -72,7 +69,7 @@ class SecondPass:
         self.config = config if isinstance(config, Config) else read_config(config)
         self.beam, self.sentences, self.max_arcs = beam, sentences, min(max_arcs or DEFAULT_MAX_ARCS, MAX_ARCS)
         self.model = load_rescorer(model, self.config.mixture)
-        self.old_model = LanguageModel.load(old_model) if isinstance(old_model, str | Path) else old_model
+        self.old_model = opened(LanguageModel, old_model)
         self._is_neural = isinstance(self.model, NeuralModel)
         self._searcher = self.model if self._is_neural and self.model.can_search else None
         self._is_stepwise = isinstance(self.model, LanguageModel | WordModel)
@@ -89,17 +86,12 @@ class SecondPass:
         return SecondPass, (model, self.config, old_model, self.beam, self.sentences, self.max_arcs)
 
     def configured(self, config: Config, is_thorough: bool = True) -> "SecondPass":
-        """The same models, with other weights. Unless it is thorough, a neural model skips what is not in doubt."""
+        """The same models, with other weights. Unless it is thorough, a neural model skips what has no close rival."""
         other = object.__new__(SecondPass)
         vars(other).update(vars(self), config=config, _is_thorough=is_thorough)
         if config.mixture != self.config.mixture:
             other.model = load_rescorer(self.model, config.mixture)
         return other
-
-    @property
-    def widening(self) -> float:
-        """By how much the first pass should widen its beams, so that its lattices hold what this model would choose."""
-        return 1.0 if isinstance(self.model, LanguageModel) else _WIDENING
 
     @property
     def batch_size(self) -> int:
@@ -140,17 +132,16 @@ class SecondPass:
         if self._is_stepwise:
             yield from (attempt(self._split, each) for each in prepared)
             return
+        rescore = partial(self._searched, self._searcher) if self._searcher else self._listed
         while batch := list(islice(prepared, self.batch_size)):
-            good = [each for each in batch if not isinstance(each, HierdecodeError)]
-            done = iter(self._searched(self._searcher, good) if self._searcher else self._listed(good))
-            yield from (each if isinstance(each, HierdecodeError) else next(done) for each in batch)
+            yield from with_good_items(rescore, batch)
 
     def _prepare(self, context: Sequence[str], lattice: AnyLattice) -> _Prepared[AnyLattice]:
         spelt, is_neural = spelt_words(lattice), self._is_neural
         if is_neural and lattice.rescoring_weights and lattice.times is not None:
             (lattice,) = SecondPass("trigram", max_arcs=self.max_arcs)([lattice])  # to guide it among acoustic scores
-        if is_neural and lattice.time_unit == "symbols" and self.config.lm_weight is None:
-            lattice = reweighted(lattice, _NEURAL_WEIGHT, RARE_COST)
+        if is_neural and lattice.neural_factor != 1 and self.config.lm_weight is None:
+            lattice = for_neural_model(lattice)
         weights = weights_for(lattice, self.config)
         if self.old_model is not None:
             old = split_nodes(lattice, self.old_model, lattice.weights, 0, None, self.max_arcs, spelt)
@@ -164,20 +155,20 @@ class SecondPass:
         lattice, weights, share, spelt, _ = prepared
         return split_nodes(lattice, self.model, weights, share, self.beam, self.max_arcs, spelt)
 
-    def _listed(self, batch: list[_Prepared[AnyLattice]]) -> Iterator[Expansion[AnyLattice] | HierdecodeError]:
+    def _listed(self, batch: list[_Prepared[AnyLattice]]) -> list[Expansion[AnyLattice] | HierdecodeError]:
         """The model scores each lattice's best sentences."""
+
+        def scored(lists: list[Any]) -> list[Any]:
+            utterances = [Candidates(each.lattice.id, tuple(each.context), texts) for each, _, texts in lists]
+            if isinstance(scores := attempt(self._sentence_scores, utterances), HierdecodeError):
+                return [scores] * len(lists)
+            return [
+                attempt(partial(with_sentence_scores, each.lattice, paths, weights=each.weights, share=each.share), own)
+                for (each, paths, _), own in zip(lists, scores, strict=True)
+            ]
+
         lists = [attempt(lambda each: (each, *self._best_sentences(each.lattice)), each) for each in batch]
-        good = [each for each in lists if not isinstance(each, HierdecodeError)]
-        utterances = [Candidates(each.lattice.id, tuple(each.context), texts) for each, _, texts in good]
-        scores = attempt(self._sentence_scores, utterances) if utterances else []
-
-        def expand(listed: tuple[_Prepared[AnyLattice], Any, Any]) -> Expansion[AnyLattice]:
-            if isinstance(scores, HierdecodeError):
-                raise scores
-            each, paths, _ = listed
-            return with_sentence_scores(each.lattice, paths, scores.pop(0), each.weights, each.share)
-
-        return (attempt(expand, each) for each in lists)
+        return with_good_items(scored, lists)
 
     def _best_sentences(self, lattice: AnyLattice) -> tuple[list[Any], list[str]]:
         return best_sentences(lattice, self.sentences or DEFAULT_SENTENCES, self.max_arcs)

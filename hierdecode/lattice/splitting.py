@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 
 from hierdecode.lattice import _graph
-from hierdecode.lattice.bare import AnyLattice, BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import AnyLattice, LatticeData
 
 
 def split_words(lattice: AnyLattice, parts: Sequence[Sequence[str]]) -> AnyLattice:
@@ -31,7 +31,7 @@ def split_words(lattice: AnyLattice, parts: Sequence[Sequence[str]]) -> AnyLatti
     return replace(lattice, words=tuple(chain.from_iterable(parts)), **arcs, times=times, end=int(target.max()))
 
 
-def one_label_an_arc(lattice: BareLattice, labels: Sequence[Sequence[int]]) -> list[np.ndarray]:
+def one_label_an_arc(lattice: LatticeData, labels: Sequence[Sequence[int]]) -> list[np.ndarray]:
     """A word with several labels becomes a row of arcs. Gives sources, targets, labels, old arcs and places in rows."""
     labels = [each or [NO_WORD] for each in [*labels, []]]
     sizes = np.array([len(each) for each in labels])

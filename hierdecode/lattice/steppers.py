@@ -9,8 +9,8 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.lattice._split import AutomatonStepper, FunctionStepper, Stepper, find_words
-from hierdecode.lattice.bare import BareLattice
+from hierdecode.lattice._split import AutomatonStepper, FunctionStepper, Stepper
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.rescorers import WordModel
 
 # Costs in natural logs. An unknown word is taken to be a little rarer than the rarest word that the model knows.
@@ -21,7 +21,7 @@ _SAMPLED_WORDS = 5000
 _LEAST_SPELLING_COST = 5.0  # more than a pronunciation variant costs
 
 
-def spelt_words(lattice: BareLattice) -> set[str]:
+def spelt_words(lattice: LatticeData) -> set[str]:
     """Words whose spelling the decoder guessed, and charged to their pronunciation score."""
     if not np.count_nonzero(lattice.pronunciation):
         return set()
@@ -30,11 +30,11 @@ def spelt_words(lattice: BareLattice) -> set[str]:
     return set(compress(lattice.words, is_spelt.tolist()))
 
 
-def ngram_stepper(lattice: BareLattice, model: LanguageModel, spelt: set[str]) -> Stepper:
+def ngram_stepper(lattice: LatticeData, model: LanguageModel, spelt: set[str]) -> Stepper:
     if len(lattice.words) > 2 and all(word.isdecimal() and word not in model.vocabulary for word in lattice.words):
         raise HierdecodeError("the words are integer labels; give their table with --words", place=lattice.id)
     unknown = [model.unknown_word]
-    ids = find_words(model.vocabulary.blob, model.vocabulary.offsets, lattice.words)
+    ids = model.vocabulary.ids_in_lower_case(lattice.words)
     if -1 not in ids and unknown[0] not in ids:  # as in most small lattices, where the rest would take the longest
         ids.append(model.automaton.end_word)
         first = np.arange(len(ids) + 1, dtype=np.int32)
@@ -72,7 +72,7 @@ def _spoken_ids(word: str, model: LanguageModel) -> list[int]:
     return [model.unknown_word] if model.unknown_word in spoken else spoken
 
 
-def plugin_stepper(lattice: BareLattice, model: WordModel) -> Stepper:
+def plugin_stepper(lattice: LatticeData, model: WordModel) -> Stepper:
     states = [model.start()]
     numbers: dict[Hashable, int] = {}
 

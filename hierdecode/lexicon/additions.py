@@ -13,10 +13,9 @@ from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.listings import read_listings
 from hierdecode.lexicon.pronouncer import MAX_WORD_LETTERS, Pronouncer
 from hierdecode.phones.conversion import convert
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.symbols import is_english
-from hierdecode.text.folding import folded
+from hierdecode.text.words import folded
 
 _GUESSES = 3
 _WORST_GUESS = 2.5  # in cost above the best

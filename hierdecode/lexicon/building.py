@@ -15,9 +15,8 @@ from hierdecode.lexicon.entries import Entry, EntryLike, Pronunciation, headword
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
 from hierdecode.lexicon.pronouncer_training import train_pronouncer
-from hierdecode.phones.inventory import CMUDICT, PHONE_IDS
 from hierdecode.phones.notation import parse_phonemes
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PHONE_IDS, PhoneSet
 from hierdecode.phones.phonemes import STRESS_DIGITS
 
 VariantCounts = Mapping[tuple[str, Phones], float]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation
-from hierdecode.phones.inventory import PHONE_IDS, VOWEL_IDS
+from hierdecode.phones.phone_set import PHONE_IDS, VOWEL_IDS
 from hierdecode.phones.phonemes import UNSTRESSED
 
 Phones = tuple[int, ...]

@@ -12,9 +12,8 @@ from hierdecode.lexicon.entries import MAX_PHONES, Entry
 from hierdecode.lexicon.listings import Listing, read_listings
 from hierdecode.phones.arpabet import symbol_table, symbols_in
 from hierdecode.phones.conversion import convert, word_readings
-from hierdecode.phones.inventory import CMUDICT, PHONE_IDS
 from hierdecode.phones.notation import is_phonemes, parse_phonemes, usual_notation
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PHONE_IDS, PhoneSet
 from hierdecode.phones.phonemes import BREAK, Reading
 from hierdecode.phones.segments import OWN_LETTER, STRESS_MARKS, segments_of, without_stress
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 
 MAX_PHONES = 200
 

@@ -12,14 +12,13 @@ import numpy as np
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.files import format_suffix
-from hierdecode.io.shipped import shipped_lexicon
+from hierdecode.io.storage import shipped_lexicon
 from hierdecode.language.ragged import offsets_of
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.lexicon._rows import are_sorted
 from hierdecode.lexicon.entries import MAX_PHONES, Entry, EntryLike, Pronunciation, headword
 from hierdecode.phones.conversion import convert
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import PRIMARY, SECONDARY, UNSTRESSED
 
 FORMAT = storage.StoredFormat("lexicon", 3)

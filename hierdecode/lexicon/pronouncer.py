@@ -11,12 +11,11 @@ import numpy as np
 
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.shipped import shipped_model
+from hierdecode.io.storage import shipped_model
 from hierdecode.language.arc_table import ArcTable
 from hierdecode.lexicon._transduction import transduce
 from hierdecode.lexicon.entries import MAX_PHONES, Pronunciation, headword
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 
 FORMAT = storage.StoredFormat("pronouncer", 3)
 NOTHING = -1  # pads a graphone's sides

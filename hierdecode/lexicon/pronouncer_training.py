@@ -14,8 +14,7 @@ from hierdecode.language.ngram.pruning import prune
 from hierdecode.lexicon.entries import Entry, EntryLike
 from hierdecode.lexicon.graphones import GRAPHONE_LETTERS, GRAPHONE_PHONES, align_graphones
 from hierdecode.lexicon.pronouncer import NOTHING, Pronouncer
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import PRIMARY
 
 _ORDER, _LETTER_ORDER = 6, 7

@@ -10,7 +10,7 @@ import numpy as np
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.lexicon import _rows
 from hierdecode.phones.phone_set import PhoneSet
-from hierdecode.text.folding import folded
+from hierdecode.text.words import folded
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,8 @@ from rapidfuzz.distance import Levenshtein
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.entries import MAX_PHONES, Entry
 from hierdecode.lexicon.espeak import LONGEST_LINE, Espeak
+from hierdecode.phones.conversion import matched_lengths
 from hierdecode.phones.features import feature_distances
-from hierdecode.phones.matching import matched_lengths
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.phones.phonemes import PRIMARY, UNSTRESSED
 from hierdecode.phones.segments import STRESS_MARKS, UNNAMED, is_ipa_symbol, is_syllabic, segments_of, without_stress

@@ -8,9 +8,8 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lexicon.lexicon import Lexicon
-from hierdecode.markov.fingerprints import fingerprints_of
 from hierdecode.markov.ngram_table import NgramTable
-from hierdecode.markov.sequences import BOUNDARIES, END_ID, Sequences
+from hierdecode.markov.sequences import BOUNDARIES, END_ID, Sequences, fingerprints_of
 
 _COMMON_WORDS = 20_000  # most of the lexicon's other words are names, from many languages
 

@@ -13,8 +13,15 @@ from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.ngram.counting import count_ngrams
 from hierdecode.language.ngram.linking import build_automaton
 from hierdecode.language.ngram.ngrams import NO_CONTEXT, Ngrams
-from hierdecode.markov.fingerprints import fingerprints_of
-from hierdecode.markov.sequences import BOUNDARIES, END_ID, START_ID, Sequences, new_numbering, numbered
+from hierdecode.markov.sequences import (
+    BOUNDARIES,
+    END_ID,
+    START_ID,
+    Sequences,
+    fingerprints_of,
+    new_numbering,
+    numbered,
+)
 
 FORMAT = storage.StoredFormat("Markov chain", 1)
 MAX_ORDER = 30

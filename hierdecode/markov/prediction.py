@@ -10,8 +10,8 @@ import numpy as np
 
 from hierdecode.language.automaton import MAX_ORDER, NO_STATE
 from hierdecode.language.cache import Cache, ContextRequest, read_context
-from hierdecode.language.growing import CONTEXTS_KEPT, Growing
 from hierdecode.language.ngram.model import LanguageModel
+from hierdecode.language.recent import CONTEXTS_KEPT, Growing
 from hierdecode.markov.chain import MarkovChain
 from hierdecode.markov.samplers import state_after
 from hierdecode.markov.units import Words, shown

@@ -11,10 +11,9 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.markov.fingerprints import is_among
 from hierdecode.markov.ngram_table import NgramTable
 from hierdecode.markov.probabilities import listed
-from hierdecode.markov.sequences import BOUNDARIES, END_ID, START
+from hierdecode.markov.sequences import BOUNDARIES, END_ID, START, is_among
 from hierdecode.markov.units import Characters, Unit
 from hierdecode.markov.word_drawer import WordDrawer
 from hierdecode.text.sentences import split_sentences

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.phones.inventory import PHONE_IDS, PHONES, WORD_BREAK
+from hierdecode.phones.phone_set import PHONE_IDS, PHONES, WORD_BREAK
 from hierdecode.phones.phonemes import BREAK, STRESS_DIGITS, Phonemes, Sound, sound
 from hierdecode.phones.separators import LONGEST_MEAN_WORD, respaced
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import parse_arpabet
-from hierdecode.phones.inventory import CMUDICT, IN_IPA, PHONE_IDS
 from hierdecode.phones.ipa import parse_ipa
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, IN_IPA, PHONE_IDS, PhoneSet
 from hierdecode.phones.phonemes import PRIMARY, Phonemes, Reading
 from hierdecode.phones.symbols import notation_of_set, parse_symbols
 
@@ -56,3 +56,13 @@ def word_readings(word: str, phonemes: Phonemes) -> list[Reading]:
         ] or fitting
     scaled = [reading._replace(odds=reading.odds / fitting[0].odds) for reading in fitting[:_MOST_READINGS]]
     return [reading for reading in scaled if reading.phones and reading.odds >= _LEAST_ODDS]
+
+
+def matched_lengths(expected: Sequence[str], found: Sequence[str]) -> list[int]:
+    """At index n, how many of the found phones go with the first n expected ones."""
+    from rapidfuzz.distance import Levenshtein  # slow to import, and most decoding never gets here
+
+    lengths = [0] * (len(expected) + 1)
+    for _, first, end, other_first, other_end in Levenshtein.opcodes(expected, found).as_list():
+        lengths[first + 1 : end + 1] = (min(other_first + at + 1, other_end) for at in range(end - first))
+    return lengths

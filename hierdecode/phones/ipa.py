@@ -9,8 +9,8 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.alphabets import MISAKI
 from hierdecode.phones.arpabet import EVERY_WORD, break_probability_of, english_error, symbol_table
-from hierdecode.phones.inventory import VOWEL_IDS
 from hierdecode.phones.ipa_rules import IMPLIED_LABELS, JOINS, NON_RHOTIC_RULES, RULES
+from hierdecode.phones.phone_set import VOWEL_IDS
 from hierdecode.phones.phonemes import BREAK, Phonemes, Sound, sound
 from hierdecode.phones.segments import LANGUAGE_SWITCH, STRESS_MARKS, VOWELS, is_syllabic, stress_masks
 from hierdecode.phones.separators import respaced

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import detect_notation, is_phonemes
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 
 _FIRST_FIELD = r"""\s*["']?([^\s,;|"']+?)["':]?(?:\s*[,;|]\s*|\s+|$)"""
 _TWO_CELLS = r'"?([A-Za-z]+)"?[,;]"?(?!\s|eword|esyll)([^,;"]+)"?'

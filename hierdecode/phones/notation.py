@@ -17,9 +17,8 @@ from hierdecode.phones.arpabet import (
     symbols_in,
     with_gaps,
 )
-from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.ipa import parse_ipa
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import BREAK, Phonemes, Sound
 from hierdecode.phones.segments import OWN_LETTER
 from hierdecode.phones.separators import without_named_marks

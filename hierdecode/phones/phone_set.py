@@ -1,8 +1,9 @@
-"""The units of one model: phones, or the letters of a script."""
+"""The units of one model: phones, or the letters of a script. English has CMUdict's 39 phones."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import MappingProxyType
 
 from hierdecode.io.errors import HierdecodeError
 
@@ -40,3 +41,17 @@ class PhoneSet:
 
     def __repr__(self) -> str:
         return f"<PhoneSet of {len(self):,}: {' '.join(self.symbols[:10])}{' ...' * (len(self) > 10)}>"
+
+
+PHONES = (
+    "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY", "F", "G", "HH", "IH", "IY", "JH", "K",
+    "L", "M", "N", "NG", "OW", "OY", "P", "R", "S", "SH", "T", "TH", "UH", "UW", "V", "W", "Y", "Z", "ZH",
+)  # fmt: skip
+PHONE_IDS = MappingProxyType({phone: index for index, phone in enumerate(PHONES)})
+WORD_BREAK = len(PHONES)
+CMUDICT = PhoneSet(PHONES)
+VOWEL_IDS = frozenset(index for index, phone in enumerate(PHONES) if phone[0] in "AEIOU")
+IN_IPA = (
+    "ɑ", "æ", "ə", "ɔ", "aʊ", "aɪ", "b", "tʃ", "d", "ð", "ɛ", "ɚ", "eɪ", "f", "ɡ", "h", "ɪ", "i", "dʒ", "k",
+    "l", "m", "n", "ŋ", "oʊ", "ɔɪ", "p", "ɹ", "s", "ʃ", "t", "θ", "ʊ", "u", "v", "w", "j", "z", "ʒ",
+)  # fmt: skip

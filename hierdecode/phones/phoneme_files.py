@@ -11,10 +11,9 @@ from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_line_batches, source_name
 from hierdecode.io.spreadsheet import unescaped
 from hierdecode.io.tables import HEADER_WITHIN, Line, is_filled, is_spreadsheet
-from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.line_ids import IdSplitter
 from hierdecode.phones.notation import detect_notation, is_phonemes, parse_phonemes, usual_notation
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phoneme_tables import IsPhonemes, Layout, find_layout
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.phones.timed import TimedPhone, find_timed_layout, parse_timed

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.phones.inventory import CMUDICT, PHONE_IDS, WORD_BREAK
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PHONE_IDS, WORD_BREAK, PhoneSet
 
 # Stress is a mask of the levels that a phone may have, and 0 where it is unknown.
 UNSTRESSED, PRIMARY, SECONDARY = 1, 2, 4

@@ -12,8 +12,7 @@ import numpy as np
 
 from hierdecode.phones.arpabet import symbol_table
 from hierdecode.phones.features import feature_distances
-from hierdecode.phones.inventory import CMUDICT, PHONE_IDS, PHONES
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PHONE_IDS, PHONES, PhoneSet
 from hierdecode.phones.symbols import notation_of_set
 
 # Manner, place from the lips (0) to the glottis (6), and voicing.

@@ -10,8 +10,7 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import break_probability_of, symbol_table
 from hierdecode.phones.features import feature_distances
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import BREAK, BREAK_SYMBOL, UNSTRESSED, Phonemes, Sound
 from hierdecode.phones.segments import (
     LANGUAGE_SWITCH,

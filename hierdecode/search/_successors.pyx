@@ -9,7 +9,8 @@ from hierdecode.search._bits cimport address
 
 cdef float LOWEST_COST = -8, COST_RANGE = 64  # of look-ahead, before the language model's weight
 # A boosted word that looked any better from afar would push its rivals out of the beam before it was heard.
-cdef float MOST_FORESEEN_BONUS = 6
+MOST_FORESEEN_BONUS = 6.0
+cdef float MOST_BONUS = MOST_FORESEEN_BONUS
 cdef int MOST_COST_BITS = 16, SHORT_LIST = 64
 cdef enum:
     USUAL_VARIANTS = 4
@@ -50,7 +51,7 @@ cdef class Successors:
             prefetch(layer.variant_starts + arc_word(&layer.automaton, min(arc + ARCS_AHEAD, arcs.end - 1)))
             word, cost = arc_word(&layer.automaton, arc), arc_cost(&layer.automaton, arc)
             if layer.anticipation:
-                cost = max(cost + layer.anticipation[arc_target(&layer.automaton, state, arc)], -MOST_FORESEEN_BONUS)
+                cost = max(cost + layer.anticipation[arc_target(&layer.automaton, state, arc)], -MOST_BONUS)
             if word < layer.indexed_words:
                 self.add(&layer, word, cost)
         if state == 0 and layer.unknown_word != UNLISTED:

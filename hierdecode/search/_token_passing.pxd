@@ -49,7 +49,7 @@ cdef class TokenPassing:
     cdef const Arc* arcs
     cdef const Span* entries
     cdef const Span* deletions
-    cdef const int* chain_targets
+    cdef const int* epsilon_targets
     cdef const unsigned char* next_units
     cdef const uint64_t* successor_masks
     cdef const unsigned char* end_columns

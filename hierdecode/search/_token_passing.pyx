@@ -30,7 +30,7 @@ cdef class TokenPassing:
         self.next_units = <const unsigned char*>address(topology.next_units)
         self.states, self.arcs = <const State*>address(topology.states), <const Arc*>address(topology.arcs)
         self.entries, self.deletions = <const Span*>address(topology.entries), <const Span*>address(topology.deletions)
-        self.chain_targets = <const int*>address(topology.chain_targets)
+        self.epsilon_targets = <const int*>address(topology.epsilon_targets)
         self.mask_array = topology.successor_masks  # two threads may both work it out, and the topology keeps one's
         self.successor_masks = <const uint64_t*>address(self.mask_array)
         self.has_deletions = len(topology.cheapest_arcs.deletions) > 0
@@ -247,8 +247,8 @@ cdef class TokenPassing:
         cdef const Arc* arc = self.arcs + span.first
         cdef const Arc* end = self.arcs + span.end
         cdef Arc link
-        if is_deleting and self.chain_targets[token.state] != NONE:
-            link = Arc(target=self.chain_targets[token.state], column=NO_COLUMN, cost=0)
+        if is_deleting and self.epsilon_targets[token.state] != NONE:
+            link = Arc(target=self.epsilon_targets[token.state], column=NO_COLUMN, cost=0)
             arc, end = &link, &link + 1
         cdef Token moved = token
         moved.node = target

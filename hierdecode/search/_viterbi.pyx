@@ -201,34 +201,20 @@ cdef class Viterbi:
         return records
 
     def costs_to(self, int word_backpointer):
-        """The history there, the language and overlay costs of the words up to it, and those of ending the sentence."""
+        """The history there, `Outcome.word_costs` up to it, and the language and overlay costs of ending there."""
         cdef const WordBackpointer* words = self.backpointers.words.data()
         cdef const WordBackpointer* last = &words[word_backpointer]
         cdef const WordBackpointer* word = last
-        cdef WordCosts costs
-        cdef double language = 0, overlay = 0
-        while word.previous != NONE:
-            if word.pronunciation != NONE:
-                costs = self.network.word_costs(word.pronunciation, words[word.previous].history,
-                                                words[word.previous].overlay_state)
-                language, overlay = language + costs.language, overlay + costs.overlay
-            word = &words[word.previous]
-        costs = self.network.final_costs(last.history, last.overlay_state)
-        return last.history, (language, overlay), (costs.language, costs.overlay)
-
-    def costs_by_word(self, int word_backpointer):
-        """For each word up to there: the path's cost at its end, and its own language and overlay cost."""
-        cdef const WordBackpointer* words = self.backpointers.words.data()
-        cdef const WordBackpointer* word = &words[word_backpointer]
         cdef WordCosts costs
         found = []
         while word.previous != NONE:
             if word.pronunciation != NONE:
                 costs = self.network.word_costs(word.pronunciation, words[word.previous].history,
                                                 words[word.previous].overlay_state)
-                found.append((word.cost, costs.language + costs.overlay))
+                found.append((word.cost, costs.language, costs.overlay))
             word = &words[word.previous]
-        return found[::-1]
+        costs = self.network.final_costs(last.history, last.overlay_state)
+        return last.history, found[::-1], (costs.language, costs.overlay)
 
     def settled_backpointer(self):
         return self.backpointers.common_ancestor(self.tokens.live)

@@ -1,4 +1,4 @@
-"""Forced alignment and free reading of units: the same search, with a chain or a loop for a language model."""
+"""Forced alignment and free reading of units: the same search, with a transcript or a loop as tier 3."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

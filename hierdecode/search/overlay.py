@@ -8,7 +8,6 @@ from hierdecode.language.arc_table import ArcTable
 from hierdecode.search.graph import PRONUNCIATION, Graph
 
 NEW = -1
-MOST_FORESEEN_BONUS = 6.0  # as in _successors.pyx
 
 
 @dataclass(frozen=True, eq=False)

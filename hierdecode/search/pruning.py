@@ -5,7 +5,12 @@ from typing import Any
 
 import numpy as np
 
-BLIND_BEAM = 1.12  # widens the pruning enough to make up for feeding without look-ahead
+# Each scorer has one tuned beam. These are the factors for the searches that need another.
+QUICK = 0.7  # a rough answer will do: before adapting to a speaker, or to find anchors and rivals in alignment
+STREAMED = 1.12  # makes up for the lack of look-ahead
+RESCORED = 1.4  # the lattice should hold what a better language model would choose
+WIDE = 2.5  # for a grammar, which has no way back from a wrong path, and after a search that found no sentence
+
 _WORTH_PREVIEWING = 1.8
 
 

@@ -53,6 +53,7 @@ class Outcome:
     language_cost: float  # what the word automaton charged for the words
     end_cost: float  # and for ending there
     overlay_cost: float  # all that the overlay charged
+    word_costs: list[tuple[float, float, float]]  # the path's at each word's end; the word's language and overlay costs
 
     @property
     def columns(self) -> np.ndarray:
@@ -132,18 +133,16 @@ class Search:
         cost, last_word, last_frame = min(self._finals)
         words, alignment = self._words(last_word), viterbi.backpointers.frames_to(last_frame)
         statistics = Statistics(*viterbi.statistics())
-        history, (language, overlay), ending = viterbi.costs_to(last_word)
-        end, overlay_end = ending if complete else (0, 0)
-        return Outcome(cost, words, alignment, complete, statistics, history, language, end, overlay + overlay_end)
+        history, word_costs, ending = viterbi.costs_to(last_word)
+        _, language, overlay = map(sum, zip((0, 0, 0), *word_costs, strict=True))
+        end, end_overlay = ending if complete else (0, 0)
+        costs = (language, end, overlay + end_overlay, word_costs)
+        return Outcome(cost, words, alignment, complete, statistics, history, *costs)
 
     def endings(self) -> dict[int, tuple[float, list[Span]]]:
         """After a complete `finish`, the best cost and words for each state of the word automaton that may end."""
         by_state = {self._viterbi.costs_to(last)[0]: (cost, last) for cost, last, _ in sorted(self._finals)[::-1]}
         return {state: (cost, self._words(last)) for state, (cost, last) in by_state.items()}
-
-    def costs_by_word(self) -> list[tuple[float, float]]:
-        """After `finish`, for each word: the path's cost at its end, and the word's own language and overlay cost."""
-        return self._viterbi.costs_by_word(min(self._finals)[1])
 
     def word_arcs(self, beam: float) -> WordArcs:
         """If `begin` asked for a lattice. Before `finish`, it leads to the words that live hypotheses have ended."""

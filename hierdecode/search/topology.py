@@ -28,7 +28,7 @@ from hierdecode.search.cheapest_arcs import Arcs, CheapestArcs, find_cheapest
 
 NO_COLUMN = -1
 NO_JUNCTION = -1
-NOT_CHAINED = -1
+NO_EPSILON = -1
 GROUPS = 63
 WORD_END_BIT = 1 << GROUPS
 _ENTRIES, _DELETIONS, _STAYS = range(3)
@@ -63,7 +63,7 @@ class Topology:
     arcs: np.ndarray  # ARC
     entries: np.ndarray  # int32[contexts, units, 2]: the range of arcs that enter a unit, and read a step
     deletions: np.ndarray  # the same for those that read none; their column is of the last step, or NO_COLUMN
-    chain_targets: np.ndarray  # int32[states]: where a chain state leads, or NOT_CHAINED
+    epsilon_targets: np.ndarray  # int32[states]: where an epsilon state leads, or NO_EPSILON
     next_units: np.ndarray  # uint8[states, bytes]: a bit for each unit; no bytes where groups are single units
 
     def __post_init__(self) -> None:
@@ -73,8 +73,8 @@ class Topology:
             (states.dtype, arcs.dtype, entries.dtype) == (STATE, ARC, np.int32)
             and (states.ndim, arcs.ndim, entries.shape[2:]) == (1, 1, (2,))
             and (self.deletions.dtype, self.deletions.shape) == (np.int32, entries.shape)
-            and (self.chain_targets.dtype, self.chain_targets.shape) == (np.int32, states.shape)
-            and _within(self.chain_targets, NOT_CHAINED, len(states))
+            and (self.epsilon_targets.dtype, self.epsilon_targets.shape) == (np.int32, states.shape)
+            and _within(self.epsilon_targets, NO_EPSILON, len(states))
             and len(states) > 0
             and self.units <= MAX_UNITS
             and _within(states["next_groups"], 0, 2 << (self.units - 1 >> group_shift(self.units)))
@@ -127,11 +127,11 @@ class Topology:
 
     @cached_property
     def cheapest_arcs(self) -> CheapestArcs:
-        chained = np.flatnonzero(self.chain_targets != NOT_CHAINED)
-        units = [_lowest(self._next_unit_mask(state)) for state in chained.tolist()]
-        records = np.zeros(len(chained), ARC)
-        records["target"], records["column"] = self.chain_targets[chained], NO_COLUMN
-        links = Arcs(records, self.states["context"][chained], np.array(units, int))
+        sources = np.flatnonzero(self.epsilon_targets != NO_EPSILON)
+        units = [_lowest(self._next_unit_mask(state)) for state in sources.tolist()]
+        records = np.zeros(len(sources), ARC)
+        records["target"], records["column"] = self.epsilon_targets[sources], NO_COLUMN
+        links = Arcs(records, self.states["context"][sources], np.array(units, int))
         deletions = Arcs(*map(np.concatenate, zip(self.deletion_arcs, links, strict=True)))
         junctions = self.states[self.states["junction"][self.states["junction"] != NO_JUNCTION]]
         arcs = (self.entry_arcs, deletions, self._stay_arcs)
@@ -153,7 +153,7 @@ class Topology:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Plain arrays for `storage.save`, of a topology in which every arc reads a step."""
-        if self.deletion_arcs.records.size or (self.chain_targets != NOT_CHAINED).any():
+        if self.deletion_arcs.records.size or (self.epsilon_targets != NO_EPSILON).any():
             raise ValueError("a topology with deletions cannot be stored")
         return {
             "topology_states": self.states.view(np.uint8),
@@ -166,8 +166,8 @@ class Topology:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Topology":
         states, arcs = arrays["topology_states"].view(STATE), arrays["topology_arcs"].view(ARC)
         next_units = arrays.get("topology_next_units", np.zeros((len(states), 0), np.uint8))
-        entries, chain_targets = arrays["topology_entries"], np.full(len(states), NOT_CHAINED, np.int32)
-        return cls(states, arcs, entries, np.zeros_like(entries), chain_targets, next_units)
+        entries, epsilon_targets = arrays["topology_entries"], np.full(len(states), NO_EPSILON, np.int32)
+        return cls(states, arcs, entries, np.zeros_like(entries), epsilon_targets, next_units)
 
 
 class TopologyBuilder:
@@ -177,7 +177,7 @@ class TopologyBuilder:
         self._next_units: list[int] = []  # a mask for each state
         self._arcs: list[tuple[int, int, float]] = []
         self._owners: list[int] = []  # of each arc: its kind, and its state or its context and unit
-        self._chain_targets: dict[int, int] = {}
+        self._epsilon_targets: dict[int, int] = {}
 
     def __len__(self) -> int:
         """The number of states so far, which the next one gets."""
@@ -216,14 +216,14 @@ class TopologyBuilder:
         self._owners.append(_owner(_DELETIONS, context * self._shape[1] + unit))
         self._arcs.append((target, last_column, cost))
 
-    def add_chain_state(self, unit: int, target: int) -> int:
+    def add_epsilon_state(self, unit: int, target: int) -> int:
         """A state whose one move enters `unit` for free, and reads nothing. All such states share one more context."""
         state = self.add_state([unit], context=self._shape[0])
-        self._chain_targets[state] = target
+        self._epsilon_targets[state] = target
         return state
 
     def build(self) -> Topology:
-        slots = (self._shape[0] + bool(self._chain_targets)) * self._shape[1]
+        slots = (self._shape[0] + bool(self._epsilon_targets)) * self._shape[1]
         owners = np.array(self._owners, np.int64)
         order = np.argsort(owners, kind="stable")
 
@@ -238,10 +238,10 @@ class TopologyBuilder:
         sets = b"".join(mask.to_bytes(size, "little") for mask in self._next_units) if size else b""
         states["first_stay"], states["end_stay"] = ranges(_STAYS, len(states)).T
         entries, deletions = (ranges(kind, slots).reshape(-1, units, 2) for kind in (_ENTRIES, _DELETIONS))
-        chain_targets = np.full(len(states), NOT_CHAINED, np.int32)
-        chain_targets[list(self._chain_targets)] = list(self._chain_targets.values())
+        epsilon_targets = np.full(len(states), NO_EPSILON, np.int32)
+        epsilon_targets[list(self._epsilon_targets)] = list(self._epsilon_targets.values())
         next_units = np.frombuffer(sets, np.uint8).reshape(len(states), size)
-        return Topology(states, np.array(self._arcs, ARC)[order], entries, deletions, chain_targets, next_units)
+        return Topology(states, np.array(self._arcs, ARC)[order], entries, deletions, epsilon_targets, next_units)
 
 
 def _owner(kind: int, index: int) -> int:

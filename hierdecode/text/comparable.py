@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from hierdecode.text.markers import NOISE_MARK
 from hierdecode.text.normalise import Token, spoken_tokens
 from hierdecode.text.readings import is_suspect, may_vary, readings
+from hierdecode.text.words import NOISE_MARK
 
 _ANCHOR = 4  # so many plain words that match in a row part two stretches, which are then searched apart
 _MOST_STATES = 200_000  # bounds the time on a long stretch with hardly a word right, which keeps its first readings

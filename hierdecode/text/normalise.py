@@ -8,7 +8,6 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 from hierdecode.text.numbers import (
     CURRENCY_SIGNS,
     FRACTION,
@@ -22,6 +21,7 @@ from hierdecode.text.numbers import (
     say_whole_number,
 )
 from hierdecode.text.roman import LABELS, RULERS, is_numeral, say_numeral
+from hierdecode.text.words import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 
 ENGLISH = "en"
 

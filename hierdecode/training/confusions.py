@@ -47,8 +47,8 @@ def learn_confusions(
 
     Without `said`, the decoder's own answers stand in for the right ones.
     """
-    decoder = decoder or Decoder()
-    lines = [decoder.prepare(each) for each in heard]
+    pipeline = (decoder or Decoder()).pipeline
+    lines = [pipeline.prepare(each) for each in heard]
     if not lines or not all(isinstance(line.source, Phonemes) for line in lines):
         raise HierdecodeError("confusions are learnt from phonemes alone; give a recogniser's output, a line each")
     if said is not None and len(said) != len(lines):
@@ -59,11 +59,9 @@ def learn_confusions(
     examples = []
     for at, line in enumerate(with_progress(lines, "Reading")):
         words = (
-            decoder.models.language.words_of(said[at])
-            if said
-            else [word.key for word in decoder.first_pass(line).words]
+            pipeline.models.language.words_of(said[at]) if said else [word.key for word in pipeline.search(line).words]
         )
-        found = [decoder.models.pronunciations(word, line.scorer) for word in words]
+        found = [pipeline.models.pronunciations(word, line.scorer) for word in words]
         if found and all(variants for variants, _ in found):
             variants, guessed = zip(*found, strict=True)
             examples.append(_Example(line.source, list(variants), ~np.array(guessed)))

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hierdecode.decoding.bundle import LanguageBundle
-from hierdecode.decoding.choosing import opened
 from hierdecode.decoding.compatibility import check_languages
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.storage import opened
 from hierdecode.language.ngram.corpus import Corpus, Text
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.language.ngram.training import choose_vocabulary, estimate_open
@@ -24,8 +24,7 @@ from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
 from hierdecode.lexicon.pronouncer_training import train_pronouncer, with_letter_model
 from hierdecode.lexicon.spoken_forms import learn_forms
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.text.normalise import ENGLISH, language_code
 
 if TYPE_CHECKING:

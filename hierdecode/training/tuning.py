@@ -1,7 +1,6 @@
 """Finding the weights that give the fewest word errors on utterances whose words are known."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise, product
@@ -11,22 +10,26 @@ from typing import Any, cast
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from hierdecode.batch.items import batch_items
 from hierdecode.batch.mapping import try_each
 from hierdecode.decoder import Decoder
+from hierdecode.decoding.models import Models
+from hierdecode.decoding.pipeline import Pipeline
+from hierdecode.decoding.word_graphs import WordGraphs
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import Report, good_items
 from hierdecode.io.progress import with_progress
+from hierdecode.io.storage import opened
 from hierdecode.io.transcripts import with_references
-from hierdecode.language.ngram.loading import load_mixture, opened
+from hierdecode.language.ngram.loading import load_mixture
 from hierdecode.language.ngram.model import LanguageModel
 from hierdecode.lattice import _graph
 from hierdecode.lattice.canonical import NO_WORD
-from hierdecode.lattice.config import Config
 from hierdecode.lattice.formats.reading import is_lattice_file
 from hierdecode.lattice.lattice import Lattice, read_lattices
 from hierdecode.lattice.rescorers import Rescorer
 from hierdecode.lattice.second_pass import SecondPass
-from hierdecode.lattice.weights import MAX_WEIGHT, Weights
+from hierdecode.lattice.weights import MAX_WEIGHT, Config, Weights
 from hierdecode.text.comparable import ComparableText, in_closest_readings
 
 _MAX_DECODINGS = 3
@@ -70,12 +73,12 @@ def tune(
         raise HierdecodeError("give lattices with rescore=, or evidence with decoder=Decoder(rescore=...)")
     if are_lattices and (lengths is not None or jobs != 1):
         raise HierdecodeError("lengths and jobs are for decoding, not for lattices; leave them out")
-    decoder = None if are_lattices else decoder or Decoder()
-    items = list(decoder.batch(inputs, lengths) if decoder else cast(list[Lattice], inputs))
+    pipeline = None if are_lattices else (decoder or Decoder()).pipeline
+    items = list(batch_items(pipeline.scorers, inputs, lengths) if pipeline else cast(list[Lattice], inputs))
     good = list(good_items(items, report))
     utterances, texts = map(list, zip(*with_references(items, references), strict=True))
-    if decoder:
-        tuned = _tune_decoding(decoder, utterances, texts, jobs, report)
+    if pipeline:
+        tuned = _tune_decoding(pipeline, utterances, texts, jobs, report)
     elif rescore is None:
         tuned = _tune_weights(utterances, texts)
     else:
@@ -90,7 +93,7 @@ def _mixtures(model: Any, texts: Sequence[str]) -> list[tuple[float, ...] | None
         return [None]
     weights = np.array([weight for _, weight in model.parts])
     own = tuple((weights / weights.sum()).round(4).tolist())
-    fitted = LanguageModel.mixing_weights([opened(part) for part, _ in model.parts], texts)
+    fitted = LanguageModel.mixing_weights([opened(LanguageModel, part) for part, _ in model.parts], texts)
     return [own] if np.allclose(own, fitted, atol=_LEAST_CHANGE) else [own, fitted]
 
 
@@ -115,12 +118,18 @@ def _tune_second_pass(
     return _best_of(measured)
 
 
-def _tune_decoding(decoder: Decoder, evidence: list[Any], texts: list[str], jobs: int, report: Report | None) -> Tuned:
+def _tune_decoding(
+    pipeline: Pipeline, evidence: list[Any], texts: list[str], jobs: int, report: Report | None
+) -> Tuned:
     measured: list[Tuned] = []
-    for mixture in _mixtures(language := decoder.models.language, texts):
+    models = pipeline.models
+    for mixture in _mixtures(models.language, texts):
         if measured:
-            decoder, report = decoder.with_language(load_mixture(cast(LanguageModel, language), mixture)), _ignore
-        tuned = _tune_search(decoder, evidence, texts, jobs, report)
+            mixed = Models(
+                load_mixture(cast(LanguageModel, models.language), mixture), models.dictionary, models.guesses
+            )
+            pipeline, report = replace(pipeline, graphs=WordGraphs(mixed)), _ignore
+        tuned = _tune_search(pipeline, evidence, texts, jobs, report)
         measured.append(replace(tuned, config=tuned.config.overridden(mixture=mixture)))
     return _best_of(measured)
 
@@ -131,12 +140,12 @@ def _successes(outcomes: Iterable[Any], report: Report | None, *columns: list[An
     return [list(column) for column in zip(*good_items(rows, report), strict=True)]
 
 
-def _tune_search(decoder: Decoder, evidence: list[Any], texts: list[str], jobs: int, report: Report | None) -> Tuned:
+def _tune_search(pipeline: Pipeline, evidence: list[Any], texts: list[str], jobs: int, report: Report | None) -> Tuned:
     """Weights change the search too, so each proposal is decoded."""
-    decoder, second_pass = copy(decoder), decoder.second_pass
+    second_pass = pipeline.second_pass
 
     def lattice_of(item: Any) -> Lattice:
-        return decoder.first_pass(decoder.prepare(item), lattice=True).lattice
+        return pipeline.search(pipeline.prepare(item), lattice=True).lattice
 
     measured: list[Tuned] = []
     for _ in range(_MAX_DECODINGS):
@@ -149,7 +158,7 @@ def _tune_search(decoder: Decoder, evidence: list[Any], texts: list[str], jobs: 
         measured.append(replace(proposal, config=used, errors=proposal.errors_before))
         if proposal.errors == proposal.errors_before:
             break
-        decoder.config = proposal.config
+        pipeline = replace(pipeline, config=proposal.config)
         second_pass = second_pass and second_pass.configured(second_pass.config.overridden(**vars(proposal.config)))
     return replace(min(measured, key=lambda tuned: tuned.errors), errors_before=measured[0].errors)
 
@@ -171,8 +180,8 @@ def _tune_rescoring(
 
 def _tune_weights(lattices: Sequence[Lattice], references: Sequence[str]) -> Tuned:
     """The best language weight and word penalty. Those of the first lattice stay unless others do better."""
-    chain, start = _Chain(lattices, references), lattices[0].weights
-    errors_at = cache(chain.errors)
+    whole, start = _Concatenated(lattices, references), lattices[0].weights
+    errors_at = cache(whole.errors)
     unit = start.lm_weight or 1.0
 
     def weights_at(octaves: float, penalty: float) -> Weights:
@@ -185,7 +194,7 @@ def _tune_weights(lattices: Sequence[Lattice], references: Sequence[str]) -> Tun
         grid = [(point[0] + down * octave_step, point[1] + across * penalty_step) for down, across in _NEIGHBOURS]
         point = _best_point(grid, point, lambda point: errors_at(weights_at(*point)))
     best = min(start, weights_at(*point), key=errors_at)
-    return Tuned(Config(best.lm_weight, best.word_penalty), errors_at(best), errors_at(start), chain.words)
+    return Tuned(Config(best.lm_weight, best.word_penalty), errors_at(best), errors_at(start), whole.words)
 
 
 def _best_point(
@@ -195,7 +204,7 @@ def _best_point(
     return min(points, key=lambda point: (errors(point), abs(point[0] - centre[0]) + abs(point[1] - centre[1]) / 3))
 
 
-class _Chain:
+class _Concatenated:
     """All lattices end to end, so that one compiled pass finds every best path."""
 
     def __init__(self, lattices: Sequence[Lattice], references: Sequence[str]):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hierdecode import Audio, Decoder, HierdecodeError, Lexicon
 from hierdecode.alignment.aligner import MAX_WORDS
 from hierdecode.io.transcripts import read_transcripts
-from hierdecode.phones.inventory import PHONES
+from hierdecode.phones.phone_set import PHONES
 
 DATA = Path(__file__).parents[2] / "examples/data"
 SPEECH = DATA / "speech.wav"

@@ -39,7 +39,7 @@ def test_formats_without_flags_mention_them(run):
     done = run("align", SPEECH, "-", "--format", "ctm", stdin=SAID.replace("market,", "markitt, surprisingly enough,"))
     assert [line.split()[4] for line in done.stdout.splitlines()] == SAID.replace("market", "markitt").split()
     assert "guessed: markitt" in done.stderr
-    assert "Doubtful stretches: 1" in done.stderr
+    assert "Mismatches with the transcript: 1" in done.stderr
 
 
 def test_many_utterances_take_their_transcripts_by_id(run, tmp_path):

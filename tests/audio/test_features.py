@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 import soxr
 
+from hierdecode.evidence.audio.scorer import GaussianScorer
 from hierdecode.evidence.audio.sound import Audio
 from hierdecode.evidence.audio.spectra import BANDS, RATE, band_powers
 from hierdecode.io.errors import HierdecodeError
 
 
 def streamed(model, samples, rate, chunk):
-    stream = model.feature_stream(rate)
-    parts = [stream.feed(samples[first : first + chunk]) for first in range(0, len(samples), chunk)]
-    return np.concatenate([*parts, stream.finish()])
+    feeder = GaussianScorer(model).feeder(samples, rate)
+    parts = [part for first in range(0, len(samples), chunk) for part in feeder.feed(samples[first : first + chunk])]
+    none = np.zeros((0, len(model.front_end.pause)), np.float32)
+    return np.concatenate([none, *(part.observations for part in [*parts, *feeder.finish()])])
 
 
 @pytest.mark.parametrize("rate", [8_000, 16_000, 44_100])

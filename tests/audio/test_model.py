@@ -13,7 +13,7 @@ from hierdecode.evidence.audio.tying import STATES
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.lexicon import Pronunciation
-from hierdecode.phones.inventory import CMUDICT, PHONE_IDS
+from hierdecode.phones.phone_set import CMUDICT, PHONE_IDS
 from hierdecode.search.forced import align, read_units
 
 STORED = Path(__file__).parents[1] / "stored"

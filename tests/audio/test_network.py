@@ -7,8 +7,7 @@ import pytest
 from scipy import sparse
 
 from hierdecode.evidence.audio.neural.biphones import Biphones
-from hierdecode.evidence.audio.neural.mean_normalisation import LOOK_AHEAD, MeanNormaliser
-from hierdecode.evidence.audio.neural.network import AcousticNetwork, NetworkStream, Shape
+from hierdecode.evidence.audio.neural.network import LOOK_AHEAD, AcousticNetwork, MeanNormaliser, NetworkStream, Shape
 from hierdecode.evidence.audio.spectra import BANDS
 from hierdecode.evidence.audio.tying import Tying
 from hierdecode.training.acoustic.neural.batches import PHONE

@@ -64,7 +64,7 @@ def test_no_speech_gives_no_words(decoder, model, name):
     audio = Audio(without_speech()[name], RATE)
     assert decoder.decode(audio).text == ""
     assert Decoder(acoustic=model).decode(audio).text == ""
-    assert read_phones(model, [audio]) == read_phones(decoder.scorers.speech.model, [audio]) == []
+    assert read_phones(model, [audio]) == read_phones(decoder.pipeline.scorers.speech.model, [audio]) == []
 
 
 def tune(seconds):

@@ -11,7 +11,8 @@ import pytest
 
 from hierdecode import Decoder, HierdecodeError, Lattice, decode_to_file
 from hierdecode.batch.output import open_output
-from hierdecode.decoding.bias import Bias
+from hierdecode.batch.passes import Passes
+from hierdecode.decoding.boosts import Bias
 from hierdecode.evidence.inputs import items_of
 from hierdecode.io.spreadsheet import unescaped
 from hierdecode.lattice.second_pass import SecondPass
@@ -76,7 +77,7 @@ class Counting(SecondPass):
 def test_the_second_pass_gets_groups_and_a_bad_member_fails_alone():
     decoder = Decoder(rescore=Counting())
     assert len(decoder.decode_many([HELLO] * 9, jobs=2)) == 9
-    assert decoder.second_pass.sizes == [4, 4, 1]
+    assert decoder.pipeline.second_pass.sizes == [4, 4, 1]
     good, bad = decoder.decode_many({"good": HELLO, "spoilt": THANKS}, errors="return")
     assert (good.text, str(bad)) == ("hello", "spoilt: cannot be rescored")
 
@@ -90,9 +91,8 @@ def test_a_pipe_that_waits_for_its_answer_gets_it(jobs, grouping):
         assert answered.wait(30)
         yield THANKS
 
-    passes = Decoder(rescore=Counting() if grouping else None).passes(
-        Bias(), False, lambda decoded: decoded.result.text
-    )
+    pipeline = Decoder(rescore=Counting() if grouping else None).pipeline
+    passes = Passes(pipeline, Bias(), False, lambda decoded: decoded.result.text)
     outcomes = passes.run(items_of(lines()), jobs, live=True)
     assert next(outcomes)[1] == "hello"
     answered.set()

@@ -20,7 +20,7 @@ from hierdecode import Decoder, HierdecodeError, LanguageModel
 from hierdecode.cli.main import commands
 from hierdecode.cli.options import Number
 from hierdecode.cli.paths import Read, Written
-from hierdecode.io.shipped import shipped_model
+from hierdecode.io.storage import shipped_model
 
 COMMANDS = {words: command for words, command in all_commands().items() if not isinstance(command, click.Group)}
 HELLO = "HH AH L OW\n"

@@ -20,7 +20,7 @@ SENTENCES = ["die schöne sonne", "die söhne", "süß", "die sonne", "nass"]
 def german(tmp_path, monkeypatch):
     """The shipped English models cannot be opened."""
     (tmp_path / "de.dict").write_text("".join(f"{word}\t{phones}\n" for word, phones in SAMPA.items()), "utf-8")
-    monkeypatch.setattr("hierdecode.io.shipped._folder", lambda name: pytest.fail(f"opened the shipped {name}"))
+    monkeypatch.setattr("hierdecode.io.storage._folder", lambda name: pytest.fail(f"opened the shipped {name}"))
     return LanguageModel.train(SENTENCES, language="de"), Lexicon.load(tmp_path / "de.dict")
 
 

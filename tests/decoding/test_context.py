@@ -15,7 +15,7 @@ import pytest
 from hierdecode import Decoder, HierdecodeError, LanguageModel, Predictor
 from hierdecode.decoding.phrase_automaton import phrase_automaton
 from hierdecode.language.cache import Bonuses, Cache
-from hierdecode.language.growing import Growing
+from hierdecode.language.recent import Growing
 
 ZORBLAT = "AY | L AY K | Z AO R B L AE T"
 
@@ -62,8 +62,8 @@ def test_a_result_does_not_depend_on_earlier_calls():
 def test_a_kept_result_does_not_keep_its_overlay():
     decoder, line = Decoder(), phonemes("the knight")
     result = decoder.decode(line, context="The knight or the rook?")
-    bias = decoder.bias(context="The knight or the rook?")
-    biasing = weakref.ref(decoder.recogniser(decoder.prepare(line).scorer, bias).biasing)
+    bias = decoder.pipeline.bias(context="The knight or the rook?")
+    biasing = weakref.ref(decoder.pipeline.recogniser(decoder.prepare(line).scorer, bias).biasing)
     del decoder
     gc.collect()
     assert biasing() is None

@@ -256,7 +256,14 @@ def test_a_boost_that_letters_cannot_spell_is_harmless():
     assert Decoder(labels=LETTER_LABELS).decode(spelt("hello"), boost=["привет мир"]).text == "hello"
 
 
-def test_a_run_of_noise_is_not_one_long_guess(decoder):
-    babble = "Z AA R B L AH N D IH NG K S T ER M AA F IH L OW JH IY AH K"
-    assert len(decoder.recogniser(decoder.prepare(babble).scorer).decode(decoder.prepare(babble), False).words) == 1
-    assert not any(word.guessed for word in decoder.decode(babble).words)
+def test_a_run_of_rare_names_is_not_one_long_guess(decoder):
+    names = "Z AA R B L AH N D IH NG K S T ER M AA F IH L OW JH IY AH K"
+    evidence = decoder.prepare(names)
+    assert len(decoder.pipeline.recogniser(evidence.scorer).decode(evidence, False).words) == 1
+    assert not any(word.guessed for word in decoder.decode(names).words)
+
+
+def test_phonemes_have_one_neural_factor_with_times_or_without(decoder, tmp_path):
+    (timed := tmp_path / "timed.ctm").write_text("u 1 0.0 0.1 HH\nu 1 0.1 0.2 AY\n")
+    lattices = [decoder.decode(evidence).lattice for evidence in (timed, "HH AY")]
+    assert [(each.time_unit, each.neural_factor) for each in lattices] == [("seconds", 1.4), ("symbols", 1.4)]

@@ -13,7 +13,7 @@ from hierdecode import Decoder, LanguageModel, Lexicon
 from hierdecode.decoding.rivals import rank
 from hierdecode.evidence.scorer import Evidence, Segment
 from hierdecode.lexicon.spellings import letter_units
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.phone_set import PHONE_IDS
 
 SAID = {"a": ["AH", "EY"], "at": ["AE T"], "ta": ["T AH"]}
 LEXICON = Lexicon.from_entries(
@@ -32,7 +32,7 @@ def problem(kind, seed):
     decoder = Decoder(model, LEXICON, labels=labels, beam=math.inf, word_penalty=-2)
     pronunciations = {word: LEXICON.pronunciations(word) for word in SAID}
     if kind == "letters":
-        pronunciations = {word: [(letter_units(word, decoder.scorers.ctc().phone_set), 0)] for word in SAID}
+        pronunciations = {word: [(letter_units(word, decoder.pipeline.scorers.ctc().phone_set), 0)] for word in SAID}
     if kind == "phonemes":
         return decoder, " ".join(rng.choice(["AH", "T", "AE", "D"], STEPS)), pronunciations
     logits = rng.normal(size=(STEPS, len(labels)))
@@ -42,9 +42,9 @@ def problem(kind, seed):
 
 def brute_force(decoder, evidence, pronunciations, longest):
     (segment,) = evidence.segments()
-    costs, weights = evidence.scorer.costs(segment.observations), decoder.recogniser(evidence.scorer).weights
+    costs, weights = evidence.scorer.costs(segment.observations), decoder.pipeline.recogniser(evidence.scorer).weights
     return sentence_totals(
-        evidence.scorer.topology, costs, pronunciations, decoder.models.language.score, weights, longest
+        evidence.scorer.topology, costs, pronunciations, decoder.pipeline.models.language.score, weights, longest
     )
 
 
@@ -58,7 +58,7 @@ def test_result_lattice_and_score_equal_brute_force(kind, seed):
     assert totals[result.text] == pytest.approx(result.total, abs=1e-3)
     for hypothesis in result.nbest(10):
         assert hypothesis.total == pytest.approx(totals[hypothesis.text], abs=1e-3)
-        assert hypothesis.language == pytest.approx(decoder.models.language.score(hypothesis.text), abs=1e-3)
+        assert hypothesis.language == pytest.approx(decoder.pipeline.models.language.score(hypothesis.text), abs=1e-3)
     assert [h.total for h in result.nbest(3)] == pytest.approx(sorted(totals.values())[:-4:-1], abs=1e-3)
     for rival in decoder.score([text for text in totals if text][:12], value):
         assert rival.total == pytest.approx(totals[rival.text], abs=1e-3)
@@ -66,7 +66,7 @@ def test_result_lattice_and_score_equal_brute_force(kind, seed):
 
 def test_audio_equals_brute_force():
     decoder, _, pronunciations = problem("phonemes", 0)
-    scorer = decoder.scorers.for_alignment.speech
+    scorer = decoder.pipeline.scorers.for_alignment.speech
     model = scorer.model
     columns = np.concatenate([model.phone_columns("AE", "SIL", "T", initial=True), model.phone_columns("T", "AE")])
     features = model.mixtures.select(columns[[0, 1, 1, 2, 3, 4, 5]]).means
@@ -78,13 +78,13 @@ def test_audio_equals_brute_force():
 
 def test_the_networks_states_equal_brute_force():
     decoder, _, pronunciations = problem("phonemes", 0)
-    scorer = decoder.scorers.speech
+    scorer = decoder.pipeline.scorers.speech
     features = 3 * np.random.default_rng(0).standard_normal((STEPS, scorer.model.network.shape.width), np.float32)
     evidence = Evidence(scorer, lambda: [Segment(features, np.arange(STEPS + 1) / 100)], None)
     totals = brute_force(decoder, evidence, pronunciations, STEPS)
     said = [text for text in totals if text][:12]
     assert decoder.decode_prepared(evidence).total == pytest.approx(max(totals.values()), abs=1e-2)
-    for rival in rank(said, decoder.recogniser(scorer), evidence):
+    for rival in rank(said, decoder.pipeline.recogniser(scorer), evidence):
         assert rival.total == pytest.approx(totals[rival.text], abs=1e-2)
 
 
@@ -98,7 +98,7 @@ def test_the_ctc_topology_follows_the_ctc_rule(seed):
     for path in itertools.product(range(3), repeat=len(logs)):
         text = "".join(labels[label] for label, _ in itertools.groupby(path) if label)
         best[text] = max(best.get(text, -math.inf), logs[range(len(logs)), path].sum())
-    decoder = Decoder(problem("letters", 0)[0].models.language, LEXICON, labels=labels)
+    decoder = Decoder(problem("letters", 0)[0].pipeline.models.language, LEXICON, labels=labels)
     for rival in decoder.score(["a a", "at ta", "ta at", "a ta", "at"], logits):
         assert rival.acoustic == pytest.approx(best[rival.text.replace(" ", "")], abs=1e-2)
 
@@ -114,13 +114,13 @@ def test_boosted_words_and_phrases_equal_brute_force(boosts, depth, seed):
     totals = brute_force(decoder, evidence, pronunciations, STEPS)
     for text, phrase in itertools.product(totals, boosts):
         times = len(re.findall(rf"\b(?={phrase}\b)", text))
-        totals[text] += decoder.recogniser(evidence.scorer).weights.lm_weight * boosts[phrase] * times
+        totals[text] += decoder.pipeline.recogniser(evidence.scorer).weights.lm_weight * boosts[phrase] * times
     result = decoder.decode(value, boost=boosts)
     assert [result.total, totals[result.text]] == pytest.approx([max(totals.values())] * 2, abs=1e-3)
     assert [h.total for h in result.nbest(depth)] == pytest.approx(sorted(totals.values())[::-1][:depth], abs=1e-3)
     assert all(h.total == pytest.approx(totals[h.text], abs=1e-3) for h in result.nbest(12))
     best = result.nbest(1)[0]
     assert [best.acoustic, best.pronunciation] == pytest.approx([result.acoustic, result.pronunciation], abs=1e-3)
-    boosted = decoder.recogniser(evidence.scorer, decoder.bias(boosts))
+    boosted = decoder.pipeline.recogniser(evidence.scorer, decoder.pipeline.bias(boosts))
     for rival in rank([text for text in totals if text][:12], boosted, evidence):
         assert rival.total == pytest.approx(totals[rival.text], abs=1e-3)

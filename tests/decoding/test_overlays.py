@@ -46,7 +46,7 @@ def test_a_result_outlives_its_decoders_graph():
     decoder = Decoder("bigram", written=True)
     early, late = (decoder.decode(NIGHT, boost={"knight": weight}) for weight in (10, 11))
     assert early.nbest(2)[0].total == pytest.approx(early.total, abs=1e-3)
-    graph = weakref.ref(decoder.recogniser(decoder.prepare(NIGHT).scorer).words)
+    graph = weakref.ref(decoder.pipeline.recogniser(decoder.prepare(NIGHT).scorer).words)
     del decoder
     gc.collect()
     assert graph() is None

@@ -140,7 +140,7 @@ def test_the_file_gives_each_part_and_options_override_them(spanish, tmp_path):
     assert Decoder(model=file).decode(heard) == Decoder(model=spanish).decode(heard)
     assert Lexicon.load(file).phone_set.language == LanguageModel.load(file).language == "es"
     own = LanguageModel.train(["el niño come"], language="es")
-    assert Decoder(own, model=file).models.language is own
+    assert Decoder(own, model=file).pipeline.models.language is own
     with pytest.raises(HierdecodeError, match="no acoustic model"):
         AcousticModel.load(file)
     file.write_bytes(file.read_bytes()[:-9])
@@ -154,7 +154,7 @@ def test_an_acoustic_model_joins_the_file_and_is_no_idle_option(tmp_path):
     train_language("und", ["ab ba", "ba ab"], lexicon=lexicon, acoustic=acoustic).save(file := tmp_path / "x.hdm")
     assert LanguageBundle.load(file).acoustic.phone_set == acoustic.phone_set
     assert Decoder(model=file).decode(list(acoustic.phone_set.symbols[:2])).text == "ab"
-    assert Decoder(model=file).scorers.speech.phone_set == acoustic.phone_set
+    assert Decoder(model=file).pipeline.scorers.speech.phone_set == acoustic.phone_set
 
 
 def test_version_1_opens():

@@ -7,7 +7,7 @@ import pytest
 from hierdecode import Decoder, HierdecodeError, Lexicon
 from hierdecode.evidence.strings.confusions import FORMAT, Confusions
 from hierdecode.io import storage
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.phone_set import PHONE_IDS
 from hierdecode.training.confusions import learn_confusions
 
 WORDS = ["the", "cat", "can", "keep", "cold", "cake", "back", "in", "a", "kitchen", "make", "room", "my"]

@@ -91,7 +91,10 @@ def test_the_blank_by_any_name_first_or_last(tmp_path, blank, last):
 )
 def test_label_files_as_people_save_them(phones, tmp_path, text):
     (tmp_path / "labels").write_text(text, "utf-8", newline="")
-    assert Labels.of(read_labels(tmp_path / "labels").columns(41)).readings == phones.scorers.ctc().labels.readings
+    assert (
+        Labels.of(read_labels(tmp_path / "labels").columns(41)).readings
+        == phones.pipeline.scorers.ctc().labels.readings
+    )
 
 
 def test_ipa_labels_with_two_phones_in_one():

@@ -97,7 +97,7 @@ def test_a_model_of_filterbanks_tells_its_frame_rate(tmp_path):
     decoder = Decoder(
         "bigram", acoustic=save(tmp_path, model=model, extractor=transformers.SeamlessM4TFeatureExtractor())
     )
-    assert decoder.scorers.speech.step_time == 0.04
+    assert decoder.pipeline.scorers.speech.step_time == 0.04
     assert decoder.decode(Audio(noise(2)[::2], 8000)).duration == pytest.approx(2, abs=0.05)
 
 
@@ -106,7 +106,7 @@ def test_a_model_of_phones_needs_no_phonemiser(tmp_path):
     name = save(tmp_path, labels, "Wav2Vec2PhonemeCTCTokenizer", do_phonemize=False)
     settings = tmp_path / "tokenizer_config.json"
     settings.write_text(json.dumps(json.loads(settings.read_text()) | {"do_phonemize": True}))
-    assert not Decoder(acoustic=name).scorers.speech.spells_letters
+    assert not Decoder(acoustic=name).pipeline.scorers.speech.spells_letters
 
 
 def test_an_adapter_brings_its_own_labels_and_no_english(tmp_path):
@@ -124,10 +124,10 @@ def test_an_adapter_brings_its_own_labels_and_no_english(tmp_path):
         tmp_path / "adapter.deu.safetensors",
     )
     decoder = Decoder(acoustic=f"{name}:deu")
-    assert decoder.scorers.speech.phone_set.symbols == ("a", "ß", "ö")
-    assert "the" not in decoder.models.language.vocabulary
+    assert decoder.pipeline.scorers.speech.phone_set.symbols == ("a", "ß", "ö")
+    assert "the" not in decoder.pipeline.models.language.vocabulary
     assert set(decoder.decode(Audio(noise(1), RATE)).text) <= set("aßö ")
-    assert "the" in Decoder(acoustic=name).models.language.vocabulary
+    assert "the" in Decoder(acoustic=name).pipeline.models.language.vocabulary
 
 
 def with_adapter(folder, labels, write):
@@ -176,18 +176,18 @@ def test_other_weights_are_refused_before_transformers_could_have_them_converted
 def test_a_card_that_is_not_valid_yaml_stops_nothing(tmp_path, card):
     name = save(tmp_path)
     (tmp_path / "README.md").write_text(card)
-    assert "the" in Decoder(acoustic=name).models.language.vocabulary
+    assert "the" in Decoder(acoustic=name).pipeline.models.language.vocabulary
 
 
 def test_a_repositorys_language_model_is_used_unless_another_is_given(tmp_path):
     name, folder = save(tmp_path), tmp_path / "language_model"
     (tmp_path / "README.md").write_text("---\nlanguage: [de]\n---\n")
-    assert len(Decoder(acoustic=name).models.language.vocabulary) == 3
+    assert len(Decoder(acoustic=name).pipeline.models.language.vocabulary) == 3
     folder.mkdir()
     (folder / "attrs.json").write_text("{}")
     LanguageModel.train([["zorblax", "lives"]], order=2).save(folder / "2gram.arpa")
-    assert "zorblax" in pickle.loads(pickle.dumps(Decoder(acoustic=name))).models.language.vocabulary
-    assert "zorblax" not in Decoder("bigram", acoustic=name).models.language.vocabulary
+    assert "zorblax" in pickle.loads(pickle.dumps(Decoder(acoustic=name))).pipeline.models.language.vocabulary
+    assert "zorblax" not in Decoder("bigram", acoustic=name).pipeline.models.language.vocabulary
 
 
 def test_what_is_no_ctc_model_is_refused(tmp_path):
@@ -220,7 +220,7 @@ def model():
 def test_the_manuals_recipes(model, monkeypatch, toolkit):
     module = pytest.importorskip(toolkit, reason=f"needs {toolkit}")
     if toolkit == "torchaudio":  # the same network from the hub, less three columns
-        network = module.models.wav2vec2.utils.import_huggingface_model(
+        network = module.pipeline.models.wav2vec2.utils.import_huggingface_model(
             transformers.AutoModelForCTC.from_pretrained(WAV2VEC2)
         )
         for weights in (network.aux.weight, network.aux.bias):
@@ -240,7 +240,7 @@ def test_the_manuals_recipes(model, monkeypatch, toolkit):
 def test_wav2vec2_serves_every_job(model):
     decoder, audio = Decoder(acoustic=model), read_audio(DATA / "speech.wav")
     transcript = (DATA / "speech.txt").read_text()
-    words = decoder.models.language.words_of(transcript)
+    words = decoder.pipeline.models.language.words_of(transcript)
     result = decoder.decode(audio)
     assert result.text.split() == words
     assert [word.start for word in decoder.align(audio, transcript).words] == [word.start for word in result.words]

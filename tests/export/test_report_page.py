@@ -12,7 +12,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 from hierdecode import Decoder, HierdecodeError, LanguageModel
 from hierdecode.export.report import describe_decoding, describe_failure, write_report
-from hierdecode.phones.inventory import PHONES
+from hierdecode.phones.phone_set import PHONES
 
 DATA = Path(__file__).parents[2] / "examples/data"
 BROWSERS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
@@ -225,7 +225,7 @@ def test_markup_stays_text(report, command):
     sentence = " ".join([*AWKWARD, (DATA / "speech.txt").read_text().strip()])
     if command == "align":
         page = report("align", DATA / "speech.wav", "-", stdin=sentence)
-        expect(page.locator(".card", has_text="Doubtful stretches")).to_contain_text(AWKWARD[0])
+        expect(page.locator(".card", has_text="Mismatches with the transcript")).to_contain_text(AWKWARD[0])
         expect(page.locator(".answer")).to_contain_text(re.compile("Aligned .* in doubt"))
     else:
         page = report("score", sentence, f"{sentence} <b>too</b>")

@@ -96,9 +96,13 @@ def test_openfst_text_and_integer_labels(read, tmp_path):
         read("u\n0 1 9\n1\n", words=tmp_path / "words.txt")
 
 
-@pytest.mark.parametrize("name", ["lattices-v1.json", "lattice-v1.slf"])
-def test_stored_files_still_open(name):
+@pytest.mark.parametrize(
+    ("name", "neural_factor"),
+    [("lattices-v1.json", 1.4), ("lattice-v1.slf", 1.4), ("lattices-v2.json", 1.25), ("lattice-v2.slf", 1.25)],
+)
+def test_stored_files_still_open(name, neural_factor):
     lattice = Lattice.read(STORED / name)
+    assert lattice.neural_factor == neural_factor
     assert totals_in(lattice) == {"go on": -12, "no on": -13}
     assert (lattice.id, lattice.time_unit, lattice.posterior_scale) == ("stored", "symbols", 0.25)
 
@@ -167,7 +171,7 @@ def test_tables_as_people_save_them(read, text):
         (ON_LINKS.replace("t=0.5", "t=nan"), "line 5: .*NaN"),
         (ON_LINKS.replace("a=-2", "a=-2,5"), "line 8: .*not a number"),
         (ON_LINKS.replace("I=1", "I=0"), "line 5: .*twice"),
-        ("# hierdecode format=2\n" + ON_LINKS, "line 1: .*newer"),
+        ("# hierdecode format=3\n" + ON_LINKS, "line 1: .*newer"),
         (KALDI.replace("0 1 no", "1 0 no"), "line 3: .*cycle"),
         (KALDI.replace("0 1 no", "0 5 no"), "line 3: state 5 is dangling"),
         (KALDI.replace("1 2 on", "3 2 on"), "line 1: no path"),
@@ -194,7 +198,7 @@ def test_faults_name_the_file_and_line(read, text, message):
         (TABLE.replace("-", ""), "as costs do"),
         (KALDI * 2, "several lattices"),
         ("u1 \0B\4", "lattice-copy"),
-        ((STORED / "lattices-v1.json").read_text().replace('"version": 1', '"version": 2'), "version 2"),
+        ((STORED / "lattices-v1.json").read_text().replace('"version": 1', '"version": 3'), "version 3"),
     ],
 )
 def test_files_that_would_be_misread_are_refused(read, text, message):

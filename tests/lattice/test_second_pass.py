@@ -5,8 +5,8 @@ import pytest
 from lattice_oracle import random_lattice, sausage
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.config import Config
 from hierdecode.lattice.second_pass import SecondPass
+from hierdecode.lattice.weights import Config
 
 
 def test_a_batch_equals_one_at_a_time_and_a_named_model_travels_by_name():

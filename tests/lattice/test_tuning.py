@@ -9,8 +9,7 @@ from lattice_oracle import random_lattice, sausage
 
 from hierdecode import Decoder
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.config import Config, read_config, write_config
-from hierdecode.lattice.weights import Weights
+from hierdecode.lattice.weights import Config, Weights, read_config, write_config
 from hierdecode.text.word_errors import wer
 from hierdecode.training.tuning import tune
 

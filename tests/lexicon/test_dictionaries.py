@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lexicon.additions import read_word_list
 from hierdecode.lexicon.lexicon import Lexicon, Pronunciation
-from hierdecode.phones.inventory import CMUDICT, PHONES
+from hierdecode.phones.phone_set import CMUDICT, PHONES
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,8 @@ from hierdecode.lexicon.additions import pronunciations_for, read_word_list
 from hierdecode.lexicon.lexicon import Lexicon
 from hierdecode.lexicon.pronouncer import Pronouncer
 from hierdecode.lexicon.spellings import Spellings, letter_units
-from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import parse_phonemes
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.similarity import phone_distances
 
 STORED = Path(__file__).parents[1] / "stored"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hierdecode import Lexicon
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.phone_set import PHONE_IDS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TURTLES, TREEBANK = EXAMPLES / "data" / "turtles.txt", Path(__file__).with_name("treebank.conllu")

@@ -7,7 +7,7 @@ import pytest
 from hierdecode import HierdecodeError, LanguageModel, Lexicon, MarkovChain
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.export.diagrams import draw_phone, draw_phrase, draw_word
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.phone_set import PHONE_IDS
 
 pytestmark = pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import parse_arpabet
-from hierdecode.phones.inventory import PHONE_IDS, PHONES
 from hierdecode.phones.notation import MAX_CHARACTERS, detect_notation, parse_phonemes, symbol_phones
+from hierdecode.phones.phone_set import PHONE_IDS, PHONES
 
 NAMES = (*PHONES, "|")
 TIMIT = """iy ih eh ey ae aa aw ay ah ao oy ow uh uw ux er ax ix axr ax-h jh ch b d g p t k dx s sh z zh f th v dh m n

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.phones.inventory import PHONES
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import PHONES, PhoneSet
 from hierdecode.phones.phoneme_files import parse_phoneme_lines, read_phoneme_file
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hierdecode.phones.features import feature_distances
-from hierdecode.phones.inventory import PHONE_IDS
+from hierdecode.phones.phone_set import PHONE_IDS
 from hierdecode.phones.similarity import phone_distances
 
 

@@ -41,7 +41,7 @@ def random_topology(rng, used, size):
             else:
                 builder.add_deletion(context, unit, target, 2 * rng.random(), last_column=column)
     for unit in used[1:]:  # a label of two units
-        builder.add_entry(1, used[0], builder.add_chain_state(unit, 2), COLUMNS - 1)
+        builder.add_entry(1, used[0], builder.add_epsilon_state(unit, 2), COLUMNS - 1)
     return builder.build()
 
 

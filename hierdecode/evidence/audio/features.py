@@ -33,8 +33,8 @@ class Voice:
         if len(powers) == 0:
             return cls(1.0, np.zeros(CEPSTRA, np.float32), 0)
         loudness = powers.mean(axis=1) + _NO_POWER
-        heard = loudness[loudness >= loudness.max() * _FLOOR]
-        level = float(np.percentile(heard, _LOUD_PERCENTILE))
+        audible = loudness[loudness >= loudness.max() * _FLOOR]
+        level = float(np.percentile(audible, _LOUD_PERCENTILE))
         speech = powers[loudness >= level * _SPEECH_RANGE]
         return cls(level, cepstra(speech, level).mean(axis=0), len(speech))
 
@@ -50,7 +50,7 @@ def cepstra(powers: np.ndarray, level: float) -> np.ndarray:
 
 
 def still_frames(powers: np.ndarray) -> np.ndarray:
-    """Which frames lie in silence or steady noise. Levelling would make these as loud as speech."""
+    """Which frames lie in silence or steady noise. Normalising would make these as loud as speech."""
     floors = powers.max(axis=1, keepdims=True) * _FLOOR + _NO_POWER
     decibels = np.pad(10 * np.log10(powers + floors).mean(axis=1), _SMOOTHED_FRAMES // 2, "reflect")
     smoothed = sliding_window_view(decibels, _SMOOTHED_FRAMES).mean(axis=1)

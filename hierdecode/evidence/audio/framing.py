@@ -3,17 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hierdecode.evidence.audio.features import CONTEXT, STILL_AFTER, STILL_BEFORE, FrontEnd, Voice, still_frames
-from hierdecode.evidence.audio.sound import Audio, checked_rate
-from hierdecode.evidence.audio.spectra import BANDS, SECONDS_PER_STEP, SpectrumStream, band_powers
+from hierdecode.evidence.audio.sound import Audio
+from hierdecode.evidence.audio.spectra import BANDS, SECONDS_PER_STEP, band_powers
 
 _CUTTING_SECONDS = (40, 15, 35, 0.4)  # the longest piece, the earliest and the latest cut, and a pause
 # All in frames.
 _HOP = 10
 _REMEMBERED = 2000
-_FIRST_IMPRESSION = 100  # heard before the first speech is levelled
+_WARM_UP = 100  # of speech that is awaited before the first is normalised
 
 
 def segments(front_end: FrontEnd, blocks: Iterable[Audio]) -> Iterator[tuple[int, np.ndarray]]:
@@ -39,30 +38,26 @@ def pieces(
         yield first, rows
 
 
-class FeatureStream:
-    """Levels each tenth of a second by the speech before it and a quarter of a second after it."""
+class CepstrumStream:
+    """Band powers in, features out. Each tenth of a second is normalised by the speech before it and just after it."""
 
-    def __init__(self, front_end: FrontEnd, rate: int):
+    batch_seconds = _HOP * SECONDS_PER_STEP / 2
+
+    def __init__(self, front_end: FrontEnd):
         self._front_end = front_end
-        self._spectra = SpectrumStream(checked_rate(rate), _HOP * SECONDS_PER_STEP / 2)
         self._powers = np.zeros((0, BANDS), np.float32)
         self._done = 0  # frames of `_powers` that are kept only as context
         self._speech = np.zeros((0, BANDS), np.float32)
 
-    def feed(self, samples: ArrayLike) -> np.ndarray:
-        hops = []
-        for powers in self._spectra.feed(Audio(samples, self._spectra.rate).samples):
-            self._powers = np.concatenate([self._powers, powers])
-            while len(self._powers) - self._done >= _HOP + self._look_ahead():
-                hops.append(self._hop())
-        return self._joined(hops)
-
-    def finish(self) -> np.ndarray:
-        self._powers = np.concatenate([self._powers, self._spectra.finish()])
-        return self._joined([self._hop() for _ in range(self._done, len(self._powers), _HOP)])
+    def feed(self, powers: np.ndarray, last: bool = False) -> np.ndarray:
+        self._powers = np.concatenate([self._powers, powers])
+        hops = [np.zeros((0, len(self._front_end.pause)), np.float32)]
+        while len(self._powers) - self._done >= (1 if last else _HOP + self._look_ahead()):
+            hops.append(self._hop())
+        return np.concatenate(hops)
 
     def _look_ahead(self) -> int:
-        return STILL_AFTER if len(self._speech) >= _FIRST_IMPRESSION else _FIRST_IMPRESSION
+        return STILL_AFTER if len(self._speech) >= _WARM_UP else _WARM_UP
 
     def _hop(self) -> np.ndarray:
         powers, first = self._powers, self._done
@@ -75,6 +70,3 @@ class FeatureStream:
         self._done = min(end, STILL_BEFORE)
         self._powers = powers[end - self._done :]
         return features[first - window.start : end - window.start]
-
-    def _joined(self, hops: list[np.ndarray]) -> np.ndarray:
-        return np.concatenate([np.zeros((0, len(self._front_end.pause)), np.float32), *hops])

@@ -19,9 +19,8 @@ from hierdecode.evidence.audio.spectra import SECONDS_PER_STEP
 from hierdecode.evidence.audio.tying import STATES, WORD_FINAL, WORD_INITIAL, Tying
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.io.shipped import shipped_model
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.io.storage import shipped_model
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.search.topology import Topology
 
 if TYPE_CHECKING:
@@ -132,8 +131,8 @@ class AcousticModel:
         """A recording's features in pieces of at most 40 s, cut at pauses, each with the number of its first step."""
         return framing.segments(self.front_end, blocks)
 
-    def feature_stream(self, rate: int) -> framing.FeatureStream:
-        return framing.FeatureStream(self.front_end, rate)
+    def feature_stream(self) -> framing.CepstrumStream:
+        return framing.CepstrumStream(self.front_end)
 
     def costs(self, features: np.ndarray, transform: np.ndarray | None = None) -> np.ndarray:
         """float32[frames, columns]: negative log densities of the features."""

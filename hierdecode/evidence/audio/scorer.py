@@ -9,7 +9,8 @@ import numpy as np
 
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.neural.model import NeuralAcousticModel
-from hierdecode.evidence.audio.sound import Audio, read_blocks, samples_at
+from hierdecode.evidence.audio.sound import Audio, checked_rate, read_blocks, samples_at
+from hierdecode.evidence.audio.spectra import SpectrumStream
 from hierdecode.evidence.scorer import (
     AlignmentDefaults,
     Blocks,
@@ -31,7 +32,7 @@ _GAUSSIAN_ALIGNMENT = AlignmentDefaults(
     max_tokens=2000,
     least_pause=8,
     long_gap=400,
-    cost_scale=0.25,  # Gaussians over overlapping frames are far too sure of themselves
+    cost_scale=0.25,  # Gaussians over overlapping frames are far too confident
     poor_fit=0.9,
 )
 _NEURAL_ALIGNMENT = AlignmentDefaults(least_pause=3, long_gap=130)
@@ -112,15 +113,17 @@ class NeuralScorer(SpeechScorer[NeuralAcousticModel]):
 
 
 class AudioFeeder(Feeder):
+    """Samples to band powers, those to either model's features, and those to blocks of steps."""
+
     def __init__(self, scorer: SpeechScorer, rate: int):
-        self._scorer, self._rate = scorer, rate
-        self._features = scorer.model.feature_stream(rate)
+        self._scorer, self._features = scorer, scorer.model.feature_stream()
+        self._spectra = SpectrumStream(checked_rate(rate), self._features.batch_seconds)
         self._blocks = Blocks(math.ceil(_STREAM_SECONDS / scorer.model.seconds_per_step))
 
     def feed(self, chunk: Audio | np.ndarray) -> Iterable[Segment]:
-        samples = samples_at(chunk, self._rate)
-        return [self._scorer.segment(*block) for block in self._blocks.add(self._features.feed(samples))]
+        features = map(self._features.feed, self._spectra.feed(samples_at(chunk, self._spectra.rate)))
+        return [self._scorer.segment(*block) for rows in features for block in self._blocks.add(rows)]
 
     def finish(self) -> Iterable[Segment]:
-        blocks = self._blocks.add(self._features.finish()) + self._blocks.rest()
+        blocks = self._blocks.add(self._features.feed(self._spectra.finish(), last=True)) + self._blocks.rest()
         return [self._scorer.segment(*block) for block in blocks]

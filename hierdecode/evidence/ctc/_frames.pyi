@@ -2,5 +2,5 @@ from numpy import ndarray
 
 def to_relative_logs(frames: ndarray, blank: int, most_probability: float) -> int: ...
 def choose_steps(
-    chances: ndarray, sure: float, blank: int, merges_labels: bool, last_sure: int
+    chances: ndarray, threshold: float, blank: int, merges_labels: bool, last_label: int
 ) -> tuple[ndarray, ndarray, ndarray, int]: ...

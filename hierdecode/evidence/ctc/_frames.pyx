@@ -45,8 +45,8 @@ def to_relative_logs(float[:, ::1] frames, int blank, float most_probability):
     return -1
 
 
-def choose_steps(const float[:, ::1] chances, float sure, int blank, bint merges_labels, int last_sure):
-    """The frames that begin a step: a run of sure blanks, and perhaps of one sure label, is one step.
+def choose_steps(const float[:, ::1] chances, float threshold, int blank, bint merges_labels, int last_label):
+    """The frames that begin a step: a run of confident blanks, and perhaps of one confident label, is one step.
 
     Also each frame's likeliest label and its probability, and the last frame's label if a run of it may go on, or -1.
     """
@@ -58,8 +58,8 @@ def choose_steps(const float[:, ::1] chances, float sure, int blank, bint merges
         while label < size - 1 and chances[frame, label] != highest[frame]:
             label += 1
         best[frame], frames[kept] = label, frame
-        if not (highest[frame] > sure and (merges_labels or label == blank)):
+        if not (highest[frame] > threshold and (merges_labels or label == blank)):
             label = -1
-        kept += label < 0 or label != last_sure
-        last_sure = label
-    return frames.base[:kept], best.base, highest.base, last_sure
+        kept += label < 0 or label != last_label
+        last_label = label
+    return frames.base[:kept], best.base, highest.base, last_label

@@ -15,12 +15,11 @@ from hierdecode.evidence.ctc.label_files import split_language
 from hierdecode.evidence.ctc.label_list import UNUSED, LabelList
 from hierdecode.evidence.ctc.labels import Labels
 from hierdecode.evidence.ctc.scorer import CtcModel, PosteriorFeeder
-from hierdecode.evidence.ctc.transcription import Spoken
 from hierdecode.evidence.scorer import Evidence, Feeder, Segment, concatenated
 from hierdecode.io.errors import HierdecodeError, needs_extra
 from hierdecode.io.hub import PREFIX, in_memory, loading, repository_file, require_safetensors
 from hierdecode.language.ngram.model import LanguageModel
-from hierdecode.text.markers import UNKNOWN_WORD
+from hierdecode.text.words import UNKNOWN_WORD
 
 
 class _Window(NamedTuple):
@@ -147,8 +146,8 @@ class HuggingFaceModel:
 class HuggingFaceScorer(CtcModel):
     kind = "audio"
 
-    def __init__(self, model: HuggingFaceModel, labels: Labels, spoken: Spoken | None = None):
-        super().__init__(labels, model.hop / model.rate, spoken)
+    def __init__(self, model: HuggingFaceModel, labels: Labels):
+        super().__init__(labels, model.hop / model.rate)
         self.model = model
 
     def evidence(self, recording: Audio | Path) -> Evidence:
@@ -186,14 +185,14 @@ class HuggingFaceScorer(CtcModel):
         for part in parts:
             waiting.append(part)
             if part.edges[-1] - waiting[0].edges[0] > _SEGMENT_SECONDS:
-                costs, edges, heard = concatenated(waiting)
+                costs, edges, greedy = concatenated(waiting)
                 sounds = np.flatnonzero(costs.argmin(axis=1) < len(self.labels.spellings))
                 firsts, ends = np.hstack([0, sounds + 1]), np.hstack([sounds, len(costs)])  # of pauses
                 lengths = (edges[ends] - edges[firsts]) * (edges[ends] > edges[-1] - _SEGMENT_SECONDS / 2)
                 cut = (firsts + ends + 1)[lengths.argmax()] // 2 if lengths.any() else len(costs)
-                words = sum(word.start < edges[cut] for word in heard)
-                yield Segment(costs[:cut], edges[: cut + 1], heard[:words])
-                waiting = [Segment(costs[cut:], edges[cut:], heard[words:])]
+                words = sum(word.start < edges[cut] for word in greedy)
+                yield Segment(costs[:cut], edges[: cut + 1], greedy[:words])
+                waiting = [Segment(costs[cut:], edges[cut:], greedy[words:])]
         yield concatenated(waiting)
 
 

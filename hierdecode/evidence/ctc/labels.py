@@ -13,13 +13,12 @@ import numpy as np
 from hierdecode.evidence.ctc.label_list import Columns
 from hierdecode.evidence.ctc.pieces import WordPiece, has_marks, is_break, is_special, is_unspaced, read_pieces
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import detect_notation, symbol_phones
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.phones.segments import segments_of
 from hierdecode.phones.symbols import notation_of_set, parse_symbols
-from hierdecode.text.letters import letters_of
+from hierdecode.text.words import letters_of
 
 LETTERS = "letters"  # as a notation, for an alphabet that looks like phones
 _PHONE_BREAK_NAMES = frozenset({"sil", "sp", "space", "_", "-"})

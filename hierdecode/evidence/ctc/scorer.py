@@ -13,7 +13,7 @@ from hierdecode.evidence.ctc._frames import choose_steps
 from hierdecode.evidence.ctc.labels import Labels
 from hierdecode.evidence.ctc.matrices import as_matrix, probabilities
 from hierdecode.evidence.ctc.topology import ctc_topology
-from hierdecode.evidence.ctc.transcription import Spoken, Transcriber
+from hierdecode.evidence.ctc.transcription import Transcriber, respelt
 from hierdecode.evidence.scorer import (
     AlignmentDefaults,
     Blocks,
@@ -54,9 +54,9 @@ _PIECE_DEFAULTS = replace(_LETTER_DEFAULTS, weights=Weights(0.5, -1.0), guess_co
 _WEIGHT_FACTOR, _BLANK_COST, _DELETION_COST = 0.75, 1.4, 10.0  # the last is divided by the doublings
 _PHONE_ERROR_RATE = 0.001
 _PHONE_BREAK_COST, _LETTER_BREAK_COST = 4.0, 8.0  # of a break inside a word, or of none between words
-_SURE = 0.998  # a run of such blanks, or of one such word piece, is one step
-# Where unknown words can be spelt, the rivals of a sure label, and any label so far behind the best, cost more than a
-# language model can offer. That leaves few paths, and the beam can keep a guess alive beside the longest known word.
+_CONFIDENT = 0.998  # a run of such blanks, or of one such word piece, is one step
+# Where unknown words can be spelt, the rivals of a confident label cost more than a language model can offer, and so
+# does any label so far behind the best. That leaves few paths, so the beam can keep a guess beside any known word.
 _HOPELESS_COST, _OVERRULING_COST = 8.0, 60.0
 _BINDING_PRUNING = Pruning(56, 37, 60, lattice_beam=10, preview=Preview(7, 12, 2))
 
@@ -72,10 +72,10 @@ class CtcModel(Scorer):
     kind = "posteriors"
     state_names = ("label", "blank", "break")
 
-    def __init__(self, labels: Labels, frame_seconds: float = FRAME_SECONDS, spoken: Spoken | None = None):
+    def __init__(self, labels: Labels, frame_seconds: float = FRAME_SECONDS):
         if not 0 < frame_seconds < math.inf:
             raise HierdecodeError(f"a frame lasts {frame_seconds} seconds; give a positive number, such as 0.02")
-        self.labels, self.step_time, self.spoken = labels, frame_seconds, spoken
+        self.labels, self.step_time = labels, frame_seconds
         self.phone_set, self.spells_letters = labels.phone_set, bool(labels.pieces)
         self.marks_words = labels.marks_words
         self.units_per_step = max(len(spelling.units) for spelling in labels.spellings)
@@ -93,7 +93,7 @@ class CtcModel(Scorer):
 
     @cached_property
     def with_guesses(self) -> Scorer:
-        """A word that is spelt for sure needs no correcting, if it can stand as it is."""
+        """A word that is spelt with confidence needs no correcting, if it can stand as it is."""
         if not self.spells_letters:
             return self
         binding = copy(self)
@@ -116,7 +116,7 @@ class CtcModel(Scorer):
         if not self._is_binding:
             return observations
         least = np.take_along_axis(observations, observations.argmin(axis=1)[:, None], axis=1)  # quicker than `min`
-        overrules = observations > np.where(least < -math.log(_SURE), 1, least + _HOPELESS_COST)
+        overrules = observations > np.where(least < -math.log(_CONFIDENT), 1, least + _HOPELESS_COST)
         return observations + overrules * np.float32(_OVERRULING_COST)
 
     def observations(self, chances: np.ndarray) -> np.ndarray:
@@ -125,6 +125,9 @@ class CtcModel(Scorer):
 
     def heard(self, observations: np.ndarray) -> tuple[int, ...]:
         return self.labels.greedy_units(observations)
+
+    def respelt(self, segment: Segment, keys: Sequence[str | None]) -> Segment:
+        return respelt(segment, keys, self.labels)
 
     def state_of(self, column: int) -> int:
         return max(column - len(self.labels.spellings) + 1, 0)
@@ -140,7 +143,7 @@ class CtcModel(Scorer):
         if labels * len(self.labels.spellings) > _MOST_MIXED:
             return None
         mixing = self.labels.merged(np.eye(labels, dtype=np.float32))
-        if not self.spells_letters:  # a recogniser is surest of the phone said, which may not be the dictionary's
+        if not self.spells_letters:  # a recogniser gives the phone said, which may not be the dictionary's
             mixing[:, :units] @= Confusions.typical(_PHONE_ERROR_RATE, self.phone_set).outcomes[:, :-1].T
         return np.ascontiguousarray(mixing)
 
@@ -148,8 +151,8 @@ class CtcModel(Scorer):
 class PosteriorFeeder(Feeder):
     def __init__(self, model: CtcModel, block_frames: int):
         self._model, self._labels, self._blocks = model, model.labels, Blocks(block_frames)
-        self._transcriber = None if model.labels.are_plain else Transcriber(model.labels, model.spoken)
-        self._frames, self._sure_label = 0, -1
+        self._transcriber = None if model.labels.are_plain else Transcriber(model.labels)
+        self._frames, self._confident_label = 0, -1
         self._leads = np.zeros(len(model.labels.columns.names), int)  # in how many frames each label was likeliest
 
     def feed(self, chunk: Any) -> Iterable[Segment]:
@@ -162,8 +165,8 @@ class PosteriorFeeder(Feeder):
         return [self._steps(*rest, is_last=True)]
 
     def _steps(self, first_frame: int, chances: np.ndarray, is_last: bool = False) -> Segment:
-        merging = (self._labels.columns.blank, self._labels.are_pieces, self._sure_label)
-        frames, best, highest, self._sure_label = choose_steps(chances, _SURE, *merging)
+        merging = (self._labels.columns.blank, self._labels.are_pieces, self._confident_label)
+        frames, best, highest, self._confident_label = choose_steps(chances, _CONFIDENT, *merging)
         self._leads += np.bincount(best, minlength=len(self._leads))
         if is_last or first_frame >= _TELLING_FRAMES:
             self._labels.columns.check(self._leads)

@@ -39,7 +39,7 @@ def ctc_topology(labels: Labels, misplaced: float, deletion: float | None = None
         builder.add_stay(state, inside, blank, misplaced * spelling.ends_word)
         builder.add_stay(state, inside, word_break, misplaced)
         for unit in spelling.units[:0:-1]:  # a label of several units is read once, on its first
-            state = builder.add_chain_state(unit, state)
+            state = builder.add_epsilon_state(unit, state)
         joined = misplaced if labels.marks_words and not (spelling.starts_word or spelling.unspaced) else 0
         for context, cost in enumerate((misplaced * spelling.starts_word, 0, joined)):
             builder.add_entry(context, first, state, column, cost)

@@ -1,6 +1,6 @@
-"""For labels that write more than plain letters: their own words, and steps that spell how those are spoken."""
+"""For labels that write more than plain letters: their greedy transcript, and steps that spell it anew."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -8,14 +8,11 @@ import numpy as np
 
 from hierdecode.evidence.ctc.labels import Labels
 from hierdecode.evidence.ctc.pieces import is_unspaced, whole_characters
-from hierdecode.evidence.scorer import HeardWord, Segment
-from hierdecode.text.letters import letters_of
-
-# For each written word, the language model's words for it; none if it has the word itself, or lacks those too.
-Spoken = Callable[[list[str]], Sequence[Sequence[str]]]
+from hierdecode.evidence.scorer import GreedyWord, Segment
+from hierdecode.text.words import letters_of
 
 _WORD_GAP = 0.3  # seconds of blanks, after which a stream no longer waits for the rest of a word
-_SURE_OF_WORD, _SURE_OF_NUMBER = 0.9, 0.5  # a word is respelt only if each of its labels is so likely
+_CONFIDENT_WORD, _CONFIDENT_NUMBER = 0.9, 0.5  # a word is respelt only if each of its labels is so likely
 _IMPOSSIBLE = 30.0
 
 
@@ -30,8 +27,8 @@ class _Word:
 class Transcriber:
     """Holds back the steps of an unfinished word."""
 
-    def __init__(self, labels: Labels, spoken: Spoken | None):
-        self._labels, self._spoken = labels, spoken
+    def __init__(self, labels: Labels):
+        self._labels = labels
         self._costs = np.zeros((0, len(labels.spellings) + 2), np.float32)
         self._starts: list[float] = []
         self._best: list[tuple[int, float]] = []
@@ -49,7 +46,7 @@ class Transcriber:
         ):
             done = words.pop().first
         self._costs, self._starts, self._best = costs[done:], edges[done:-1], self._best[done:]
-        return self._as_spoken(words, costs[:done], edges[: done + 1])
+        return self._segment(words, costs[:done], edges[: done + 1])
 
     def _words(self) -> tuple[list[_Word], bool]:
         """The greedy reading, and whether its last word may go on."""
@@ -74,34 +71,46 @@ class Transcriber:
             return False
         return not self._labels.marks_words or is_unspaced(letters[-1]) or is_unspaced(more)
 
-    def _as_spoken(self, words: list[_Word], costs: np.ndarray, edges: list[float]) -> Segment:
-        texts, ids = ["".join(whole_characters(word.text).split()) for word in words], self._labels.phone_set.ids
-        rows, starts, heard, done = [], [], [], 0
-        for word, text, spoken in zip(
-            words, texts, self._spoken(texts) if self._spoken else [()] * len(texts), strict=True
-        ):
-            keys, times = list(spoken or [letters_of(text)]), (edges[word.first], edges[word.end])
-            shown = "".join(self._labels.phone_set.names(self._labels.greedy_units(costs[word.first : word.end])))
-            is_sure = word.chance > (_SURE_OF_WORD if any(map(str.isalpha, text)) else _SURE_OF_NUMBER)
-            if is_sure and "".join(keys) != letters_of(shown) and all(map(ids.__contains__, "".join(keys))):
-                spelt = self._spelling(keys)
-                rows += [costs[done : word.first], spelt]
-                starts += [*edges[done : word.first], *np.linspace(*times, len(spelt), endpoint=False).round(6)]
-                done = word.end
-            else:
-                keys = [letters_of(shown if is_sure else text)]
-            heard.append(HeardWord(text, " ".join(keys), *times))
-        return Segment(np.concatenate([*rows, costs[done:]]), np.array([*starts, *edges[done:]]), tuple(heard))
-
-    def _spelling(self, words: list[str]) -> np.ndarray:
-        """The costs of a recogniser that is sure of these words."""
-        blank, word_break = len(self._labels.spellings), len(self._labels.spellings) + 1
-        columns = [word_break]
+    def _segment(self, words: list[_Word], costs: np.ndarray, edges: list[float]) -> Segment:
+        """A confident word's steps spell its text, also where its labels were only parts of characters."""
+        labels, greedy, keys = self._labels, [], []
         for word in words:
-            for unit in map(self._labels.phone_set.ids.__getitem__, word):
-                columns += [blank, unit] if unit == columns[-1] else [unit]
-            columns.append(word_break)
-        costs = np.full((len(columns), word_break + 1), _IMPOSSIBLE, np.float32)
-        costs[range(len(columns)), columns] = 0
-        costs[[0, -1], blank] = 0  # it may be only part of a word
-        return costs
+            text = "".join(whole_characters(word.text).split())
+            shown = letters_of("".join(labels.phone_set.names(labels.greedy_units(costs[word.first : word.end]))))
+            is_confident = word.chance > (_CONFIDENT_WORD if any(map(str.isalpha, text)) else _CONFIDENT_NUMBER)
+            key = shown if is_confident else letters_of(text)
+            greedy.append(GreedyWord(text, key, edges[word.first], edges[word.end], is_confident))
+            keys.append(letters_of(text) if is_confident else None)
+        return respelt(Segment(costs, np.array(edges), tuple(greedy)), keys, labels)
+
+
+def respelt(segment: Segment, keys: Sequence[str | None], labels: Labels) -> Segment:
+    """As `Scorer.respelt`. A key is passed over if the labels lack one of its letters."""
+    costs, edges, greedy = segment.observations, segment.edges, list(segment.greedy_words)
+    rows, starts, done = [], [], 0
+    for at, (word, key) in enumerate(zip(segment.greedy_words, keys, strict=True)):
+        letters = (key or "").replace(" ", "")
+        if key is None or letters == word.key or not all(map(labels.phone_set.ids.__contains__, letters)):
+            continue
+        first, end = edges.searchsorted([word.start, word.end]).tolist()
+        spelling = _spelling(key.split(" "), labels)
+        rows += [costs[done:first], spelling]
+        starts += [edges[done:first], np.linspace(word.start, word.end, len(spelling), endpoint=False).round(6)]
+        greedy[at], done = word._replace(key=key), end
+    if not rows:
+        return segment
+    return Segment(np.concatenate([*rows, costs[done:]]), np.concatenate([*starts, edges[done:]]), tuple(greedy))
+
+
+def _spelling(words: list[str], labels: Labels) -> np.ndarray:
+    """The costs of a recogniser that is certain of these words."""
+    blank, word_break = len(labels.spellings), len(labels.spellings) + 1
+    columns = [word_break]
+    for word in words:
+        for unit in map(labels.phone_set.ids.__getitem__, word):
+            columns += [blank, unit] if unit == columns[-1] else [unit]
+        columns.append(word_break)
+    costs = np.full((len(columns), word_break + 1), _IMPOSSIBLE, np.float32)
+    costs[range(len(columns)), columns] = 0
+    costs[[0, -1], blank] = 0  # it may be only part of a word
+    return costs

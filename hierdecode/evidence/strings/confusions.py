@@ -8,8 +8,7 @@ import numpy as np
 
 from hierdecode.evidence.strings import english
 from hierdecode.io import storage
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.similarity import phone_distances
 
 FORMAT = storage.StoredFormat("confusions", 2)

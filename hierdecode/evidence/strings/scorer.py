@@ -13,8 +13,8 @@ from hierdecode.evidence.strings.confusions import MAX_CONFUSED_PHONES, Confusio
 from hierdecode.evidence.strings.settings import LineKind, settings_for
 from hierdecode.evidence.strings.topology import RIGHT, edit_topology
 from hierdecode.io.errors import HierdecodeError, SetupError
-from hierdecode.phones.inventory import CMUDICT
 from hierdecode.phones.notation import parse_phonemes
+from hierdecode.phones.phone_set import CMUDICT
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.phones.similarity import phone_distances
 

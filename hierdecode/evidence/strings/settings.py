@@ -9,8 +9,7 @@ from hierdecode.evidence.strings.confusions import UNRELATED_SHARE, USUAL_ERROR_
 from hierdecode.evidence.strings.stress import StressCosts
 from hierdecode.evidence.strings.topology import EditCosts
 from hierdecode.lattice.weights import Weights
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import Phonemes
 from hierdecode.search.pruning import Preview, Pruning
 
@@ -41,7 +40,7 @@ class Settings(NamedTuple):
 _ALIGNMENT = AlignmentDefaults(extra_cost=4.0, skip_cost=5.0, least_pause=0, long_gap=50, poor_fit=1.9)
 _PRUNING = Pruning(15.3, 11.5, 500, lattice_beam=9.5, preview=Preview(6, 8.8, 3.6), lookahead_weight=1.45)
 _PRUNING_WITH_BREAKS = Pruning(14.6, 11.5, 500, lattice_beam=9.5, preview=Preview(6, 8, 3.45), lookahead_weight=1.6)
-_DEFAULTS = Defaults(Weights(1.1, 0.6), _PRUNING, 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT)
+_DEFAULTS = Defaults(Weights(1.1, 0.6), _PRUNING, 0.0, mismatch_cost=1.5, alignment=_ALIGNMENT, neural_factor=1.4)
 _PLAIN = EditCosts(
     first_error=2.0, any_error=2.0, guesses=(-1.0, 4.0), break_in_word=6.0, sound_change=3.0, variation=3.0
 )

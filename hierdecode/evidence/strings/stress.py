@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hierdecode.phones.inventory import CMUDICT
-from hierdecode.phones.phone_set import PhoneSet
+from hierdecode.phones.phone_set import CMUDICT, PhoneSet
 from hierdecode.phones.phonemes import PRIMARY
 from hierdecode.phones.segments import is_syllabic
 

@@ -15,7 +15,7 @@ from hierdecode.evidence.scorer import Evidence, Segment
 from hierdecode.export.page.parts import Record, longest_part
 from hierdecode.lexicon.lexicon import Pronunciation
 from hierdecode.search.forced import Aligner
-from hierdecode.search.pruning import BLIND_BEAM, EXACT
+from hierdecode.search.pruning import EXACT, STREAMED
 from hierdecode.search.search import Search
 
 _SECONDS_BETWEEN_LOOKS = 0.05
@@ -64,7 +64,7 @@ def _leaders(
     """The best words so far, each time with when the next look is taken. The last of all never give way."""
     hop = max(1, int(_SECONDS_BETWEEN_LOOKS / (np.median(np.diff(segment.edges)) or 1) + 0.01))
     read = cache(lambda span: recogniser.reader.read([span], segment)[0][0])
-    recogniser.begin(search, recogniser.pruning.widened(BLIND_BEAM))
+    recogniser.begin(search, recogniser.pruning.widened(STREAMED))
     for first in range(0, len(costs), hop):
         search.feed(costs[first : first + hop])
         yield segment.edges.item(min(first + 2 * hop, len(costs))), [read(span) for span in search.partial()[0]]

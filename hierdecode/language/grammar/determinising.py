@@ -9,7 +9,7 @@ from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.grammar.expansions import Nfa
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.text.markers import SENTENCE_END
+from hierdecode.text.words import SENTENCE_END
 
 MAX_STEPS = 3_000_000
 # Two readings of the same words can drift apart in cost for ever, inside repeats. Past this many states that differ

@@ -1,5 +1,6 @@
 """A grammar: the set of sentences that may be said, in place of an n-gram model."""
 
+import heapq
 import json
 import re
 from collections import Counter
@@ -12,16 +13,19 @@ from hierdecode.io.files import read_text, source_name
 from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.grammar.determinising import determinise
 from hierdecode.language.grammar.expansions import Choice, Nfa, Rules, expand, phrase
-from hierdecode.language.grammar.tags import Tag, tags_on_path
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.text.folding import known_form
 from hierdecode.text.normalise import language_code, spoken_words
+from hierdecode.text.words import known_form
 
 _LOOKS_LIKE_JSGF = r"(?i)#JSGF|<[^<>\n]+>\s*="
 _LOOKS_LIKE_JSON = r"""\s*(?:\[\s*["'\]{[]|\{\s*")"""
 _NOT_SPOKEN = r"<[^<>\n]*>|\{[^{}]*\}|//.*|\A\s*#JSGF[^;]*;(?:\s*grammar[^;]*;)?|\bpublic(?=\s*<)"
 _AROUND_JSON = r"(?m)^[ \t]*(?:#|//|```).*"  # comments, and the fence of a pasted block
 _VOSK_UNKNOWN = "[unk]"
+
+_NEW_SENTENCE_COST = 100.0  # a long recording holds several
+
+Tag = tuple[str, str]  # its text, and the words that it covers
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,3 +100,23 @@ def _json_phrases(text: str) -> list[str]:
     if not (isinstance(found, list) and all(isinstance(text, str) for text in found)):
         raise HierdecodeError('this JSON is not a list of phrases; write them as ["yes", "no"]')
     return found
+
+
+def tags_on_path(nfa: Nfa, words: Sequence[str]) -> tuple[Tag, ...]:
+    """Those of the likeliest way to produce the words, in the order in which their parts end, if there is a way."""
+    heap: list[tuple[float, int, int, tuple[Tag, ...], tuple[int, ...]]] = [(0.0, 0, 0, (), ())]
+    reached = set()
+    while heap:
+        paid, position, node, tags, opened = heapq.heappop(heap)
+        if (position, node) == (len(words), 1):
+            return tags
+        if (position, node) not in reached:
+            reached.add((position, node))
+            if node in nfa.openings:
+                opened += (position,)
+            elif node in nfa.tags:
+                tags, opened = (*tags, (nfa.tags[node], " ".join(words[opened[-1] : position]))), opened[:-1]
+            for word, cost, target in [(None, _NEW_SENTENCE_COST, 0)] if node == 1 else nfa.arcs[node]:
+                if word is None or word in words[position : position + 1]:
+                    heapq.heappush(heap, (paid + cost, position + (word is not None), target, tags, opened))
+    return ()

@@ -15,11 +15,10 @@ from hierdecode.io.progress import with_progress
 from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import MAX_ORDER, WordAutomaton
 from hierdecode.language.ngram import _arpa
-from hierdecode.language.ngram.folding import fold
-from hierdecode.language.ngram.linking import NEVER, build_automaton, history_arcs, ngrams_of
+from hierdecode.language.ngram.linking import NEVER, build_automaton, fold, history_arcs, ngrams_of
 from hierdecode.language.ngram.ngrams import Ngrams
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
+from hierdecode.text.words import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 
 _LN_10 = math.log(10)
 _ABSENT_UNKNOWN_COST = 100 * _LN_10  # as in KenLM

@@ -13,10 +13,9 @@ from hierdecode.io.transcripts import read_without_ids
 from hierdecode.language.ngram.counting import framed
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.language.written.sample import LineSample
-from hierdecode.text.folding import known_form
-from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 from hierdecode.text.normalise import spoken_words, verbatim_words
 from hierdecode.text.sentences import split_sentences
+from hierdecode.text.words import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, known_form
 
 # A file, a line of text, or a sentence that is already a list of words.
 Text = Path | str | Sequence[str]

@@ -14,7 +14,7 @@ from hierdecode.language.automaton import WordAutomaton
 from hierdecode.language.ngram.linking import NEVER, build_automaton
 from hierdecode.language.ngram.ngrams import Ngrams
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
+from hierdecode.text.words import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 
 _MAGIC = b"mmap lm http://kheafield.com/code"
 _LN_10 = math.log(10)

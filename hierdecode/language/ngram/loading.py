@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hierdecode.io.errors import HierdecodeError
+from hierdecode.io.storage import opened
 from hierdecode.language.ngram.model import SHIPPED_NAMES, LanguageModel, Parts
 
 # Beside a shipped model, this is the share of users' own models.
@@ -43,12 +44,8 @@ def load_mixture(
             raise HierdecodeError(f"{problem}; name the models that it was tuned with")
         parts = tuple((part, weight) for (part, _), weight in zip(parts, tuned, strict=True))
     if len(parts) == 1:
-        return opened(parts[0][0])
-    return replace(LanguageModel.mix((opened(part), weight) for part, weight in parts), parts=parts)
-
-
-def opened(part: LanguageModel | str) -> LanguageModel:
-    return LanguageModel.load(part) if isinstance(part, str) else part
+        return opened(LanguageModel, parts[0][0])
+    return replace(LanguageModel.mix((opened(LanguageModel, part), weight) for part, weight in parts), parts=parts)
 
 
 def _weighted(named: Sequence[tuple[str, float | None]]) -> Parts:

@@ -13,14 +13,13 @@ import numpy as np
 from hierdecode.io import storage
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix
-from hierdecode.io.shipped import shipped_model
+from hierdecode.io.storage import shipped_model
 from hierdecode.language.arc_table import ArcTable
 from hierdecode.language.automaton import MAX_ORDER, WordAutomaton
 from hierdecode.language.ngram.packing import PackedNgrams, most_record_bytes
 from hierdecode.language.vocabulary import Vocabulary
 from hierdecode.language.written.sample import DEFAULT_WORDS, LineSample
-from hierdecode.text.folding import known_form
-from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
+from hierdecode.text.words import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, known_form
 
 # The methods import what they need, so that loading a model to decode with imports nothing else.
 if TYPE_CHECKING:

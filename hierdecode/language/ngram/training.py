@@ -12,7 +12,7 @@ from hierdecode.language.ngram.counting import count_ngrams
 from hierdecode.language.ngram.estimation import kneser_ney
 from hierdecode.language.ngram.interpolation import Component, interpolate
 from hierdecode.language.vocabulary import Vocabulary
-from hierdecode.text.markers import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
+from hierdecode.text.words import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 
 _HISTORY_WEIGHT = 0.6  # the best power on held-out books and everyday sentences
 _MARKERS = (SENTENCE_START, SENTENCE_END, UNKNOWN_WORD)

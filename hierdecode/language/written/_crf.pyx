@@ -33,7 +33,7 @@ cdef struct Feature:
 
 
 @cython.final
-cdef class Chain:
+cdef class Crf:
     """Each word takes one arc, from state 0 on. A score has a role, which templates feed, and a column."""
 
     cdef vector[Arc] arcs
@@ -69,7 +69,7 @@ cdef class Chain:
         cdef Py_ssize_t at, arc, length = scores.shape[0], arcs = self.arcs.size()
         cdef vector[double] weights, taken
         if scores.shape[1] != self.slots:
-            raise ValueError("the scores are not this chain's")
+            raise ValueError("the scores are not this CRF's")
         found = np.zeros((length, WIDTH))
         cdef double[:, ::1] view = found
         self.weigh(&scores[0, 0], length, weights)
@@ -148,14 +148,14 @@ cdef class Chain:
 
 @cython.final
 cdef class Learner:
-    """Holds a bounded number of features. One comes in where the chain errs, and ousts the least used of its places."""
+    """Holds a bounded number of features. One comes in where the CRF errs, and ousts the least used of its places."""
 
-    cdef Chain chain
+    cdef Crf crf
     cdef vector[Feature] features
     cdef uint32_t draws
 
-    def __init__(self, Chain chain not None, Py_ssize_t capacity):
-        self.chain = chain
+    def __init__(self, Crf crf not None, Py_ssize_t capacity):
+        self.crf = crf
         self.features.resize((capacity // WAYS + 1) * WAYS)
 
     def learn(
@@ -170,18 +170,18 @@ cdef class Learner:
 
         There is a rate for each role. A new feature is admitted with the probability `admission` times its gradient.
         """
-        cdef Chain chain = self.chain
-        cdef Py_ssize_t at, number, column, length = attributes.shape[0], count = chain.templates.shape[0]
+        cdef Crf crf = self.crf
+        cdef Py_ssize_t at, number, column, length = attributes.shape[0], count = crf.templates.shape[0]
         cdef vector[uint32_t] keys = vector[uint32_t](length * count)
         cdef vector[float] scores, gradient
         cdef Feature* feature
-        chain.check(attributes, given)
-        if allowed.shape[0] != length or rates.shape[0] * WIDTH < chain.slots:
+        crf.check(attributes, given)
+        if allowed.shape[0] != length or rates.shape[0] * WIDTH < crf.slots:
             raise ValueError("words and labels, or roles and rates, differ in number")
-        scores.assign(&given[0, 0], &given[0, 0] + length * chain.slots)
+        scores.assign(&given[0, 0], &given[0, 0] + length * crf.slots)
         for at in range(-WORDS_AHEAD, length):
             if at + WORDS_AHEAD < length:
-                chain.hash_features(&attributes[0, 0], at + WORDS_AHEAD, length, &keys[(at + WORDS_AHEAD) * count])
+                crf.hash_features(&attributes[0, 0], at + WORDS_AHEAD, length, &keys[(at + WORDS_AHEAD) * count])
                 for number in range((at + WORDS_AHEAD) * count, (at + WORDS_AHEAD + 1) * count):
                     prefetch(self.bucket(keys[number]))
                     prefetch(&self.bucket(keys[number])[WAYS - 1].squares)
@@ -189,12 +189,12 @@ cdef class Learner:
                 feature = self.find(keys[at * count + number])
                 if feature:
                     for column in range(WIDTH):
-                        scores[at * chain.slots + chain.templates[number, 0] * WIDTH + column] += feature.weights[column]
+                        scores[at * crf.slots + crf.templates[number, 0] * WIDTH + column] += feature.weights[column]
         if self.differentiate(scores, &allowed[0], length, gradient):
             for at in range(length):
                 for number in range(count):
-                    column = at * (chain.slots + 1) + 1 + chain.templates[number, 0] * WIDTH
-                    self.step(keys[at * count + number], &gradient[column], rates[chain.templates[number, 0]], admission)
+                    column = at * (crf.slots + 1) + 1 + crf.templates[number, 0] * WIDTH
+                    self.step(keys[at * count + number], &gradient[column], rates[crf.templates[number, 0]], admission)
 
     def keep(self, const uint8_t[::1] kept):
         """Forget the features at the other places."""
@@ -214,18 +214,18 @@ cdef class Learner:
     ) noexcept:
         """Of the log likelihood. Each word's row starts with a spare cell, for slot -1."""
         cdef vector[double] weights, wanted, expected
-        cdef Py_ssize_t at, arc, slot, arcs = self.chain.arcs.size(), row = self.chain.slots + 1
+        cdef Py_ssize_t at, arc, slot, arcs = self.crf.arcs.size(), row = self.crf.slots + 1
         cdef float change
-        self.chain.weigh(scores.data(), length, weights)
-        if not self.chain.forward_backward(weights, allowed, length, wanted):
+        self.crf.weigh(scores.data(), length, weights)
+        if not self.crf.forward_backward(weights, allowed, length, wanted):
             return False
-        self.chain.forward_backward(weights, NULL, length, expected)
+        self.crf.forward_backward(weights, NULL, length, expected)
         gradient.resize(length * row)
         for at in range(length):
             for arc in range(arcs):
                 change = wanted[at * arcs + arc] - expected[at * arcs + arc]
                 for slot in range(3):
-                    gradient[at * row + 1 + self.chain.arcs[arc].slots[slot]] += change
+                    gradient[at * row + 1 + self.crf.arcs[arc].slots[slot]] += change
         return True
 
     cdef inline void step(self, uint32_t key, const float* gradient, float rate, float admission) noexcept:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.language.written.chains import CAPITAL, COMMA, FULL_STOP, LOWER, NO_MARK, QUESTION_MARK, SPECIAL
+from hierdecode.language.written.crf import CAPITAL, COMMA, FULL_STOP, LOWER, NO_MARK, QUESTION_MARK, SPECIAL
 from hierdecode.text.normalise import spoken_words
 from hierdecode.text.sentences import CLOSERS, SENTENCE_MARKS, Ending, ending, is_abbreviation
 

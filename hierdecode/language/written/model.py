@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from hierdecode.io import storage
-from hierdecode.io.shipped import shipped_model
+from hierdecode.io.storage import shipped_model
 from hierdecode.language.written._features import Table
-from hierdecode.language.written.chains import CASES, MARKS
+from hierdecode.language.written.crf import CASES, MARKS
 
 FORMAT = storage.StoredFormat("written form", 1)
 WEIGHT_UNIT = 1 / 12  # of a stored weight; a finer one gains nothing, and compresses worse
@@ -70,7 +70,7 @@ class WrittenModel:
 
 
 def scores(models: Sequence[WrittenModel], words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """What the chains of marks and of cases need for words in lower case."""
+    """What the CRFs of marks and of cases need for words in lower case."""
     marks, cases = np.zeros((len(words), MARKS.slots), np.float32), np.zeros((len(words), CASES.slots), np.float32)
     for model in models:
         attributes = model.words.attributes(words)

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from hierdecode.language.written.chains import COMMA, FULL_STOP, NO_MARK
+from hierdecode.language.written.crf import COMMA, FULL_STOP, NO_MARK
 from hierdecode.language.written.spellings import Spellings
 from hierdecode.language.written.writer import PAUSE_BETWEEN_NUMBERS, Writer
-from hierdecode.text.letters import split_punctuation
-from hierdecode.text.markers import NOISE_MARK
 from hierdecode.text.sentences import SENTENCE_MARKS, is_abbreviation
+from hierdecode.text.words import NOISE_MARK, split_punctuation
 
 _HIDDEN = "\0"  # stands for each character of markup
 _CHUNK = r"(?:[^\s-]|(?<![^\W\d_])-|-(?![^\W\d_]))+"  # a hyphen between letters parts two

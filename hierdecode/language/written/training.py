@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hierdecode.language.written._crf import Chain, Learner
+from hierdecode.language.written._crf import Crf, Learner
 from hierdecode.language.written._features import Table, word_key
-from hierdecode.language.written.chains import CAPITAL, CASES, LOWER, MARKS, SPECIAL
-from hierdecode.language.written.classes import word_classes
 from hierdecode.language.written.corpus import ANY, CasedText
+from hierdecode.language.written.crf import CAPITAL, CASES, LOWER, MARKS, SPECIAL
 from hierdecode.language.written.model import COMMON_WORDS, WEIGHT_UNIT, WrittenModel, table_of
 from hierdecode.text.normalise import ENGLISH
 
@@ -22,6 +21,13 @@ _CORRECTING_RATE = 0.01  # at 0.06, a page of text undid what the shipped model 
 # A sentence's first word shows a question once, while each word inside it would vote for the commoner statement.
 _FROM_NOTHING_RATES = (1, 0.1, 8, 2, 1, 1)
 _WORDS_WORTH_A_ROUND = 100_000  # a short text with no model beneath it needs more rounds
+
+CLASSES = 126  # they are stored in a signed byte, from 1 up
+_MOST_CLASSED = 40_000
+_LEAST_CLASSED = 15
+_CONTEXT_WORDS = 250
+_OWN_CLASS = 50  # so many of the commonest words are like no other
+_ROUNDS = 12
 
 
 @dataclass(frozen=True)
@@ -75,18 +81,18 @@ class _Teacher:
     settings: Settings
     chance: np.random.Generator
 
-    def teach(self, chain: Chain, labels: np.ndarray, base: Table | None, features: int) -> Table:
+    def teach(self, crf: Crf, labels: np.ndarray, base: Table | None, features: int) -> Table:
         settings = self.settings
-        learner = Learner(chain, min(settings.room * features, 64 * len(labels)))
-        rates = settings.rate * np.array(settings.mark_rates if chain is MARKS else [1] * chain.slots, np.float32)
+        learner = Learner(crf, min(settings.room * features, 64 * len(labels)))
+        rates = settings.rate * np.array(settings.mark_rates if crf is MARKS else [1] * crf.slots, np.float32)
         for number in range(settings.rounds):
             if number == 1:
                 learner.keep(_weightiest(learner.places, features))
             for passage in self.text.passages(self.chance):
                 ids = self.text.word_ids[passage]
-                given = np.zeros((len(ids), chain.slots), np.float32)
+                given = np.zeros((len(ids), crf.slots), np.float32)
                 if base and self.base_attributes is not None:
-                    chain.add_scores(base, WEIGHT_UNIT, self.base_attributes.take(ids, 0), given)
+                    crf.add_scores(base, WEIGHT_UNIT, self.base_attributes.take(ids, 0), given)
                 admission = 0 if number else settings.admission
                 learner.learn(self.attributes.take(ids, 0), labels[passage], given, rates, admission)
         places = learner.places
@@ -129,3 +135,38 @@ def _names(text: CasedText, base_attributes: np.ndarray | None) -> dict[str, str
 def _usual_forms(text: CasedText, among: np.ndarray) -> dict[str, str]:
     pairs, counts = np.unique(text.word_ids[among].astype(np.int64) << 32 | text.form_ids[among], return_counts=True)
     return {text.words[pair >> 32]: text.forms[pair & 0xFFFFFFFF] for pair in pairs[np.argsort(counts)].tolist()}
+
+
+def word_classes(word_ids: np.ndarray, word_count: int, chance: np.random.Generator) -> np.ndarray:
+    """Spherical k-means on the counts of each word's neighbours. Rare words get the class 0."""
+    counts = np.bincount(word_ids, minlength=word_count)
+    order = np.argsort(-counts, kind="stable")
+    ranks = np.argsort(order).astype(np.int32)[word_ids]
+    known = min(int((counts >= _LEAST_CLASSED).sum()), _MOST_CLASSED)
+    found = np.arange(1, known + 1)
+    if known > CLASSES:
+        sides = (_neighbours(ranks[1:], ranks[:-1], known), _neighbours(ranks[:-1], ranks[1:], known))
+        found[_OWN_CLASS:] = _OWN_CLASS + 1 + _k_means(np.hstack(sides)[_OWN_CLASS:], CLASSES - _OWN_CLASS, chance)
+    classes = np.zeros(word_count, np.int8)
+    classes[order[:known]] = found
+    return classes
+
+
+def _neighbours(words: np.ndarray, neighbours: np.ndarray, known: int) -> np.ndarray:
+    cells = np.minimum(words, known) * _CONTEXT_WORDS + np.minimum(neighbours, _CONTEXT_WORDS - 1)
+    counts = np.bincount(cells, minlength=(known + 1) * _CONTEXT_WORDS).reshape(-1, _CONTEXT_WORDS)[:known]
+    return _unit_rows(np.sqrt(counts, dtype=np.float32))
+
+
+def _k_means(points: np.ndarray, k: int, chance: np.random.Generator) -> np.ndarray:
+    """The first centres are among the commonest words, which matter most."""
+    centres = points[chance.choice(min(len(points), 10 * k), k, replace=False)]
+    weights = 1 / np.arange(_OWN_CLASS, _OWN_CLASS + len(points), dtype=np.float32)
+    for _ in range(_ROUNDS):
+        nearest = (points @ centres.T).argmax(axis=1)
+        centres = _unit_rows((nearest == np.arange(k)[:, None]) * weights @ points)
+    return nearest
+
+
+def _unit_rows(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)

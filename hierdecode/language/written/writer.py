@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hierdecode.language.written.chains import (
+from hierdecode.language.written.crf import (
     CAPITAL,
     CASES,
     CLAUSE_MARKS,
@@ -18,8 +18,8 @@ from hierdecode.language.written.chains import (
 from hierdecode.language.written.digits import Rewrite, english_digits, other_digits
 from hierdecode.language.written.model import WrittenModel, scores
 from hierdecode.language.written.spellings import Spellings
-from hierdecode.language.written.titles import TITLES, short_titles
 from hierdecode.text.normalise import ENGLISH
+from hierdecode.text.numbers import MONTHS
 
 # What a pause adds to the log odds of a mark, by its length in steps; docs/benchmarks/written.md has the grounds.
 _PAUSE_STEP = 0.05  # seconds
@@ -31,9 +31,15 @@ _PAUSE_SCORES = np.column_stack([
     for mark in CLAUSE_MARKS
 ]).astype(np.float32)  # fmt: skip
 PAUSE_BETWEEN_NUMBERS = 0.6
-_SURE_COMMA = 0.55  # at an even chance, commas in everyday sentences were wrong more often than right
+_COMMA_THRESHOLD = 0.55  # at an even chance, commas in everyday sentences were wrong more often than right
 _FOR_NAME, _FOR_BRAND = 5.0, 60.0  # log odds: a user's "May" leaves "I may" alone, but "iPhone" is never in doubt
 _PLAIN_GLYPHS = (",", ".", "?", "")
+
+_SHORT = {"mister": "Mr.", "missus": "Mrs.", "doctor": "Dr."}
+# Some recognisers abbreviate, but the model has learnt the spoken words.
+TITLES = {form: word for word, short in _SHORT.items() for form in (word, short.lower(), short[:-1].lower())}
+_DETERMINERS = {"a", "the", "my", "your", "his", "her", "our", "their"}
+_NOT_NAMES = MONTHS | {"I", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"}
 
 
 class Writer:
@@ -108,7 +114,7 @@ class Writer:
             scored[[pause is None for pause in pauses]] = 0
             mark_scores[:, : len(CLAUSE_MARKS)] += scored
         marks = [
-            COMMA if comma > _SURE_COMMA else (stop + ask > max(none, comma)) * (FULL_STOP + (ask > stop))
+            COMMA if comma > _COMMA_THRESHOLD else (stop + ask > max(none, comma)) * (FULL_STOP + (ask > stop))
             for none, comma, stop, ask in MARKS.posteriors(mark_scores).tolist()
         ]
         return marks, CASES.posteriors(case_scores).argmax(axis=1).tolist()
@@ -147,3 +153,15 @@ def _rewritten(words: Sequence[str], rewrites: Iterable[Rewrite]) -> tuple[list[
         texts += [*words[edges[-1] : start], text]
         edges += [*range(edges[-1] + 1, start + 1), stop]
     return texts + list(words[edges[-1] :]), edges + list(range(edges[-1] + 1, len(words) + 1))
+
+
+def short_titles(keys: Sequence[str], texts: Sequence[str], marks: Sequence[int]) -> Iterator[tuple[int, str]]:
+    """The place of each title that a name follows, and how it is written. `texts` have their capitals."""
+    for at, key in enumerate(keys[:-1]):
+        if key in _SHORT and not marks[at]:
+            name = at + 3 if keys[at + 1 : at + 3] == ["and", "missus"] and at + 3 < len(keys) else at + 1
+            if texts[name][0].isupper():
+                if key == "doctor" and at > 0 and keys[at - 1] in _DETERMINERS:
+                    yield at, key  # "the doctor Sarah recommended"
+                elif texts[name].partition("'")[0] not in _NOT_NAMES:
+                    yield at, _SHORT[key]

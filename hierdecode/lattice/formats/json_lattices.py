@@ -7,17 +7,17 @@ from dataclasses import asdict
 from typing import IO, Any
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import ArcError
-from hierdecode.lattice.formats.parsing import Line, attempt, index_words, whole_text
+from hierdecode.lattice.data import LatticeData
+from hierdecode.lattice.formats.parsing import Line, attempt, index_words, version_1_neural_factor, whole_text
 from hierdecode.lattice.weights import Weights
 
 FORMAT = "hierdecode lattices"
-_VERSION = 1
+_VERSION = 2
 _SCORES = ("acoustic", "language", "pronunciation")
 
 
-def read(lines: Iterable[Line]) -> Iterator[BareLattice | HierdecodeError]:
+def read(lines: Iterable[Line]) -> Iterator[LatticeData | HierdecodeError]:
     whole = whole_text(lines)
     try:
         document = json.loads(whole)
@@ -26,7 +26,7 @@ def read(lines: Iterable[Line]) -> Iterator[BareLattice | HierdecodeError]:
         raise HierdecodeError(problem, place=getattr(error, "lineno", None)) from None
     if document.get("format") != FORMAT or not isinstance(document.get("lattices"), list):
         raise HierdecodeError(f"this JSON is not of the format '{FORMAT}'; name a lattice file")
-    if (version := document.get("version")) != _VERSION:
+    if (version := document.get("version")) not in (1, _VERSION):
         raise HierdecodeError(f"lattice format version {version} is not this release's {_VERSION}; upgrade hierdecode")
     # Lines can be named only while the file keeps the layout that it was written in.
     layout: list[list[int]] = []
@@ -39,7 +39,7 @@ def read(lines: Iterable[Line]) -> Iterator[BareLattice | HierdecodeError]:
         yield attempt(_parse, record, index, layout[index] if len(layout) == len(document["lattices"]) else [])
 
 
-def _parse(record: Any, index: int, lines: list[int]) -> BareLattice:
+def _parse(record: Any, index: int, lines: list[int]) -> LatticeData:
     place = lines[0] if lines else f"lattice {index + 1}"
     try:
         return _lattice_of(record)
@@ -52,7 +52,7 @@ def _parse(record: Any, index: int, lines: list[int]) -> BareLattice:
         raise HierdecodeError("a field is missing or of the wrong type; write the file again", place=place) from None
 
 
-def _lattice_of(record: Any) -> BareLattice:
+def _lattice_of(record: Any) -> LatticeData:
     source, target, labels, *scores = zip(*record["arcs"], strict=True)
     if not isinstance(record["id"], str | None) or not isinstance(record["end"], int):
         raise TypeError
@@ -62,7 +62,7 @@ def _lattice_of(record: Any) -> BareLattice:
         for name, column in zip(_SCORES, scores, strict=True)
     }
     rescoring = record["rescoring_weights"]
-    return BareLattice(
+    return LatticeData(
         words,
         source,
         target,
@@ -71,10 +71,11 @@ def _lattice_of(record: Any) -> BareLattice:
         **{name: record[name] for name in ("id", "times", "time_unit", "end", "posterior_scale")},
         weights=Weights(**record["weights"]),
         rescoring_weights=None if rescoring is None else Weights(**rescoring),
+        neural_factor=record.get("neural_factor", version_1_neural_factor(record["time_unit"])),
     )
 
 
-def write(lattices: Iterable[BareLattice], stream: IO[str]) -> None:
+def write(lattices: Iterable[LatticeData], stream: IO[str]) -> None:
     stream.write(f'{{"format": "{FORMAT}", "version": {_VERSION}, "lattices": [')
     for number, lattice in enumerate(lattices):
         head = {
@@ -82,6 +83,7 @@ def write(lattices: Iterable[BareLattice], stream: IO[str]) -> None:
             "weights": asdict(lattice.weights),
             "rescoring_weights": lattice.rescoring_weights and asdict(lattice.rescoring_weights),
             "posterior_scale": lattice.posterior_scale,
+            "neural_factor": lattice.neural_factor,
             "end": lattice.end,
             "time_unit": lattice.time_unit,
         }

@@ -11,8 +11,8 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import read_text
 from hierdecode.lattice import _graph
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.formats._kaldi_lines import Arcs, WordTable, archive
 from hierdecode.lattice.formats.parsing import (
     Line,
@@ -38,12 +38,12 @@ def read_words(path: Path) -> WordTable:
 
 def read(
     lines: Iterable[Line], symbols: WordTable | None, frame_seconds: float | None
-) -> Iterator[BareLattice | HierdecodeError]:
+) -> Iterator[LatticeData | HierdecodeError]:
     word_of = cache(partial(_word_of, symbols, False)), cache(partial(_word_of, symbols, True))
     return (attempt(_parse, key, rows, word_of, frame_seconds) for key, rows in archive(lines))
 
 
-def _parse(key: Line, rows: list[Line], word_of: WordOf, frame_seconds: float | None) -> BareLattice:
+def _parse(key: Line, rows: list[Line], word_of: WordOf, frame_seconds: float | None) -> LatticeData:
     if not rows:
         raise HierdecodeError(f"the lattice '{key[1][:80]}' is empty, so it has no path; decode again", place=key[0])
     arcs = Arcs(rows)
@@ -99,7 +99,7 @@ def _node_frames(
     return np.maximum(_graph.forward(source, target, frames, count, start), 0)
 
 
-def write(lattices: Iterable[BareLattice], stream: IO[str], symbols: WordTable | None) -> None:
+def write(lattices: Iterable[LatticeData], stream: IO[str], symbols: WordTable | None) -> None:
     """The format has no weights, so all but the language score go into the acoustic cost, in units of that score."""
     label_of = symbols.labels_by_word() if symbols else None
     for number, lattice in enumerate(lattices, 1):
@@ -116,7 +116,7 @@ def write(lattices: Iterable[BareLattice], stream: IO[str], symbols: WordTable |
         stream.write(f"{lattice.end}\n\n")
 
 
-def write_fst(lattices: Iterable[BareLattice], stream: IO[str], symbols: WordTable | None) -> None:
+def write_fst(lattices: Iterable[LatticeData], stream: IO[str], symbols: WordTable | None) -> None:
     """A transducer with equal labels on both sides, whose costs are minus the weighted totals."""
     for number, lattice in enumerate(lattices):
         if number:
@@ -130,13 +130,13 @@ def write_fst(lattices: Iterable[BareLattice], stream: IO[str], symbols: WordTab
         stream.write(f"{lattice.end}\n")
 
 
-def write_symbols(lattice: BareLattice, stream: IO[str]) -> None:
+def write_symbols(lattice: LatticeData, stream: IO[str]) -> None:
     """OpenFst's table for the labels that `write_fst` gives the lattice."""
     *labels, epsilon = _labels(lattice, None)
     stream.writelines(f"{label}\t{number}\n" for number, label in enumerate(dict.fromkeys([epsilon, *labels])))
 
 
-def _labels(lattice: BareLattice, label_of: Mapping[str, str] | None) -> list[str]:
+def _labels(lattice: LatticeData, label_of: Mapping[str, str] | None) -> list[str]:
     """One for each word, and last the one for no word."""
     with located(None, lattice.id):
         if label_of:
@@ -150,7 +150,7 @@ def _labels(lattice: BareLattice, label_of: Mapping[str, str] | None) -> list[st
         return [*lattice.words, "0" if are_numbers and "0" not in lattice.words else "<eps>"]
 
 
-def _arc_frames(lattice: BareLattice) -> np.ndarray:
+def _arc_frames(lattice: LatticeData) -> np.ndarray:
     """Kaldi counts time in transition ids, so each frame gets a placeholder."""
     if lattice.times is None:
         return np.zeros(lattice.arc_count, int)

@@ -12,8 +12,8 @@ import numpy as np
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.io.failures import good_items
 from hierdecode.io.tables import HEADER_WITHIN, ID_NAMES, TEXT_NAMES, Table, find_header
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.formats.parsing import Line, attempt, build, index_words, numbers
 from hierdecode.lattice.hypothesis import Hypothesis
 from hierdecode.lattice.paths import hypotheses, parallel_paths
@@ -80,7 +80,7 @@ class _Row:
     text: str
 
 
-def read(lines: Iterable[Line], table: Table) -> Iterator[BareLattice | HierdecodeError]:
+def read(lines: Iterable[Line], table: Table) -> Iterator[LatticeData | HierdecodeError]:
     lists: dict[tuple[str | None, int], list[_Row]] = {}
     repeats: Counter[str | None] = Counter()
     columns = _columns(table)
@@ -126,7 +126,7 @@ def _holds_costs(lists: Iterable[list[_Row]]) -> bool:
     return rises
 
 
-def _parse(name: str | None, rows: list[_Row]) -> BareLattice:
+def _parse(name: str | None, rows: list[_Row]) -> LatticeData:
     lines = [row.line for row in rows]
     if name == "":
         raise HierdecodeError("the id is missing; start each row with one", place=lines[0])
@@ -135,7 +135,7 @@ def _parse(name: str | None, rows: list[_Row]) -> BareLattice:
     return list_lattice(name, [rows[index].text for index in order], scores, np.array(lines)[order].tolist())
 
 
-def list_lattice(name: str | None, texts: Sequence[str], scores: np.ndarray, lines: Sequence[int]) -> BareLattice:
+def list_lattice(name: str | None, texts: Sequence[str], scores: np.ndarray, lines: Sequence[int]) -> LatticeData:
     """A path for each sentence. `lines` are where they stand in their file."""
     sentences = [[*text.split(), ""] for text in texts]
     lengths = [len(sentence) for sentence in sentences]
@@ -163,7 +163,7 @@ def nbest_rows(name: str, ranked: Sequence[Hypothesis]) -> Iterator[str]:
         yield f"{' '.join(name.split())}\t{rank}\t{hypothesis.total:.4f}\t{' '.join(hypothesis.text.split())}"
 
 
-def write(lattices: Iterable[BareLattice], stream: IO[str]) -> None:
+def write(lattices: Iterable[LatticeData], stream: IO[str]) -> None:
     for number, lattice in enumerate(lattices, 1):
         best = list(islice(hypotheses(lattice), WRITTEN_SENTENCES))
         stream.writelines(f"{row}\n" for row in nbest_rows(lattice.id or str(number), best))

@@ -8,8 +8,8 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import MAX_WHOLE_FILE_CHARACTERS
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import MAX_ARCS, NO_WORD, ArcError
+from hierdecode.lattice.data import LatticeData
 
 Line = tuple[int, str]  # its number and its text
 
@@ -62,11 +62,11 @@ def check_size(line_count: int, line: int) -> None:
         raise HierdecodeError(f"a lattice of over {MAX_ARCS:,} lines; prune it or split the utterance", place=line)
 
 
-def build(first_line: int, arc_lines: Sequence[int], **fields: Any) -> BareLattice:
+def build(first_line: int, arc_lines: Sequence[int], **fields: Any) -> LatticeData:
     """A lattice whose faults are reported by line."""
     with located(None, first_line):
         try:
-            return BareLattice(**fields)
+            return LatticeData(**fields)
         except ArcError as error:
             raise HierdecodeError(error.problem, place=int(arc_lines[error.arc])) from None
 
@@ -84,9 +84,14 @@ def dangling_node(source: np.ndarray, target: np.ndarray, count: int, start: int
     return None
 
 
-def attempt(parse: Callable[..., BareLattice], *arguments: Any) -> BareLattice | HierdecodeError:
+def attempt(parse: Callable[..., LatticeData], *arguments: Any) -> LatticeData | HierdecodeError:
     """One bad lattice must not end an archive."""
     try:
         return parse(*arguments)
     except HierdecodeError as error:
         return error
+
+
+def version_1_neural_factor(time_unit: str) -> float:
+    """Our formats did not store it then. Phoneme strings had this one, and only they are timed in symbols."""
+    return 1.4 if time_unit == "symbols" else 1.0

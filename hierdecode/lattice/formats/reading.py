@@ -9,7 +9,7 @@ from hierdecode.io.errors import HierdecodeError, SetupError
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, read_lines, reading, source_name
 from hierdecode.io.reads import unregistered
 from hierdecode.io.tables import Table, is_filled, is_spreadsheet
-from hierdecode.lattice.bare import BareLattice
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf, vosk
 from hierdecode.lattice.formats._kaldi_lines import WordTable
 from hierdecode.lattice.formats.parsing import Line, whole_text
@@ -50,9 +50,9 @@ def _opening(path: Path) -> list[Line]:
         return []
 
 
-def read_bare_lattices(
+def read_lattice_data(
     paths: Iterable[Path], words: Path | str | None = None, frame_seconds: float | None = None
-) -> Iterator[BareLattice | HierdecodeError]:
+) -> Iterator[LatticeData | HierdecodeError]:
     """Every lattice in order, with an error in the place of each lattice or file that cannot be read."""
     paths = list(paths)
     if (words or frame_seconds) and not any(map(may_be_kaldi, paths)):
@@ -83,7 +83,7 @@ def _members(folder: Path) -> list[Path]:
 
 def _read_file(
     path: Path, symbols: WordTable | None, frame_seconds: float | None
-) -> Iterator[BareLattice | HierdecodeError]:
+) -> Iterator[LatticeData | HierdecodeError]:
     rest = enumerate(read_lines(path), 1)
     opening = list(islice(rest, _OPENING_LINES))
     content, lines = _content(opening), chain(opening, rest)

@@ -8,8 +8,8 @@ from typing import IO, Any
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError, located
-from hierdecode.lattice.bare import BareLattice
 from hierdecode.lattice.canonical import NO_WORD
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.formats.parsing import (
     Line,
     attempt,
@@ -19,13 +19,14 @@ from hierdecode.lattice.formats.parsing import (
     index_words,
     numbers,
     spoken,
+    version_1_neural_factor,
 )
 from hierdecode.lattice.formats.slf_fields import columns_of, fields_of, quote, unquote
 from hierdecode.lattice.weights import Weights
 
 # What SLF has no field for goes into a comment, which other programs skip.
 OUR_COMMENT = "# hierdecode "
-_OUR_VERSION = 1
+_OUR_VERSION = 2
 # PocketSphinx's own settings for its lattices: bestpathlw, wip and ascale.
 _SPHINX_WEIGHTS = Weights(9.5, -math.log(0.65))
 _SPHINX_POSTERIOR_SCALE = 1 / 20
@@ -41,7 +42,7 @@ class _Section:
     says_sphinx: bool = False
 
 
-def read(lines: Iterable[Line], default_id: str | None) -> Iterator[BareLattice | HierdecodeError]:
+def read(lines: Iterable[Line], default_id: str | None) -> Iterator[LatticeData | HierdecodeError]:
     section, says_sphinx = _Section(), False
     for number, raw in lines:
         text = raw.strip()
@@ -79,7 +80,7 @@ class _Header:
         return number
 
 
-def _parse(section: _Section, default_id: str | None) -> BareLattice:
+def _parse(section: _Section, default_id: str | None) -> LatticeData:
     first_line = min(part[0][0] for part in (section.header, section.nodes, section.links) if part)
     with located(None, first_line), np.errstate(all="ignore"):
         header = _Header(section.header)
@@ -105,6 +106,7 @@ def _parse(section: _Section, default_id: str | None) -> BareLattice:
         if outer_word := spoken(unquote(labels[end if is_sphinx else start])):
             _add_outer_word(fields, outer_word, len(names), at_end=is_sphinx)
         fields |= {"id": header.text("U") or default_id, "time_unit": header.text("time_unit", "seconds")}
+        fields["neural_factor"] = header.number("neural_factor", version_1_neural_factor(fields["time_unit"]))
         lattice = build(first_line, link_lines, **fields)
         # PocketSphinx itself leaves such nodes in.
         if not is_sphinx and (dangling := dangling_node(source, target, len(names), start, end)):
@@ -213,16 +215,17 @@ def _add_outer_word(fields: dict[str, Any], text: str, new_node: int, at_end: bo
     fields |= {side: new_node, "words": [*fields["words"], text]}
 
 
-def write(lattices: Iterable[BareLattice], stream: IO[str]) -> None:
+def write(lattices: Iterable[LatticeData], stream: IO[str]) -> None:
     for lattice in lattices:
         stream.writelines(f"{line}\n" for line in _lines(lattice))
 
 
-def _lines(lattice: BareLattice) -> Iterator[str]:
+def _lines(lattice: LatticeData) -> Iterator[str]:
     yield "VERSION=1.0"
     if lattice.id:
         yield f"UTTERANCE={quote(lattice.id)}"
     notes: dict[str, Any] = {"format": _OUR_VERSION, "time_unit": lattice.time_unit}
+    notes["neural_factor"] = lattice.neural_factor
     if lattice.posterior_scale:
         notes["posterior_scale"] = lattice.posterior_scale
     if lattice.rescoring_weights:

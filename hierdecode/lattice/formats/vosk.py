@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
-from hierdecode.lattice.bare import BareLattice
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.formats.nbest_table import list_lattice
 from hierdecode.lattice.formats.parsing import attempt
 
 OPENING = r'\s*\{\s*"(?:alternatives|partial)"\s*:'
 
 
-def read(text: str) -> Iterator[BareLattice | HierdecodeError]:
+def read(text: str) -> Iterator[LatticeData | HierdecodeError]:
     """Partial results are passed over, since the final one repeats them."""
     decoder, filled, start, end, line = json.JSONDecoder(), re.compile(r"\S"), 0, 0, 1
     while found := filled.search(text, end):
@@ -28,7 +28,7 @@ def read(text: str) -> Iterator[BareLattice | HierdecodeError]:
             yield attempt(_parse, record, line)
 
 
-def _parse(record: Any, line: int) -> BareLattice:
+def _parse(record: Any, line: int) -> LatticeData:
     try:
         pairs = [(" ".join(each["text"].split()), float(each["confidence"])) for each in record["alternatives"]]
         texts, scores = zip(*pairs, strict=True)

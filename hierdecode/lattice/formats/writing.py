@@ -10,7 +10,7 @@ from hierdecode.io.errors import HierdecodeError, located
 from hierdecode.io.files import STANDARD_STREAM, format_suffix, peek, write_text, writing
 from hierdecode.io.folders import FileNames, add_file, holds
 from hierdecode.io.reads import unregistered
-from hierdecode.lattice.bare import BareLattice
+from hierdecode.lattice.data import LatticeData
 from hierdecode.lattice.formats import json_lattices, kaldi, nbest_table, slf
 
 FOLDER_SUFFIXES = (".slf", ".lat")
@@ -19,7 +19,7 @@ _LABEL_WRITERS = {".lat": kaldi.write, ".ark": kaldi.write, ".kaldi": kaldi.writ
 
 
 def write_lattices(
-    lattices: Iterable[BareLattice], path: Path | str, words: Path | str | None = None, overwrite: bool = False
+    lattices: Iterable[LatticeData], path: Path | str, words: Path | str | None = None, overwrite: bool = False
 ) -> None:
     """With the symbol table `words`, Kaldi's and OpenFst's labels are integers. No lattices leave the file alone."""
     path, lattices = Path(path), iter(lattices)
@@ -81,7 +81,7 @@ class LatticeFolder:
         """Take over a lattice that an interrupted run wrote."""
         self._others.discard(self._names.path_for(name, ".slf"))
 
-    def write(self, lattice: BareLattice) -> None:
+    def write(self, lattice: LatticeData) -> None:
         path, data = self._names.path_for(str(lattice.id), ".slf"), _as_slf(lattice)
         with writing(self._folder):
             while self._overwrite and self._others:
@@ -102,6 +102,6 @@ class LatticeFolder:
         return HierdecodeError(problem, self._folder)
 
 
-def _as_slf(lattice: BareLattice) -> bytes:
+def _as_slf(lattice: LatticeData) -> bytes:
     slf.write([lattice], text := StringIO())
     return text.getvalue().encode(errors="backslashreplace")

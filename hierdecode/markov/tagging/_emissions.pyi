@@ -1,6 +1,6 @@
 import numpy as np
 
-from hierdecode.markov.tagging.word_table import WordTable
+from hierdecode.markov.tagging.model import WordTable
 
 def features(forms: list[tuple[str, bool]]) -> np.ndarray: ...
 

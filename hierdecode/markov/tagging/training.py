@@ -13,8 +13,7 @@ from hierdecode.language.ngram.counting import count_ngrams, framed
 from hierdecode.language.ngram.estimation import kneser_ney
 from hierdecode.markov.tagging.conllu import FORM, UPOS, XPOS, parse_conllu
 from hierdecode.markov.tagging.guesser import Form, Guesser
-from hierdecode.markov.tagging.model import TagModel
-from hierdecode.markov.tagging.word_table import WordTable
+from hierdecode.markov.tagging.model import TagModel, WordTable
 
 TreebankWord = tuple[str, str, str]  # the word, its UPOS and its XPOS
 MAX_TAGS = 2000

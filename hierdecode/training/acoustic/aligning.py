@@ -25,8 +25,11 @@ _USUAL_PAUSE_CHANCE, _PAUSE_PRIOR_WORDS = 0.15, 20
 def even_spans(utterance: int, script: Script, loudness: np.ndarray, silence: int) -> np.ndarray:
     """The flat start: equal time for every state, between the quiet frames at each end, if there are any."""
     quiet, loud = np.percentile(loudness, (5, 90))
-    heard, frames = np.flatnonzero(loudness >= quiet + _SPEECH_SHARE * (loud - quiet)), len(loudness)
-    start, end = heard[0] if heard[0] >= STATES else 0, heard[-1] + 1 if heard[-1] < frames - STATES else frames
+    speech, frames = np.flatnonzero(loudness >= quiet + _SPEECH_SHARE * (loud - quiet)), len(loudness)
+    start, end = (
+        speech[0] if speech[0] >= STATES else 0,
+        speech[-1] + 1 if speech[-1] < frames - STATES else frames,
+    )
     phones = [phone for word in script for phone in word[0].phones]
     if end - start < STATES * len(phones):
         return np.zeros(0, SPAN)

@@ -109,9 +109,9 @@ def _shard(utterances: Sequence[Utterance], seed: int) -> Arrays:
             continue
         for take, powers in enumerate(both):
             voice = Voice.measure(powers[moving])
-            levelled = cepstra(powers, voice.level)
-            takes[index, take] = (len(powers), voice.frames, voice.mean, np.cov(levelled.T))
-            frames.append(pad_context(levelled))
+            normalised = cepstra(powers, voice.level)
+            takes[index, take] = (len(powers), voice.frames, voice.mean, np.cov(normalised.T))
+            frames.append(pad_context(normalised))
     return {
         "takes": takes.ravel().view(np.uint8),
         "cepstra": np.concatenate(frames, dtype=np.float16),

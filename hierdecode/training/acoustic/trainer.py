@@ -13,7 +13,7 @@ import numpy as np
 import xxhash
 from threadpoolctl import threadpool_limits
 
-from hierdecode.decoding.choosing import File
+from hierdecode.decoding.options import File
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.scorer import Model
 from hierdecode.evidence.audio.spectra import SECONDS_PER_STEP

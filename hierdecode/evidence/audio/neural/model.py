@@ -13,17 +13,16 @@ import numpy as np
 from hierdecode.evidence.audio.framing import pieces
 from hierdecode.evidence.audio.neural.biphones import Biphones
 from hierdecode.evidence.audio.neural.network import FRAMES_PER_STEP, AcousticNetwork, NetworkStream, Shape
-from hierdecode.evidence.audio.sound import Audio, checked_rate
-from hierdecode.evidence.audio.spectra import BANDS, SECONDS_PER_STEP, SpectrumStream, band_powers
+from hierdecode.evidence.audio.sound import Audio
+from hierdecode.evidence.audio.spectra import BANDS, SECONDS_PER_STEP, band_powers
 from hierdecode.io import storage
-from hierdecode.io.shipped import shipped_model
+from hierdecode.io.storage import shipped_model
 from hierdecode.phones.phone_set import PhoneSet
 from hierdecode.search.topology import Topology
 
 FORMAT = storage.StoredFormat("neural acoustic model", 1)
 _SEARCH_SETTINGS = ("lm_weight", "word_penalty", "pause_cost", "beam", "word_beam", "max_tokens")
 _OFFLINE_FRAMES = 1200  # at once, since larger matrix products are quicker
-_STREAM_SECONDS = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +79,9 @@ class NeuralAcousticModel:
         """A recording's features in pieces of at most 40 s, cut at pauses, each with the number of its first step."""
         return pieces(self._features(blocks), self.seconds_per_step, self._speech_scores)
 
-    def feature_stream(self, rate: int) -> "FeatureStream":
-        return FeatureStream(self.network, rate)
+    def feature_stream(self) -> NetworkStream:
+        """It gives the features that the whole recording would, about half a second late."""
+        return NetworkStream(self.network)
 
     def costs(self, features: np.ndarray) -> np.ndarray:
         return self.network.costs(features)
@@ -98,17 +98,3 @@ class NeuralAcousticModel:
     def _speech_scores(self, features: np.ndarray) -> np.ndarray:
         costs = self.costs(features)
         return costs[:, -1] - costs[:, :-1].min(axis=1)
-
-
-class FeatureStream:
-    """Gives the features that the whole recording would, about half a second late."""
-
-    def __init__(self, network: AcousticNetwork, rate: int):
-        self._spectra, self._stream = SpectrumStream(checked_rate(rate), _STREAM_SECONDS), NetworkStream(network)
-        self._none = np.zeros((0, network.shape.width), np.float32)
-
-    def feed(self, samples: np.ndarray) -> np.ndarray:
-        return np.concatenate([self._none, *map(self._stream.feed, self._spectra.feed(samples))])
-
-    def finish(self) -> np.ndarray:
-        return self._stream.feed(self._spectra.finish(), last=True)

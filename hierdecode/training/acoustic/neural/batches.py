@@ -8,8 +8,7 @@ from itertools import count
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hierdecode.evidence.audio.neural.mean_normalisation import CHANNELS, MeanNormaliser
-from hierdecode.evidence.audio.neural.network import FRAMES_PER_STEP, TAPS
+from hierdecode.evidence.audio.neural.network import CHANNELS, FRAMES_PER_STEP, TAPS, MeanNormaliser
 from hierdecode.evidence.audio.spectra import BANDS, BIN_HERTZ, OVERHANG, RATE, STEP, WINDOW, frame_powers, mel_filters
 from hierdecode.evidence.audio.tying import WORD_INITIAL
 from hierdecode.training.acoustic.augmentation import add_noise, mu_law
@@ -41,7 +40,7 @@ class Batch:
     """Recordings end to end."""
 
     inputs: np.ndarray  # [frames, BANDS, CHANNELS]
-    heard: np.ndarray  # [steps]: 0 in the gaps
+    mask: np.ndarray  # [steps]: 0 in the gaps
     phones: np.ndarray  # PHONE, with starts in steps; the gaps are silence
 
 
@@ -56,18 +55,18 @@ class Batches:
         random = np.random.default_rng([1, number])
         clips = self._clips_from(round(number * self._clips_per_batch))
         inputs = np.zeros((BATCH_STEPS * FRAMES_PER_STEP, BANDS, CHANNELS), np.float32)
-        heard, phones, step = np.zeros(BATCH_STEPS, np.float32), [], 0
+        mask, phones, step = np.zeros(BATCH_STEPS, np.float32), [], 0
         while step < BATCH_STEPS:
             own, spoken = self._recording(clips, random)
             own = own[: len(inputs) - step * FRAMES_PER_STEP]
             end = step + -(-len(own) // FRAMES_PER_STEP)
-            inputs[step * FRAMES_PER_STEP :][: len(own)], heard[step:end] = own, 1
+            inputs[step * FRAMES_PER_STEP :][: len(own)], mask[step:end] = own, 1
             spoken["start"] += step
             phones += [spoken[spoken["start"] < end], self._pause(end)]
             step = end + _GAP
         spoken = np.concatenate(phones)
         pauses = spoken["phone"] == self.silence
-        return Batch(inputs, heard, spoken[~(pauses & np.hstack([False, pauses[:-1]]))])
+        return Batch(inputs, mask, spoken[~(pauses & np.hstack([False, pauses[:-1]]))])
 
     @cached_property
     def _clips_per_batch(self) -> float:

@@ -23,13 +23,13 @@ def first_weights(shape: Shape, columns: int) -> dict[str, np.ndarray]:
     return weights
 
 
-def features(weights: Weights, shape: Shape, inputs: torch.Tensor, heard: torch.Tensor) -> torch.Tensor:
-    """[steps, width] from [frames, bands, channels]. Steps that are not `heard` are as the padding at the ends."""
+def features(weights: Weights, shape: Shape, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """[steps, width] from [frames, bands, channels]. Steps outside the `mask` are as the padding at the ends."""
     maps = _convolved(weights, "first", inputs, FIRST_KERNEL, (FRAMES_PER_STEP, 1), (1, FIRST_KERNEL[1] // 2)).relu_()
-    maps = _convolved(weights, "second", maps * heard[:, None, None], SECOND_KERNEL, (1, 2), (1, 1)).relu_()
+    maps = _convolved(weights, "second", maps * mask[:, None, None], SECOND_KERNEL, (1, 2), (1, 1)).relu_()
     rows = layer(weights, "merge", maps.flatten(1))
     for block, ahead in enumerate(shape.steps_ahead):
-        padded = functional.pad(rows * heard[:, None], (0, 0, TAPS - 1 - ahead, ahead))
+        padded = functional.pad(rows * mask[:, None], (0, 0, TAPS - 1 - ahead, ahead))
         taps, bias = weights[f"filter{block}"].T[:, None, :, None], weights[f"filter{block}_bias"]
         filtered = _from_image(functional.conv2d(_as_image(padded[:, None]), taps, bias, groups=shape.width))
         filtered = functional.layer_norm(filtered.flatten(1), (shape.width,), eps=EPSILON)

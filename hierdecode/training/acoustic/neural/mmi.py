@@ -35,7 +35,7 @@ class PhoneGraph:
         return cls(moves, columns[:, ONSET], columns[:, BODY], (counts / counts.sum()).astype(np.float32))
 
     @classmethod
-    def chain(cls, length: int) -> "PhoneGraph":
+    def linear(cls, length: int) -> "PhoneGraph":
         states = np.arange(length)
         return cls(sparse.eye_array(length, k=-1, format="csr"), states, length + states, np.ones(length))
 
@@ -98,8 +98,8 @@ class Criterion:
         states = states.clip(0, len(phones) - 1)
         allowed = np.tile(allowed & (starts[states] <= times) & (times <= ends[states]), 2)
         own = np.concatenate([columns[states, ONSET], columns[states, BODY]], axis=2)
-        chained = np.take_along_axis(likelihoods, own, axis=2).astype(float) * allowed
-        shares, totals = PhoneGraph.chain(length).occupancy(chained.transpose(1, 2, 0))
+        numerator = np.take_along_axis(likelihoods, own, axis=2).astype(float) * allowed
+        shares, totals = PhoneGraph.linear(length).occupancy(numerator.transpose(1, 2, 0))
         posteriors = np.zeros(likelihoods.size, np.float32)
         places = times.astype(int) * likelihoods.shape[2] + own
         np.add.at(posteriors, places.ravel(), shares.transpose(2, 0, 1).astype(np.float32).ravel())

@@ -59,9 +59,9 @@ class Optimiser:
         """Part of the guide, with its priors taken out, joins the output: sharper scores need fewer tokens."""
         priors = torch.zeros(self.criterion.biphones.count)
         for batch in map(self.batches.batch, range(_BATCHES_FOR_PRIORS)):
-            heard = torch.from_numpy(batch.heard)
-            features = layers.features(weights, self.shape, torch.from_numpy(batch.inputs), heard)
-            priors += heard @ layers.layer(weights, "guide", features).softmax(dim=1)
+            mask = torch.from_numpy(batch.mask)
+            features = layers.features(weights, self.shape, torch.from_numpy(batch.inputs), mask)
+            priors += mask @ layers.layer(weights, "guide", features).softmax(dim=1)
         bias = weights["guide_bias"] - _PRIOR_WEIGHT * (priors / priors.sum() + _LEAST_PRIOR).log()
         mixed = {
             **weights,
@@ -84,17 +84,17 @@ class Optimiser:
     def _gradients(self, state: layers.Weights, number: int) -> tuple[Iterable[torch.Tensor], tuple[float, float]]:
         batch, precision = self.batches.batch(number), _precision()
         weights = {name: own[0].to(precision).detach().requires_grad_() for name, own in state.items()}
-        heard = torch.from_numpy(batch.heard)
+        mask = torch.from_numpy(batch.mask)
         inputs = torch.from_numpy(batch.inputs).to(precision)
-        features = layers.features(weights, self.shape, inputs, heard.to(precision))
+        features = layers.features(weights, self.shape, inputs, mask.to(precision))
         scores, guide = (layers.layer(weights, name, features).float() for name in ("output", "guide"))
         with torch.no_grad():
             pauses = self.criterion.biphones.count - 1
             judged = scores.clone()
-            judged[heard == 0, pauses] = 1e3  # the gaps are silence, whatever the network makes of them
+            judged[mask == 0, pauses] = 1e3  # the gaps are silence, whatever the network makes of them
             *posteriors, value = self.criterion.posteriors(judged.numpy(), batch.phones)
             spoken, rival = map(torch.from_numpy, posteriors)
-            guessed, counted = guide.log_softmax(dim=1), (heard * spoken.sum(dim=1) / BATCH_STEPS)[:, None]
+            guessed, counted = guide.log_softmax(dim=1), (mask * spoken.sum(dim=1) / BATCH_STEPS)[:, None]
             slopes = (
                 (rival - spoken + _SCORE_DECAY * scores) * counted,
                 (guessed.exp() - spoken) * (_GUIDE_WEIGHT * counted),

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from threadpoolctl import threadpool_limits
 
-from hierdecode.decoding.choosing import File
+from hierdecode.decoding.options import File
 from hierdecode.evidence.audio.model import AcousticModel
 from hierdecode.evidence.audio.neural.biphones import Biphones
 from hierdecode.evidence.audio.neural.model import NeuralAcousticModel

@@ -1,4 +1,4 @@
-"""From the words that were heard to the transcript's written words, and the stretches where the two disagree."""
+"""From the words that were recognised to the transcript's written words, and the stretches where the two disagree."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,20 +18,20 @@ _MOST_USUAL = 0.7  # that of the hardest speech; beyond it, the transcript is to
 _SUSPECT_GOODNESS = 0.49
 
 
-def judged(
+def words_and_mismatches(
     script: Script, said: Sequence[Said], start: float, poor_fit: float, first_line: int, speaker: str | None
 ) -> tuple[list[AlignedWord], list[Doubt]]:
     words = list(_written_words(script, said, start, poor_fit, first_line, speaker))
-    doubts = []
+    mismatches = []
     for reason, run in groupby((word for word in words if word.spoken), lambda word: word.doubt):
-        if reason and (doubted := list(run)):
-            text = " ".join(word.text for word in doubted)
-            doubts.append(Doubt(doubted[0].start, doubted[-1].end, reason, text, speaker))
-    for slot, extra in _extra_speech(said).items():
-        if slot not in script.noises:
-            heard = " ".join(phone.text for each in extra for phone in each.placed.phones)
-            doubts.append(Doubt(extra[0].placed.start, extra[-1].placed.end, EXTRA_SPEECH, heard, speaker))
-    return words, doubts
+        if reason and (marked := list(run)):
+            text = " ".join(word.text for word in marked)
+            mismatches.append(Doubt(marked[0].start, marked[-1].end, reason, text, speaker))
+    for term, extra in _extra_speech(said).items():
+        if term not in script.noises:
+            recognised = " ".join(phone.text for each in extra for phone in each.placed.phones)
+            mismatches.append(Doubt(extra[0].placed.start, extra[-1].placed.end, EXTRA_SPEECH, recognised, speaker))
+    return words, mismatches
 
 
 def word_goodness(misfits: np.ndarray) -> np.ndarray:
@@ -54,15 +54,15 @@ def _extra_speech(said: Sequence[Said]) -> dict[int, list[Said]]:
     extra = defaultdict(list)
     for each in said:
         if each.word is None:
-            extra[each.slot].append(each)
+            extra[each.term].append(each)
     return extra
 
 
 def _noise_times(script: Script, said: Sequence[Said]) -> dict[int, tuple[float, float]]:
     """Noise marks, and words that cannot be said, share the sounds at their place."""
     times: dict[int, tuple[float, float]] = {}
-    for slot, extra in _extra_speech(said).items():
-        tokens = script.noises.get(slot, [])
+    for term, extra in _extra_speech(said).items():
+        tokens = script.noises.get(term, [])
         edges = np.linspace(extra[0].placed.start, extra[-1].placed.end, len(tokens) + 1).round(6).tolist()
         times |= {token: (edges[at], edges[at + 1]) for at, token in enumerate(tokens)}
     return times
@@ -74,23 +74,23 @@ def _written_words(
     words = [each for each in said if each.word is not None]
     parts_of, goodness_of = defaultdict(list), dict[int, float]()
     for each, fit in zip(words, word_goodness(np.array([w.misfit for w in words]) / poor_fit).tolist(), strict=True):
-        token = script.slots[each.slot].token
+        token = script.terms[each.term].token
         parts_of[token].append(each)
         goodness_of[token] = min(goodness_of.get(token, 1.0), fit, _SUSPECT_GOODNESS if each.is_suspect else 1.0)
-    slots, noise_times = {slot.token: slot for slot in script.slots}, _noise_times(script, said)
-    said_asides = {None} | {slots[token].aside for token in parts_of}
+    terms, noise_times = {term.token: term for term in script.terms}, _noise_times(script, said)
+    said_asides = {None} | {terms[token].aside for token in parts_of}
     for number, (written, spoken) in enumerate(script.tokens):
-        parts, slot, goodness = parts_of.get(number, []), slots.get(number), goodness_of.get(number)
+        parts, term, goodness = parts_of.get(number, []), terms.get(number), goodness_of.get(number)
         start, end = (parts[0].placed.start, parts[-1].placed.end) if parts else noise_times.get(number, (end, end))
-        doubt = None
-        if slot and slot.aside not in said_asides:
+        mismatch = None
+        if term and term.aside not in said_asides:
             spoken = ()
-        elif spoken and (not slot or spoken not in slot.readings):
-            doubt = UNSAYABLE
+        elif spoken and (not term or spoken not in term.readings):
+            mismatch = UNSAYABLE
         elif spoken and goodness is None:
-            doubt = NOT_SPOKEN
+            mismatch = NOT_SPOKEN
         elif goodness is not None:
-            spoken, doubt = tuple(part.word or "" for part in parts), POOR_FIT if goodness < 0.5 else None
+            spoken, mismatch = tuple(part.word or "" for part in parts), POOR_FIT if goodness < 0.5 else None
         phones = tuple(phone for part in parts for phone in part.placed.phones)
         guessed, line = not script.guessed.isdisjoint(spoken), first_line + script.lines[number]
-        yield AlignedWord(written, start, end, spoken, phones, guessed, doubt, goodness, line, speaker)
+        yield AlignedWord(written, start, end, spoken, phones, guessed, mismatch, goodness, line, speaker)

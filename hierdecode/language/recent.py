@@ -1,4 +1,4 @@
-"""Keeping what was made of a long context, for the next call that adds to it."""
+"""Values that are costly to make, kept for the next caller."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -11,6 +11,24 @@ Value = TypeVar("Value")
 
 CONTEXTS_KEPT = 6
 _MANY = 200  # items
+
+
+class Recent(Generic[Key, Value]):
+    """Unlike with `lru_cache`, two threads never make one value, its owner is in no cycle, and a copy starts empty."""
+
+    def __init__(self, size: int):
+        self._size, self._lock = size, threading.RLock()
+        self._values: dict[Key, Value] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recent, (self._size,)
+
+    def get(self, key: Key, make: Callable[[], Value]) -> Value:
+        with self._lock:
+            self._values[key] = value = self._values.pop(key, None) or make()
+            if len(self._values) > self._size:
+                del self._values[next(iter(self._values))]
+        return value
 
 
 class Growing(Generic[Key, Value]):

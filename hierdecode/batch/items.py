@@ -1,14 +1,34 @@
-"""Which earlier text goes with which utterance of a batch."""
+"""The utterances of a batch, each with its own context. An error stands for each that cannot be read."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from hierdecode.evidence.inputs import Item
+from hierdecode.evidence.dispatch import Scorers
+from hierdecode.evidence.inputs import Item, items_of, read_inputs
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.language.cache import ContextRequest, read_context
 
 Contexts = str | Path | Iterable[ContextRequest] | Mapping[str, ContextRequest] | None
 Items = Iterator[Item | HierdecodeError]
+
+
+def read_files(scorers: Scorers, paths: Sequence[Path], column: str | None = None) -> Items:
+    """Files and folders, in the scorers' notation."""
+    return read_inputs(paths, scorers.notation, column, phone_set=scorers.phone_set)
+
+
+def batch_items(
+    scorers: Scorers, evidence: Iterable[Any] | Path, lengths: Any = None, column: str | None = None
+) -> Items:
+    """The numbered utterances of what `decode_many` takes. An option that applies to none of them is an error."""
+    is_uniform = isinstance(evidence, Path) and not evidence.is_dir()
+    if lengths is not None or getattr(evidence, "ndim", 0) > 1:
+        from hierdecode.evidence.ctc.matrices import unbatched
+
+        evidence = unbatched(evidence, lengths)
+    values = read_files(scorers, [evidence], column) if isinstance(evidence, Path) else evidence
+    return scorers.checking_options(items_of(values), is_uniform)
 
 
 def share_contexts(contexts: Contexts, items: Items) -> tuple[ContextRequest, Items]:

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from hierdecode.language.written import chains
+from hierdecode.language.written import crf
 from hierdecode.language.written._crf import Learner
 from hierdecode.language.written._features import Table
 from hierdecode.language.written.corpus import ANY, CasedText
@@ -27,25 +27,25 @@ def brute_force(arcs, scores, final_states):
 
 @pytest.mark.parametrize("length", [1, 2, 5])
 @pytest.mark.parametrize(
-    ("chain", "arcs", "final_states"), [(chains.MARKS, chains._mark_arcs, 1), (chains.CASES, chains._case_arcs, 2)]
+    ("model", "arcs", "final_states"), [(crf.MARKS, crf._mark_arcs, 1), (crf.CASES, crf._case_arcs, 2)]
 )
-def test_posteriors_equal_a_sum_over_all_paths(chain, arcs, final_states, length):
-    scores = np.random.default_rng(length).normal(0, 2, (length, chain.slots)).astype(np.float32)
-    assert chain.posteriors(scores) == pytest.approx(brute_force(list(arcs()), scores, final_states), abs=1e-5)
+def test_posteriors_equal_a_sum_over_all_paths(model, arcs, final_states, length):
+    scores = np.random.default_rng(length).normal(0, 2, (length, model.slots)).astype(np.float32)
+    assert model.posteriors(scores) == pytest.approx(brute_force(list(arcs()), scores, final_states), abs=1e-5)
 
 
 def test_a_long_passage_with_extreme_scores_does_not_underflow():
-    scores = np.random.default_rng(0).normal(0, 15, (20_000, chains.MARKS.slots)).astype(np.float32)
-    assert chains.MARKS.posteriors(scores).sum(axis=1) == pytest.approx(1)
+    scores = np.random.default_rng(0).normal(0, 15, (20_000, crf.MARKS.slots)).astype(np.float32)
+    assert crf.MARKS.posteriors(scores).sum(axis=1) == pytest.approx(1)
 
 
 def test_a_passage_that_allows_every_label_teaches_nothing():
-    learner, attributes = Learner(chains.CASES, 400), np.arange(12, dtype=np.uint32).reshape(3, 4)
-    given = np.zeros((3, chains.CASES.slots), np.float32)
+    learner, attributes = Learner(crf.CASES, 400), np.arange(12, dtype=np.uint32).reshape(3, 4)
+    given = np.zeros((3, crf.CASES.slots), np.float32)
     learner.learn(attributes, np.full(3, ANY, np.uint8), given, np.ones(2, np.float32), 1)
     assert not learner.places["squares"].any()
-    learner.learn(attributes, np.full(3, 1 << chains.CAPITAL, np.uint8), given, np.ones(2, np.float32), 1)
-    assert learner.places["weights"].sum(axis=0).argmax() == chains.CAPITAL
+    learner.learn(attributes, np.full(3, 1 << crf.CAPITAL, np.uint8), given, np.ones(2, np.float32), 1)
+    assert learner.places["weights"].sum(axis=0).argmax() == crf.CAPITAL
 
 
 def test_a_table_with_buckets_out_of_order_is_refused():

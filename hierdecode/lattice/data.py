@@ -1,4 +1,4 @@
-"""A lattice's data, on which the algorithms and the formats work. `Lattice` adds them to it as methods."""
+"""A lattice's data. Algorithms and formats work on it, so that `Lattice` can import them all as its methods."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -14,10 +14,11 @@ from hierdecode.lattice.weights import MAX_WEIGHT, Weights
 TIME_UNITS = ("seconds", "symbols", "frames")
 ARC_COLUMNS = ("source", "target", "word", "acoustic", "language", "pronunciation")
 _UNWEIGHTED = Weights()
+_MOST_FACTOR = 100
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class BareLattice:
+class LatticeData:
     """An immutable value. Scores are natural logs, higher is better, and are kept apart and unweighted.
 
     The constructor takes nodes and arcs in any order, and drops what lies on no complete path. Afterwards nodes are
@@ -39,6 +40,7 @@ class BareLattice:
     time_unit: str
     posterior_scale: float | None  # multiplies totals before they become probabilities; None means 1 / lm_weight
     rescoring_weights: Weights | None  # for a lattice without language scores: what suits it once it has some
+    neural_factor: float  # multiplies the weights when a neural model rescores it, which may overrule more evidence
 
     def __init__(
         self,
@@ -57,15 +59,18 @@ class BareLattice:
         time_unit: str = "seconds",
         posterior_scale: float | None = None,
         rescoring_weights: Weights | None = None,
+        neural_factor: float = 1.0,
     ):
         if time_unit not in TIME_UNITS:
             raise HierdecodeError(f"'{time_unit}' is not a unit of time; use one of {', '.join(TIME_UNITS)}")
         if posterior_scale is not None and not 0 < posterior_scale <= MAX_WEIGHT:
             raise HierdecodeError(f"the posterior scale is {posterior_scale}; give a positive number, usually up to 1")
+        if not 0 < neural_factor <= _MOST_FACTOR:
+            raise HierdecodeError(f"the neural factor is {neural_factor}; give a positive number, usually 1")
         scores = {"acoustic": acoustic, "language": language, "pronunciation": pronunciation}
         self.__setstate__(
             canonical_fields(words, source, target, word, scores, times, start, end)
-            | {"weights": weights, "id": id, "time_unit": time_unit}
+            | {"weights": weights, "id": id, "time_unit": time_unit, "neural_factor": neural_factor}
             | {"posterior_scale": posterior_scale, "rescoring_weights": rescoring_weights}
         )
 
@@ -76,7 +81,7 @@ class BareLattice:
         vars(self).update(state)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, BareLattice):
+        if not isinstance(other, LatticeData):
             return NotImplemented
         pairs = ((getattr(self, field.name), getattr(other, field.name)) for field in fields(self))
         return all(np.array_equal(ours, theirs) for ours, theirs in pairs)
@@ -144,4 +149,4 @@ class BareLattice:
         )
 
 
-AnyLattice = TypeVar("AnyLattice", bound=BareLattice)
+AnyLattice = TypeVar("AnyLattice", bound=LatticeData)

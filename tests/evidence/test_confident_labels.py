@@ -83,7 +83,9 @@ def test_the_language_model_scores_the_spoken_form(cased, chance):
     assert [(word.text, word.key) for word in result.words] == [
         ("It", "it"), ("costs", "costs"), ("$20,", "twenty dollars"), ("Anna.", "anna"),
     ]  # fmt: skip
-    assert result.language == pytest.approx(cased.models.language.score("it costs twenty dollars anna"), abs=1e-3)
+    assert result.language == pytest.approx(
+        cased.pipeline.models.language.score("it costs twenty dollars anna"), abs=1e-3
+    )
     assert result.rescore("bigram").text == result.text
 
 

@@ -1,10 +1,10 @@
-"""The two Markov chains of the written form, and the features that score them. Stored models depend on all of it."""
+"""The two conditional random fields (CRFs) of the written form, and their features. Stored models depend on them."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from hierdecode.language.written._crf import Chain
+from hierdecode.language.written._crf import Crf
 
 NO_MARK, COMMA, FULL_STOP, QUESTION_MARK = range(4)
 LOWER, CAPITAL, SPECIAL = range(3)  # special: "NASA", "iPhone"
@@ -66,5 +66,5 @@ def _compiled(roles: Sequence[str]) -> np.ndarray:
     return np.array(rows, np.int32)
 
 
-MARKS = Chain(_mark_arcs(), _compiled(_MARK_TEMPLATES), final_states=1)
-CASES = Chain(_case_arcs(), _compiled(_CASE_TEMPLATES), final_states=2)
+MARKS = Crf(_mark_arcs(), _compiled(_MARK_TEMPLATES), final_states=1)
+CASES = Crf(_case_arcs(), _compiled(_CASE_TEMPLATES), final_states=2)
