@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,8 @@ def test_page_runs(page, program, tmp_path):
         return done.returncode, done.stdout + done.stderr
 
     code = ""
-    for language, block in BLOCK.findall(page.read_text("utf-8")):
+    for language, run in groupby(BLOCK.findall(page.read_text("utf-8")), key=lambda block: block[0]):
+        block = "".join(text for _, text in run)
         if language == "python":
             code += block  # later blocks use the names of earlier ones
             status, output = output_of([sys.executable, "-c", code])
@@ -48,7 +50,13 @@ def test_page_runs(page, program, tmp_path):
                 assert squeezed(part) in squeezed(output), f"{command}\n{output}"
 
 
-@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("models/*.md"), *ROOT.glob("lexicons/*.md")], ids=name)
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", re.sub(r"(?s)```.*?```", "", page.read_text("utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("[bml]*s/*.md"))], ids=name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", re.sub(r"(?s)```.*?```", "", page.read_text("utf-8")))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)", re.sub(r"(?s)```.*?```", "", page.read_text("utf-8")))
+    targets = [(page.parent / path if path else page, anchor) for path, anchor in links]
+    assert [(path, at) for path, at in targets if not path.exists() or (at and at not in anchors(path))] == []

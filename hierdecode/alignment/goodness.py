@@ -6,6 +6,7 @@ misfit says that some other words fit better.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from hierdecode.search.pruning import Pruning
 from hierdecode.search.topology import NO_COLUMN
 
 _WORST_REGRET = 100.0
+_PAUSE_LEAD = 1.0  # a column that is no unit must lead by this: some of the edit model's are free beside any symbol
 _GAP_STEPS = 3  # beside a word: a sound that the word lacks may have been taken for a pause
 
 
@@ -46,7 +48,7 @@ def place_words(
 
 
 def words_on(path: Path, aligner: Aligner, scorer: Scorer, costs: CostBlocks, edges: np.ndarray) -> list[Placed]:
-    phones = list(_phones(path, scorer, _regrets(path, scorer, costs), edges.tolist(), _stresses(path, aligner)))
+    phones = list(_phones(path, scorer, *_regrets(path, scorer, costs), edges.tolist(), _stresses(path, aligner)))
     bounds = np.searchsorted(path.units["word"], np.arange(len(path.words) + 1))
     return [
         Placed(position, edges.item(start), edges.item(end), tuple(phones[first:last]))
@@ -56,7 +58,9 @@ def words_on(path: Path, aligner: Aligner, scorer: Scorer, costs: CostBlocks, ed
 
 def misfits(path: Path, rival: Path, scorer: Scorer, costs: CostBlocks, steps: int) -> np.ndarray:
     """For each word: the sum over its phones of how much more each pays for a step than the rival does."""
-    excess = np.hstack([0, np.cumsum(_paid(path, scorer, costs, steps) - _paid(rival, scorer, costs, steps))])
+    excess = np.hstack(
+        [0, np.cumsum(_excess_costs(path, scorer, costs, steps) - _excess_costs(rival, scorer, costs, steps))]
+    )
     word, starts, ends = (path.units[name].copy() for name in ("word", "start", "end"))
     is_unit = np.hstack([0, np.cumsum(scorer.column_units[path.columns] < len(scorer.phone_set))])
     lengths = np.maximum(is_unit[ends] - is_unit[starts], 1)
@@ -80,24 +84,24 @@ def _scaled(regrets: Iterable[np.ndarray], scorer: Scorer) -> np.ndarray:
     return np.minimum(scorer.defaults.alignment.cost_scale * np.concatenate([np.zeros(0), *regrets]), _WORST_REGRET)
 
 
-def _paid(path: Path, scorer: Scorer, costs: CostBlocks, steps: int) -> np.ndarray:
+def _excess_costs(path: Path, scorer: Scorer, costs: CostBlocks, steps: int) -> np.ndarray:
     """How much worse the path fits each step than the best column does. A dropped unit is paid for beside its place."""
-    paid = np.zeros(steps + 1)
+    excess = np.zeros(steps + 1)
     blocks = (block[np.arange(len(read)), read] - block.min(axis=1) for block, read in _along(path.columns, costs))
-    paid[: len(path.columns)] = _scaled(blocks, scorer)
+    excess[: len(path.columns)] = _scaled(blocks, scorer)
     starts = path.units["start"]
-    np.add.at(paid, np.maximum(starts - 1, path.words["start"][path.units["word"]]), _dropping_costs(path, scorer))
-    return paid[:-1]
+    np.add.at(excess, np.maximum(starts - 1, path.words["start"][path.units["word"]]), _dropping_costs(path, scorer))
+    return excess[:-1]
 
 
-def _regrets(path: Path, scorer: Scorer, costs: CostBlocks) -> np.ndarray:
-    """How much worse the unit that the path reads, in any of its columns, fits each step than the best one does."""
-    units = scorer.column_units
-    blocks = (
-        block.min(axis=1, where=units == units[read, None], initial=np.inf) - block.min(axis=1)
-        for block, read in _along(path.columns, costs)
-    )
-    return _scaled(blocks, scorer)
+def _regrets(path: Path, scorer: Scorer, costs: CostBlocks) -> tuple[np.ndarray, list[int]]:
+    """How much worse the path's unit, in any of its columns, fits each step than the best one; and which is best."""
+    units, regrets, best_units = scorer.column_units, [], []
+    handicaps = np.float32(_PAUSE_LEAD) * (units == len(scorer.phone_set))
+    for block, read in _along(path.columns, costs):
+        regrets.append(block.min(axis=1, where=units == units[read, None], initial=np.inf) - block.min(axis=1))
+        best_units += units[(block + handicaps).argmin(axis=1)].tolist()
+    return _scaled(regrets, scorer), best_units
 
 
 def _dropping_costs(path: Path, scorer: Scorer) -> np.ndarray:
@@ -128,14 +132,20 @@ def _stress_digits(masks: Sequence[int]) -> list[int | None]:
 
 
 def _phones(
-    path: Path, scorer: Scorer, regrets: np.ndarray, edges: list[float], stresses: list[int | None]
+    path: Path, scorer: Scorer, regrets: np.ndarray, best: list[int], edges: list[float], stresses: list[int | None]
 ) -> Iterator[AlignedPhone]:
-    columns, read, paid = path.columns.tolist(), scorer.column_units[path.columns].tolist(), regrets.tolist()
+    columns, read, regret = path.columns.tolist(), scorer.column_units[path.columns].tolist(), regrets.tolist()
     rows = zip(path.units.tolist(), _dropping_costs(path, scorer).tolist(), stresses, strict=True)
+    names = [*scorer.phone_set.symbols, ""]
     for (unit, start, end, _, _), dropping, stress in rows:
-        own = [paid[step] for step in range(start, end) if read[step] == read[start]]  # not blanks
-        own = [dropping] if dropping else own or paid[start - 1 : start] or [0]  # it shares the step before it
+        steps = [step for step in range(start, end) if read[step] == read[start]]  # not blanks
+        own = [dropping] if dropping else [regret[step] for step in steps] or regret[start - 1 : start] or [0]
         entered = (step for step in range(start, end) if step == start or columns[step] != columns[step - 1])
         states = tuple((columns[step], edges[step]) for step in entered)
+        leads: dict[int, float] = defaultdict(float)
+        for step in steps:
+            if best[step] != unit and regret[step] > 0:
+                leads[best[step]] += regret[step]
+        rival = names[max(leads, key=leads.__getitem__)] if leads else None
         goodness = round(math.exp(-sum(own) / len(own)), 3)
-        yield AlignedPhone(scorer.phone_set.symbols[unit], edges[start], edges[end], goodness, states, stress)
+        yield AlignedPhone(names[unit], edges[start], edges[end], goodness, states, stress, rival)

@@ -17,6 +17,7 @@ class AlignedPhone:
     goodness: float  # 1 if nothing fits the evidence better, falling to 0
     states: tuple[tuple[int, float], ...]  # each column of the tier 1 model that it passes through, and from when
     stress: int | None = None  # as the lexicon has it: 0 none, 1 primary, 2 secondary
+    rival: str | None = None  # the unit that fits its steps better, if one does; "" for a pause or a blank
 
 
 @dataclass(frozen=True, slots=True)

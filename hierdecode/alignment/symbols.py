@@ -41,7 +41,9 @@ class OwnSymbols:
     def _of_word(self, word: AlignedWord) -> Iterator[AlignedPhone]:
         listed = [self._lexicon.pronunciations(spoken) for spoken in word.spoken]
         if not (word.phones and listed and all(listed)):
-            yield from (replace(phone, text=self.of_phone(phone.text)) for phone in word.phones)
+            yield from (
+                replace(phone, text=self.of_phone(phone.text), rival=self._rival(phone)) for phone in word.phones
+            )
             return
         aligned, names = [phone.text for phone in word.phones], self._lexicon.phone_set.names
         symbols: list[str] = []
@@ -52,8 +54,12 @@ class OwnSymbols:
         reached = matched_lengths(self._said(symbols), aligned)
         stops, done = [max(reached[end], 1) for end in ends[:-1]] + [len(aligned)], 0
         for stop, group in groupby(zip(stops, symbols, strict=True), lambda pair: pair[0]):
-            yield from _shared(word.phones[done:stop], [symbol for _, symbol in group])
+            rival = self._rival(min(word.phones[done:stop], key=lambda phone: phone.goodness))
+            yield from _shared(word.phones[done:stop], [symbol for _, symbol in group], rival)
             done = stop
+
+    def _rival(self, phone: AlignedPhone) -> str | None:
+        return phone.rival and self.of_phone(phone.rival)
 
     def _said(self, symbols: Sequence[str]) -> list[str]:
         return [phone for symbol in symbols for phone in self._converted[symbol]]
@@ -67,11 +73,11 @@ def _converted(unit: int, source: PhoneSet, target: PhoneSet) -> tuple[str, ...]
     return target.names(readings[0].phones) if readings else ()
 
 
-def _shared(phones: Sequence[AlignedPhone], symbols: list[str]) -> Iterator[AlignedPhone]:
+def _shared(phones: Sequence[AlignedPhone], symbols: list[str], rival: str | None) -> Iterator[AlignedPhone]:
     """The symbols share these phones' time evenly."""
     edges = np.linspace(phones[0].start, phones[-1].end, len(symbols) + 1).round(6).tolist()
     states, goodness = [state for phone in phones for state in phone.states], min(each.goodness for each in phones)
     stress = next((phone.stress for phone in phones if phone.stress is not None), None)
     for at, symbol in enumerate(symbols):
         own = tuple(state for state in states if edges[at] <= state[1] < edges[at + 1])
-        yield AlignedPhone(symbol, edges[at], edges[at + 1], goodness, own, None if at else stress)
+        yield AlignedPhone(symbol, edges[at], edges[at + 1], goodness, own, None if at else stress, rival)

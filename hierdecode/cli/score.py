@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
 @click.command("score", epilog="""Example: hierdecode score "James's school" "James is cool" """)
 @click.argument("sentences", metavar="SENTENCE...", nargs=-1, required=True)
-@click.option("--phonemes", metavar="TEXT", help="What was heard, as phonemes.")
-@click.option("--audio", type=FILE, help="What was heard, as a recording.")
-@click.option("--posteriors", type=FILE, help="What was heard, as a recogniser's matrix; needs --labels.")
+@click.option("--phonemes", metavar="TEXT", help="The evidence, as phonemes.")
+@click.option("--audio", type=FILE, help="The evidence, as a recording.")
+@click.option("--posteriors", type=FILE, help="The evidence, as a recogniser's matrix; needs --labels.")
 @options.format_option("text", "json")
 @options.output_option(SENTENCES)
 @options.report_option
@@ -67,18 +67,18 @@ def command(
     if report:
         from hierdecode.export.report import describe_rivals, write_report
 
-        write_report(report, [describe_rivals(decoder, evidence, rivals)])
+        write_report(report, [describe_rivals(decoder, evidence, rivals, context=earlier, boost=boosts)])
 
 
 def _table(rivals: "list[Rival]") -> Iterator[str]:
-    heard = rivals[0].acoustic is not None
-    rows: list[tuple[str, ...]] = [
-        ("sentence", "evidence" if heard else "sounds alike", "pronunciation", "language", "total", "share")
-    ]
+    has_evidence, has_bonus = rivals[0].acoustic is not None, any(rival.bonus for rival in rivals)
+    names = ("pronunciation", "language", *["bonus"] * has_bonus, "total", "share")
+    rows = [("sentence", "evidence" if has_evidence else "sounds alike", *names)]
     for rival in rivals:
-        first = f"{rival.acoustic:.2f}" if heard else f"{rival.likeness:.0%}"
-        scores = (f"{score + 0.0:.2f}" for score in (rival.pronunciation, rival.language, rival.total))
-        rows.append((" ".join(rival.text.split()), first, *scores, f"{rival.share:.1%}"))
+        first = f"{rival.acoustic:.2f}" if has_evidence else f"{rival.likeness:.0%}"
+        scores = (rival.pronunciation - rival.bonus, rival.language, *[rival.bonus] * has_bonus, rival.total)
+        shown = (f"{round(score, 2) + 0.0:.2f}" for score in scores)
+        rows.append((" ".join(rival.text.split()), first, *shown, f"{rival.share:.1%}"))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for text, *cells in rows:
         yield "  ".join([text.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) + "\n"

@@ -1,6 +1,6 @@
 """Running the search on evidence, and reading its outcome as a Result."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -129,6 +129,10 @@ class Recogniser:
 
             return joined(parts, Known(end_to_end([part.decoded_lattice for part in parts])), evidence.id)
         return joined(parts, partial(self.without_graph._decoded_lattice, evidence), evidence.id)
+
+    def bonus(self, words: Iterable[str]) -> float:
+        """What its boosts and its context add to a sentence's score, before the language weight."""
+        return 0 - self.biasing.without_prefix.sentence_cost(words) if self.biasing else 0.0
 
     def has_glued_words(self, result: Result) -> bool:
         """Whether it has spelt a word so long that it must be several, as happens with a run of rare names."""

@@ -26,6 +26,7 @@ class Rival:
     share: float
     likeness: float | None
     unknown_words: tuple[str, ...]
+    bonus: float = 0.0  # the part of `pronunciation` that boosts and a context gave
 
 
 def rank(
@@ -41,6 +42,7 @@ def rank(
             *(text, each.acoustic, each.pronunciation, each.language, each.total, share),
             likeness=None if evidence else _likeness(each, winner),
             unknown_words=tuple(word.text for word in each.given if word.is_unknown),
+            bonus=each.bonus,
         )
         for text, each, share in zip(texts, scored, (odds / odds.sum()).tolist(), strict=True)
     ]

@@ -32,6 +32,7 @@ class ScoredSentence:
     acoustic: float | None
     pronunciation: float
     language: float
+    bonus: float  # the part of `pronunciation` that boosts and a context gave
     total: float = 0.0
 
 
@@ -74,9 +75,9 @@ def _with_language_scores(given: list[GivenWord], recogniser: Recogniser) -> Sco
         language += model.score(texts) - replace(model, exact=None).score(texts)
     if language == -math.inf:
         language = -UNSAYABLE_COST * (len(given) + 1)
-    overlay_cost = recogniser.biasing.without_prefix.sentence_cost(texts) if recogniser.biasing else 0.0
-    pronunciation = 0 - overlay_cost - sum(word.spelling_cost for word in given)
-    return ScoredSentence(given, (), word_costs, None, pronunciation, language)
+    bonus = recogniser.bonus(texts)
+    pronunciation = bonus - sum(word.spelling_cost for word in given)
+    return ScoredSentence(given, (), word_costs, None, pronunciation, language, bonus)
 
 
 def _with_acoustic_scores(

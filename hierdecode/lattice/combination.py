@@ -11,7 +11,7 @@ import numpy as np
 
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.lattice.canonical import NO_WORD
-from hierdecode.lattice.confusion_network import MAX_PASSES, Aligner, Slot
+from hierdecode.lattice.confusion_network import MAX_PASSES, PivotAligner, Slot
 from hierdecode.lattice.data import TIME_UNITS, AnyLattice, LatticeData
 from hierdecode.lattice.paths import best_path, hypothesis_of
 from hierdecode.lattice.splitting import split_words
@@ -30,7 +30,7 @@ def combine(lattices: Sequence[AnyLattice], weights: Sequence[float] | None = No
     def key(text: str) -> str:
         return " ".join(parts_of(text)) or text
 
-    aligners = [Aligner(lattice, key) for lattice in _parted_alike(lattices, parts_of)]
+    aligners = [PivotAligner(lattice, key) for lattice in _parted_alike(lattices, parts_of)]
     # The pivot only improves step by step, so each recogniser's own answer gets a try.
     starts = (hypothesis_of(each.lattice, best_path(each.lattice)).words for each in aligners)
     pivots = dict.fromkeys(tuple(key(word.text) for word in words) for words in starts)
@@ -67,7 +67,7 @@ def _parted_alike(lattices: Sequence[LatticeData], parts_of: Callable[[str], lis
 
 
 def _settle(
-    aligners: Sequence[Aligner], shares: Sequence[float], pivot: Sequence[str], key: Callable[[str], str]
+    aligners: Sequence[PivotAligner], shares: Sequence[float], pivot: Sequence[str], key: Callable[[str], str]
 ) -> tuple[float, list[tuple[Slot, ...]]]:
     """The expected errors, and for each place every recogniser's slot."""
     for _ in range(MAX_PASSES):

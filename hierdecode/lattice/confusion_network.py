@@ -44,7 +44,7 @@ class Consensus:
 
 
 def confidences(lattice: LatticeData, hypothesis: Hypothesis) -> list[WordConfidence]:
-    _, slots = Aligner(lattice).align([key for word in hypothesis.words for key in word.keys])
+    _, slots = PivotAligner(lattice).align([key for word in hypothesis.words for key in word.keys])
     remaining = iter(slots[1::2])
     return [_confidence(word, [next(remaining) for _ in word.keys]) for word in hypothesis.words]
 
@@ -72,7 +72,7 @@ def _likeliest_words(slots: list[Slot]) -> list[Word]:
 
 def _settle(lattice: LatticeData) -> tuple[float, list[Slot]]:
     """Replace the pivot by each slot's likeliest word until that changes nothing."""
-    aligner = Aligner(lattice)
+    aligner = PivotAligner(lattice)
     pivot = [word.text for word in hypothesis_of(lattice, best_path(lattice)).words]
     for _ in range(MAX_PASSES):
         expected_errors, slots = aligner.align(pivot)
@@ -82,7 +82,7 @@ def _settle(lattice: LatticeData) -> tuple[float, list[Slot]]:
     return expected_errors, slots
 
 
-class Aligner:
+class PivotAligner:
     def __init__(self, whole: LatticeData, key: Callable[[str], str] = str):
         """Words with the same `key` match, and pivots are given as keys."""
         self.lattice = lattice = pruned(whole, _BEAM / scale_of(whole))

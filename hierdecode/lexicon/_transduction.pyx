@@ -23,7 +23,7 @@ cdef inline bint costlier(const Guess& first, const Guess& second) noexcept nogi
     return first.cost > second.cost
 
 
-cdef class Search:
+cdef class Transducer:
     cdef Automaton model
     cdef const int[:, ::1] read, written
     cdef vector[int] symbols
@@ -122,7 +122,7 @@ cdef class Search:
 
 def transduce(model, const int[:, ::1] read, const int[:, ::1] written, list symbols, int n, float beam, int width):
     """The `n` cheapest distinct outputs with their costs. `read` and `written` are the graphones' two sides."""
-    cdef Search search = Search()
+    cdef Transducer search = Transducer()
     cdef int length = len(symbols), position, index, first = 0
     search.model, search.read, search.written, search.beam = view_of(model), read, written, beam
     search.symbols = [*symbols, -1]  # which no graphone reads

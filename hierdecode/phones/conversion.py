@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-
 from hierdecode.io.errors import HierdecodeError
 from hierdecode.phones.arpabet import parse_arpabet
 from hierdecode.phones.ipa import parse_ipa

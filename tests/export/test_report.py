@@ -129,7 +129,7 @@ def test_errors_are_counted_as_wer_counts_them(decoder, tmp_path):
     assert index["unreferenced"] == 1
 
 
-def test_past_the_size_limit_only_the_most_doubtful_keep_details(decoder, tmp_path, monkeypatch):
+def test_past_the_size_limit_only_the_least_certain_keep_details(decoder, tmp_path, monkeypatch):
     monkeypatch.setattr(document, "MAX_DETAIL_BYTES", 10)
     sure, unsure = described(decoder, "TH AE NG K | Y UW", "sure"), described(decoder, "R AY T", "unsure")
     write_report(tmp_path / "r.html", [sure, unsure])

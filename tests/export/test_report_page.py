@@ -69,14 +69,14 @@ def report(page, run, tmp_path):
 
 @pytest.fixture(scope="module")
 def batch_report(tmp_path_factory):
-    """400 utterances. By errors, "two" and "one" lead; by doubt, "one" does. "bad" failed."""
+    """400 utterances. By errors, "two" and "one" lead; by uncertainty, "one" does. "bad" failed."""
     decoder, path = Decoder(), tmp_path_factory.mktemp("batch") / "batch.html"
-    sure, unsure = (
+    certain, uncertain = (
         describe_decoding(decoder, evidence, decoder.decode_prepared(evidence, lattice=True), "")
         for evidence in map(decoder.prepare, ["TH AE NG K | Y UW", "R AY T"])
     )
-    described = [sure._replace(name=f"u{number}") for number in range(397)]
-    described += [unsure._replace(name="one"), sure._replace(name="two")]
+    described = [certain._replace(name=f"u{number}") for number in range(397)]
+    described += [uncertain._replace(name="one"), certain._replace(name="two")]
     described.append(describe_failure("bad", HierdecodeError("'QQ' is no phone", "in.txt", 400)))
     references = {each.name: "thank you" for each in described} | {"one": "rite", "two": "tank ewe", "u9": "tank you"}
     write_report(path, described, references)
@@ -130,23 +130,84 @@ def test_choosing_a_word_shows_its_rivals(report):
         expect(page.locator(place)).to_contain_text(tiers)
 
 
-def test_the_answer_says_what_is_in_doubt_and_why(report, tmp_path):
+def test_the_answer_says_what_is_uncertain_and_why(report, tmp_path):
     LanguageModel.train(["right"] * 5 + ["write"] * 3).save(tmp_path / "lm.hdm")
     page = report("decode", "-", "--lm", "lm.hdm", stdin="R AY T")
-    why = r"Decoded “right”. Only “right” \(\d+%\) is in doubt. “right” beat “write” because it is likelier language"
+    why = r"Only “right” \(\d+%\) is uncertain. “right” beat “write” because it makes a likelier sentence"
     expect(page.locator(".answer")).to_have_text(re.compile(why))
+
+
+def test_each_difference_of_a_rival_has_its_own_scores(report, run):
+    phonemes = ("--phonemes", "DH EH R K AA R IH Z OW V ER DH EH R")
+    page = report("score", "their car is over there", "there car is over their", *phonemes)
+    for number, changed in [(0, "there car is over there"), (4, "their car is over their")]:
+        command = ("score", "their car is over there", changed, *phonemes, "--format", "json")
+        winner, rival = json.loads(run(*command).stdout)
+        page.locator("h1 button").nth(number).click()
+        expect(page.locator(".chosen-word .total")).to_have_text(f"−{winner['total'] - rival['total']:.1f}")
+
+
+@pytest.mark.parametrize("command", [("decode", "-"), ("score", "night", "knight", "--phonemes", "N AY T")])
+def test_boosts_and_context_have_their_own_columns(report, command):
+    page = report(*command, "--lm-weight", 1, "--boost", "knight:8", "--context", "A knight rode by.", stdin="N AY T")
+    row = page.locator(".chosen-word tbody tr").first
+    expect(row.locator(".pronunciation")).to_have_text("0.0")
+    expect(row.locator(".boost")).to_have_text("−8.0")
+    expect(row.locator(".context")).to_have_text(re.compile("−"))
+    expect(page.locator(".answer")).to_contain_text("because it is favoured by the boosts (by 8.0)")
+
+
+def test_the_word_penalty_is_named_when_it_decides(report):
+    page = report("score", "ice cream", "i scream", "eye sk ream", "--word-penalty", 0)
+    expect(page.locator("th.penalty")).to_have_count(0)
+    page = report("score", "a lot", "allot", "--word-penalty", 30)
+    expect(page.locator(".answer")).to_contain_text(
+        re.compile("“allot” wins .* because it is favoured by the word pen")
+    )
+
+
+def test_a_deletion_is_called_leaving_the_word_out(report, tmp_path):
+    (tmp_path / "phrases.txt").write_text("take a seat\ntake seat\n")
+    page = report("decode", "-", "--grammar", "phrases.txt", stdin="T EY K AH S IY T")
+    expect(page.locator(".answer")).to_contain_text("“a” beat leaving it out")
+
+
+def test_an_alignment_opens_on_its_worst_mismatch(report, tmp_path):
+    said = "DH AH | B AE T | S AE T | AA N | DH AH | B IH G | R EH D | W UH L AH N | M AE T | AO L | D EY"
+    (tmp_path / "said.txt").write_text(said)
+    page = report("align", "said.txt", "-", stdin="the cat sat on the mat all day")
+    expect(page.locator(".answer")).to_contain_text("The worst is extra speech, between “the” and “mat”")
+    expect(page.locator(".chosen-word h2")).to_have_text("Extra speech")
+    expect(page.locator("h1 [aria-pressed=true]")).to_have_text("extra speech")
+    expect(page.locator("tr.chosen")).to_contain_text("B IH G R EH D")
+    page.locator("h1 button", has_text="cat").click()
+    expect(page.locator("tr.chosen")).to_contain_text("cat")
+    expect(page.locator(".chosen-word .chip").first).to_contain_text("sounds like B")
+
+
+def test_a_batch_counts_references_without_input_and_lists_no_words_first(report, run, tmp_path):
+    soundfile.write(tmp_path / "silent.wav", np.zeros(16_000), 16_000)
+    shutil.copy(DATA / "speech.wav", tmp_path)
+    (tmp_path / "right.txt").write_text(f"speech\t{(DATA / 'speech.txt').read_text()}\nlost\tone two three\n")
+    page = report("decode", "speech.wav", "silent.wav", "--reference", "right.txt", "-o", "words.txt")
+    (tmp_path / "found.txt").write_text((tmp_path / "words.txt").read_text().splitlines()[0])
+    rate = float(re.search(r"[\d.]+", run("wer", "right.txt", "found.txt").stdout)[0])
+    expect(page.locator(".answer")).to_contain_text(re.compile(f"1 reference with no input.* the rate is {rate:.1f}%"))
+    page.get_by_label("Order").select_option("least certain first")
+    expect(page.locator(".index tbody tr").first).to_contain_text(re.compile(r"silent.*100%.*\(no words\)"))
 
 
 def test_the_slider_re_ranks_with_the_shares_of_score(report, run):
     command = ("score", "good morning", "good warning", "good war ning", "--phonemes", "G UH D W AO R N IH NG")
     page = report(*command, "--lm-weight", 2.03)
     readings, answer = page.locator(".ranking .reading"), page.locator(".answer")
-    expect(answer).to_contain_text(re.compile("“good morning” wins .* likelier language .* although .* the evidence"))
+    expect(answer).to_contain_text(re.compile("“good morning” wins .* likelier sentence .* although .* the evidence"))
     for weight in ("0", "0.5"):
         page.get_by_label("Language weight").first.fill(weight)
         rivals = json.loads(run(*command, "--lm-weight", weight, "--format", "json").stdout)
         expect(page.locator(".ranking .share")).to_have_text([f"{rival['share']:.1%}" for rival in rivals])
-    expect(readings.first).to_have_text("good warning")
+    expect(page.locator(".leader .reading")).to_have_text("good warning")
+    expect(page.locator(".ranking tr", has_text="the answer above")).to_contain_text("good morning")
     page.get_by_role("button", name="Reset").click()
     expect(readings.first).to_have_text("good morning")
     expect(page.locator("output")).to_have_text("2.03")
@@ -164,7 +225,7 @@ def test_on_a_phone_tables_fit_and_a_list_leads_to_each_edit(report, tmp_path):
         assert first <= left < right <= last
     overflowing = "all => all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.outerHTML)"
     assert page.locator("html, .scrolls, th, td").evaluate_all(overflowing) == []
-    assert page.locator(".ranking .reading").first.bounding_box()["width"] > 300
+    assert page.locator(".ranking td.text").first.bounding_box()["width"] > 300
 
 
 def test_posteriors_are_a_heat_map(report, tmp_path):
@@ -226,10 +287,10 @@ def test_markup_stays_text(report, command):
     if command == "align":
         page = report("align", DATA / "speech.wav", "-", stdin=sentence)
         expect(page.locator(".card", has_text="Mismatches with the transcript")).to_contain_text(AWKWARD[0])
-        expect(page.locator(".answer")).to_contain_text(re.compile("Aligned .* in doubt"))
+        expect(page.locator(".answer")).to_contain_text(re.compile("Aligned .* mismatch"))
     else:
         page = report("score", sentence, f"{sentence} <b>too</b>")
         expect(page.locator(".reading mark")).to_have_text("<b>too</b>")
-    assert page.locator("h1 button").all_inner_texts() == sentence.split()
+    assert page.locator("h1 button:not(.gap)").all_inner_texts() == sentence.split()
     assert page.evaluate("window.broken") is None
     assert page.locator("main script, main img:not([alt])").count() == 0

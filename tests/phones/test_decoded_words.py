@@ -55,6 +55,18 @@ def test_espeaks_joins_and_sounds_are_exact(phonemes, words):
     assert Decoder(exact=True).decode(phonemes).text == words
 
 
+@pytest.mark.parametrize(
+    ("phonemes", "words"),
+    [
+        ("AY | S K R IY M", "i scream"),
+        ("AH N | AY S | M AE N", "an ice man"),
+        ("DH AH | G R EY | T EY P", "the gray tape"),
+    ],
+)
+def test_word_breaks_decide_between_sentences_that_sound_alike(decoder, phonemes, words):
+    assert decoder.decode(phonemes).text == words != decoder.decode(phonemes.replace("| ", "")).text
+
+
 def test_the_likeliest_of_seven_homophones_wins_though_listed_last():
     words = ["aer", "air", "aire", "ayre", "ere", "err", "heir"]
     lexicon = Lexicon.from_entries((word, parse_phonemes("EH R").phone_ids, 1) for word in words)

@@ -28,7 +28,7 @@ def transformed(features: np.ndarray, transform: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Statistics:
+class SpeakerStatistics:
     """All that the likelihood of a transform depends on."""
 
     frames: int
@@ -38,7 +38,7 @@ class Statistics:
     @classmethod
     def gather(
         cls, mixtures: GaussianMixtures, features: np.ndarray, columns: np.ndarray, transform: np.ndarray
-    ) -> "Statistics":
+    ) -> "SpeakerStatistics":
         """`transform` is the estimate so far: it decides which Gaussians the frames belong to."""
         rows, width = transform.shape
         linear, quadratic = np.zeros((rows, width)), np.zeros((rows, width * width))
@@ -83,14 +83,16 @@ class TransformBasis:
         """The likeliest transform, float32[D, D + 1], of frames of speech with known columns."""
         amounts = np.zeros(len(self.variances))
         for _ in range(_PASSES):
-            amounts = self._climb(Statistics.gather(mixtures, features, columns, self._transform(amounts)), amounts)
+            amounts = self._climb(
+                SpeakerStatistics.gather(mixtures, features, columns, self._transform(amounts)), amounts
+            )
         return self._transform(amounts)
 
     def _transform(self, amounts: np.ndarray) -> np.ndarray:
         shape = self.directions.shape[1:]
         return np.eye(*shape, dtype=np.float32) + (amounts.astype(np.float32) @ self._flat).reshape(shape)
 
-    def _climb(self, statistics: Statistics, amounts: np.ndarray) -> np.ndarray:
+    def _climb(self, statistics: SpeakerStatistics, amounts: np.ndarray) -> np.ndarray:
         stiffness = _FRAMES_PER_OBSERVATION / self.variances
 
         def objective(amounts: np.ndarray) -> float:

@@ -1,11 +1,14 @@
-// What a view says first: the answer, what is in doubt, and why the winner won. Then the key to its colours.
+// What a view says first: the answer, what is uncertain, and why the winner won. Then the key to its colours.
 
 const LONGEST_QUOTE = 14; // words
 const LEAST_MARGIN = 0.05; // any less is shown as 0.0
 const REASONS = {
   acoustic: "fits the evidence better",
   pronunciation: "has a likelier pronunciation",
-  language: "is likelier language",
+  language: "makes a likelier sentence",
+  boost: "is favoured by the boosts",
+  context: "is favoured by the context",
+  penalty: "is favoured by the word penalty",
 };
 
 function quoted(text) {
@@ -25,13 +28,13 @@ function answerOf(item) {
 function decodingAnswer(item, text) {
   const weakest = item.words[weakestWord(item.words)];
   const named = `${quoted(weakest.text)} (${percent(weakest.confidence)})`;
-  const doubted = item.words.filter((word) => grade(word.confidence, item.mode) !== "sure").length;
-  const doubts = [`No word is in doubt; the least sure is ${named}.`, `Only ${named} is in doubt.`];
+  const uncertain = item.words.filter((word) => grade(word.confidence, item.mode) !== "high").length;
+  const summaries = [`Every word has a high confidence; the lowest is that of ${named}.`, `Only ${named} is uncertain.`];
   const [rival] = weakest.rivals;
   return [
     `Decoded ${text}${item.pairs ? `, with ${counted(errorsIn(item.pairs), "error")}` : ""}.`,
-    doubts[doubted] ?? `${doubted} words are in doubt, most of all ${named}.`,
-    rival ? whyItWon(quoted(rival.instead), quoted(rival.text), weighted(rival, item.weights)) : "No rival came close enough to stay in the search.",
+    summaries[uncertain] ?? `${uncertain} words are uncertain, most of all ${named}.`,
+    rival ? whyItWon(quoted(rival.instead), rival.text ? quoted(rival.text) : "leaving it out", weighted(rival, item.weights)) : NO_RIVAL,
   ];
 }
 
@@ -47,20 +50,28 @@ function rivalsAnswer(item, text) {
 }
 
 function alignmentAnswer(item, text) {
-  const weakest = item.words[weakestWord(item.words)];
-  const [first] = item.doubts;
-  const place = first && `${quoted(first.text)} at ${moment(first.start, item.unit)} (${first.reason}).`;
-  const fits = weakest.confidence === null ? "" : `; the poorest fit is ${quoted(weakest.text)} (${percent(weakest.confidence)})`;
-  const doubts = [`The transcript fits throughout${fits}.`, `One stretch is in doubt: ${place}`];
-  return [`Aligned ${text}.`, doubts[item.doubts.length] ?? `${item.doubts.length} stretches are in doubt. The first is ${place}`];
+  const worst = worstMismatch(item);
+  if (!worst) return [`Aligned ${text}.`, NO_MISMATCH];
+  const what = worst.reason === EXTRA_SPEECH ? `extra speech, ${whereIs(item, worst)}` : `${quoted(worst.text)} (${worst.reason})`;
+  const count = item.mismatches.length;
+  return [`Aligned ${text}.`, count > 1 ? `There are ${count} mismatches. The worst is` : "There is one mismatch:", `${what}, at ${moment(worst.start, item.unit)}.`];
+}
+
+function worstMismatch(item) {
+  return item.mismatches?.reduce((worst, each) => (!worst || each.severity > worst.severity ? each : worst), null);
+}
+
+function whereIs(item, extraSpeech) {
+  const [before, after] = [item.words[extraSpeech.word - 1], item.words[extraSpeech.word]].map((word) => word && quoted(word.text));
+  return before && after ? `between ${before} and ${after}` : before ? `after ${before}` : after ? `before ${after}` : "with no word near it";
 }
 
 /** `scores` are the rival's, less the winner's. */
 function whyItWon(winner, rival, scores) {
-  const tiers = Object.keys(TIERS).sort((one, other) => Math.abs(scores[other]) - Math.abs(scores[one]));
-  const favouring = (sign) => tiers.filter((tier) => sign * scores[tier] >= LEAST_MARGIN);
+  const parts = Object.keys(REASONS).sort((one, other) => Math.abs(scores[other]) - Math.abs(scores[one]));
+  const favouring = (sign) => parts.filter((part) => sign * scores[part] >= LEAST_MARGIN);
   const [[chief, other], [against]] = [favouring(-1), favouring(1)];
-  const reason = (tier) => `${REASONS[tier]} (by ${Math.abs(scores[tier]).toFixed(1)})`;
+  const reason = (part) => `${REASONS[part]} (by ${Math.abs(scores[part]).toFixed(1)})`;
   if (scores.total > -LEAST_MARGIN) return `${winner} is no better than ${rival}: it is a toss-up.`;
   if (!chief) return `${winner} beat ${rival} by a hair.`;
   return `${winner} beat ${rival}${other ? " mainly" : ""} because it ${reason(chief)}${against ? `, although ${rival} ${reason(against)}` : ""}.`;
@@ -77,17 +88,18 @@ function swatch(kind, text) {
 }
 
 function gradeKey(mode) {
-  const [sure, unsure] = gradeBounds(mode).map(percent);
-  return [measureOf(mode), swatch("sure", `${sure} or more`), swatch("unsure", `${unsure} or more`), swatch("doubtful", "less")];
+  const [high, medium] = gradeBounds(mode).map(percent);
+  return [measureOf(mode), swatch("high", `${high} or more`), swatch("medium", `${medium} or more`), swatch("low", "less")];
 }
 
 function tierKey(item) {
-  return ["tiers", tiersOf(item).map((tier) => swatch(tier, [TIERS[tier].name, element("small", {}, ` ${TIERS[tier].meaning}`)]))];
+  const parts = partsOf(item, [...(item.ranking ?? []), ...item.words.flatMap((word) => word.rivals ?? [])]);
+  return ["scores", parts.map((part) => swatch(part, [PARTS[part].name, element("small", {}, ` ${PARTS[part].meaning}`)]))];
 }
 
 function soundKey(item) {
   const edits = item.evidence.symbols && [swatch("changed", "changed"), swatch("extra", "extra or missing")];
-  return ["sounds", swatch("poor", "poor fit"), edits];
+  return ["sounds", swatch("poor", "another sound fits better"), edits];
 }
 
 function errorKey() {

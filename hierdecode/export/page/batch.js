@@ -1,4 +1,4 @@
-// The index of a batch: failures first, then the most errors if there are references, and else the most doubt.
+// The index of a batch: failures first, then the most errors if there are references, and else the least certain.
 
 const ROWS_AT_ONCE = 300;
 
@@ -8,7 +8,7 @@ function batchView(index, hasDetails) {
   const mode = rows.find((row) => row.mode)?.mode ?? "decoding";
   const orders = {
     ...(referenced && { "most errors first": (row) => row.number }),
-    "most doubtful first": (row) => (row.error ? -2 : -row.doubt),
+    "least certain first": (row) => (row.error ? -2 : -row.uncertainty),
     "as given": (row) => row.order,
   };
   const options = Object.keys(orders).map((name) => element("option", {}, name));
@@ -24,7 +24,7 @@ function batchView(index, hasDetails) {
     const wanted = filter.value.trim().toLowerCase();
     const textOf = (row) => [row.name, row.error, ...row.words.map(([text]) => text), ...(row.pairs ?? []).map(([right]) => right)].join(" ");
     found = rows.filter((row) => textOf(row).toLowerCase().includes(wanted)).sort((one, other) => place(one) - place(other));
-    const headings = [["title", "Utterance"], ["number", "Doubt"], ...(referenced ? [["number", "Errors"]] : []), ["text", "Words"]];
+    const headings = [["title", "Utterance"], ["number", "Uncertainty"], ...(referenced ? [["number", "Errors"]] : []), ["text", "Words"]];
     holder.replaceChildren(table(headings, found.slice(0, count).map((row) => indexRow(row, hasDetails(row.number), referenced))));
     const more = () => (list(3 * count), (linkTo(found[count].number) ?? filter).focus({ preventScroll: true }));
     if (found.length > count) holder.append(element("button", { onclick: more }, `Show more of ${found.length}`));
@@ -58,28 +58,34 @@ function batchAnswer(rows, index, mode) {
   const done = rows.filter((row) => !row.error);
   const failed = rows.length - done.length;
   const grades = done.flatMap((row) => row.words.map(([, confidence]) => grade(confidence, mode)));
-  const doubted = grades.filter((each) => each === "unsure" || each === "doubtful").length;
+  const uncertain = grades.filter((each) => each === "medium" || each === "low").length;
   const pairs = rows.flatMap((row) => row.pairs ?? []);
   const rightWords = pairs.filter(([right]) => right).length;
+  const wordless = done.filter((row) => !row.words.length && !row.isPart).length;
+  const missing = index.withoutInput;
   const [worst] = done;
   const verb = mode === "alignment" ? "Aligned" : "Decoded";
   return [
-    `${verb} ${counted(grades.length, "word")}, with ${doubted.toLocaleString("en")} in doubt.`,
+    `${verb} ${counted(grades.length, "word")}, of which ${uncertain.toLocaleString("en")} ${uncertain === 1 ? "is" : "are"} uncertain.`,
+    wordless > 0 && `${counted(wordless, "utterance")} gave no words.`,
     failed > 0 && `${counted(failed, "utterance")} failed.`,
     rightWords > 0 && `The word error rate is ${shareText(errorsIn(pairs) / rightWords)}: ${counted(errorsIn(pairs), "error")} in ${counted(rightWords, "reference word")}.`,
-    worst?.errors > 0 ? `${titleOf(worst)} has the most${failed ? " of those decoded" : ""}, ${worst.errors}.` : worst && !rightWords && `The most doubtful is ${titleOf(worst)}.`,
+    missing?.references > 0 && `That leaves out ${counted(missing.references, "reference")} with no input.`,
+    missing?.words > 0 && `With those words as errors, as hierdecode wer counts them, the rate is ${shareText((errorsIn(pairs) + missing.words) / (rightWords + missing.words))}.`,
+    worst?.errors > 0 ? `${titleOf(worst)} has the most${failed ? " of those decoded" : ""}, ${worst.errors}.` : worst && !rightWords && `The least certain is ${titleOf(worst)}.`,
     index.unreferenced > 0 && `There is no reference for ${counted(index.unreferenced, "utterance")}.`,
   ].filter(Boolean).join(" ");
 }
 
 function indexRow(row, opens, referenced) {
   const graded = row.words.map(([text, confidence]) => element(`span.${grade(confidence, row.mode)}`, {}, text));
+  for (const at of [...(row.extra ?? [])].reverse()) graded.splice(at, 0, element("span.low.gap", {}, EXTRA_SPEECH));
   const words = row.pairs ? corrected(row.pairs) : spaced(graded);
   return element("tr", {},
     element("td.title", {}, opens ? element("a", { href: `#${row.number + 1}` }, titleOf(row)) : titleOf(row)),
-    element("td.number", {}, row.error ? element("b.failed", {}, "failed") : [percent(row.doubt), meter(row.doubt, "plain")]),
+    element("td.number", {}, row.error ? element("b.failed", {}, "failed") : [percent(row.uncertainty), meter(row.uncertainty, "plain")]),
     referenced && element("td.number", {}, row.pairs ? row.errors : "–"),
-    element("td.text", { dir: "auto" }, row.matched === false && "(no match) ", row.error ?? words));
+    element("td.text", { dir: "auto" }, row.matched === false ? "(no match) " : !row.error && !row.words.length && "(no words) ", row.error ?? words));
 }
 
 function confusionPanel(confusions) {

@@ -16,11 +16,11 @@ from hierdecode.text.comparable import ComparableText, comparable_words, in_clos
 
 MAX_DETAIL_BYTES = 24_000_000
 _SCRIPTS = ("elements.js", "timeline.js", "panels.js", "answer.js", "utterance.js", "batch.js", "main.js")
-_LISTED = ("name", "isPart", "mode", "unit", "start", "end", "doubt", "pairs", "matched", "error")
+_LISTED = ("name", "isPart", "mode", "unit", "start", "end", "uncertainty", "pairs", "matched", "error", "extra")
 _CONFUSIONS = 15
 
 
-def html_page(items: Sequence[Record], utterances: int, unreferenced: int | None) -> str:
+def html_page(items: Sequence[Record], summary: Record) -> str:
     """The items that most need a look come first, and keep their details while there is room."""
     ranked = sorted(enumerate(items), key=lambda numbered: _urgency(numbered[1]), reverse=True)
     rows, details, size = [], {}, 0
@@ -32,7 +32,7 @@ def html_page(items: Sequence[Record], utterances: int, unreferenced: int | None
         rows.append(listed | {"order": order, "words": [[word["text"], word["confidence"]] for word in item["words"]]})
     errors = Counter(pair for item in items if "error" not in item for pair in _wrong_pairs(item))
     confusions = [[*pair, count] for pair, count in errors.most_common(_CONFUSIONS) if count > 1]
-    index = {"rows": rows, "utterances": utterances, "confusions": confusions, "unreferenced": unreferenced}
+    index = {"rows": rows, "confusions": confusions} | summary
     blocks = {"index": _json(index)} | details
     style, script = _asset("page.css"), "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
     return Template(_asset("page.html")).substitute(
@@ -47,7 +47,7 @@ def html_page(items: Sequence[Record], utterances: int, unreferenced: int | None
 
 
 def _urgency(item: Record) -> tuple[bool, int, float]:
-    return "error" in item, len(_wrong_pairs(item)), item["doubt"]
+    return "error" in item, len(_wrong_pairs(item)), item["uncertainty"]
 
 
 def _wrong_pairs(item: Record) -> list[tuple[str, str]]:

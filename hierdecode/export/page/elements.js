@@ -66,9 +66,9 @@ function gradeBounds(mode) {
 
 /** The class for a confidence. */
 function grade(confidence, mode) {
-  const [sure, unsure] = gradeBounds(mode);
+  const [high, medium] = gradeBounds(mode);
   if (confidence === null) return "plain";
-  return confidence >= sure ? "sure" : confidence >= unsure ? "unsure" : "doubtful";
+  return confidence >= high ? "high" : confidence >= medium ? "medium" : "low";
 }
 
 function titleOf(item) {

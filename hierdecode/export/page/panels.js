@@ -1,28 +1,33 @@
 // The cards under the timeline. Scores arrive unweighted, and are shown as they count at the slider's weight.
 
-const TIERS = {
+const PARTS = {
   acoustic: { name: "Evidence", meaning: "how well the sounds fit" },
   pronunciation: { name: "Pronunciation", meaning: "how usual they are for the words" },
   language: { name: "Language", meaning: "how likely the sentence is" },
+  boost: { name: "Boost", meaning: "for words that you expect", isOptional: true },
+  context: { name: "Context", meaning: "for words that the earlier text suggests", isOptional: true },
+  penalty: { name: "Word penalty", meaning: "for each word", isOptional: true },
 };
 const SHOWN_SENTENCES = 8;
+const POOR_GOODNESS = 0.2;
+const EXTRA_SPEECH = "extra speech";
+const NO_RIVAL = "No rival came close enough to stay in the search.";
+const NO_MISMATCH = "No mismatch was found between the transcript and the evidence.";
 
-/** The word penalty is counted with the language. */
-function weighted({ acoustic, pronunciation, language, penalty }, weights) {
-  const tiers = {
-    acoustic,
-    pronunciation: weights.lm_weight * pronunciation,
-    language: weights.lm_weight * language - penalty,
-  };
-  return { ...tiers, total: tiers.acoustic + tiers.pronunciation + tiers.language };
+function weighted({ acoustic, penalty, ...scores }, weights) {
+  const parts = { acoustic, penalty: -penalty };
+  for (const part of ["pronunciation", "language", "boost", "context"]) parts[part] = weights.lm_weight * scores[part];
+  return { ...parts, total: Object.values(parts).reduce((sum, each) => sum + each) };
 }
 
-function tiersOf(item) {
-  return Object.keys(TIERS).filter((tier) => item.evidence || tier !== "acoustic");
+/** The parts of a score that are worth a column. A rival's scores are differences already, and a sentence's are not. */
+function partsOf(item, scored) {
+  const differs = (part) => scored.some((each) => Math.abs(each[part] - (each.runs ? item.ranking[0][part] : 0)) > 0.005);
+  return Object.keys(PARTS).filter((part) => (PARTS[part].isOptional ? differs(part) : item.evidence || part !== "acoustic"));
 }
 
-function tierHeadings(item) {
-  return tiersOf(item).map((tier) => [`number.${tier}`, TIERS[tier].name]);
+function scoreHeadings(parts) {
+  return [...parts.map((part) => [`number.${part}`, PARTS[part].name]), ["number", "Total"]];
 }
 
 /** A gain or a charge, over a bar that grows right or left from the middle. */
@@ -32,10 +37,27 @@ function chargeCell(tier, score, largest) {
   return element(`td.number.charge.${tier}`, {}, signed(score), element("span.balance", {}, bar));
 }
 
-function chargeCells(item, scores, all) {
-  const largest = Math.max(...all.flatMap((each) => tiersOf(item).map((tier) => Math.abs(each[tier]))));
-  const cells = tiersOf(item).map((tier) => chargeCell(tier, scores[tier], largest));
+function chargeCells(parts, scores, all) {
+  const largest = Math.max(...all.flatMap((each) => parts.map((part) => Math.abs(each[part]))));
+  const cells = parts.map((part) => chargeCell(part, scores[part], largest));
   return [cells, element("td.number.total", {}, signed(scores.total))];
+}
+
+/** For a phone that fits poorly: what the evidence has in its place. */
+function instead([, start, end, goodness, , rival]) {
+  if (goodness >= POOR_GOODNESS) return "";
+  return start === end ? "not found" : rival === null ? "" : rival ? `sounds like ${rival}` : "sounds like a pause";
+}
+
+function hearButton(timeline, { start, end }) {
+  return timeline?.audio && end > start && element("button.play", { onclick: () => timeline.play(start, end) }, "Hear it");
+}
+
+function extraSpeechPanel(item, mismatch, timeline) {
+  return element("section.card.chosen-word", {},
+    element("div.controls", {}, element("h2", {}, "Extra speech"), hearButton(timeline, mismatch)),
+    element("p.hint", {}, `${whereIs(item, mismatch)} · ${moment(mismatch.start, item.unit)} to ${moment(mismatch.end, item.unit)} · not in the transcript`),
+    element("div.chips", {}, mismatch.text.split(" ").map((phone) => element("span.chip", {}, phone))));
 }
 
 function wordPanel(item, word, weights, timeline) {
@@ -44,14 +66,15 @@ function wordPanel(item, word, weights, timeline) {
     word.end > word.start && `${moment(word.start, item.unit)} to ${moment(word.end, item.unit)}`,
     word.spoken && word.spoken !== word.text.toLowerCase() && `read as “${word.spoken}”`,
     word.guessed && (item.mode === "decoding" ? "spelt by its sound" : "pronunciation guessed"),
-    word.doubt,
+    word.mismatch,
   ];
-  const hear = timeline?.audio && word.end > word.start &&
-    element("button.play", { onclick: () => timeline.play(word.start, word.end) }, "Hear it");
-  const phones = word.phones.map(([text, , , goodness]) =>
-    element("span.chip", { title: "goodness" }, text, element("small", {}, percent(goodness)), meter(goodness, grade(goodness))));
+  const phones = word.phones.map((phone) => {
+    const [text, , , goodness] = phone;
+    const note = [percent(goodness), instead(phone)].filter(Boolean).join(", ");
+    return element("span.chip", { title: "goodness" }, text, element("small", {}, note), meter(goodness, grade(goodness)));
+  });
   return element("section.card.chosen-word", {},
-    element("div.controls", {}, element("h2", {}, `“${word.text}”`), hear),
+    element("div.controls", {}, element("h2", {}, `“${word.text}”`), hearButton(timeline, word)),
     element("p.hint", {}, facts.filter(Boolean).join(" · ")),
     element("div.chips", {}, phones),
     word.rivals && rivalTable(item, word, weights));
@@ -59,16 +82,18 @@ function wordPanel(item, word, weights, timeline) {
 
 function rivalTable(item, word, weights) {
   if (!word.rivals.length) {
-    return element("p.hint", {}, item.mode === "decoding" ? "No rival came close enough to stay in the search." : "Every sentence has this word.");
+    return element("p.hint", {}, item.mode === "decoding" ? NO_RIVAL : "Every sentence has this word.");
   }
   const scores = word.rivals.map((rival) => weighted(rival, weights));
+  const parts = partsOf(item, word.rivals);
   const rows = word.rivals.map((rival, at) => element("tr", {},
-    element("td.text", {}, element("b", {}, rival.text || "(nothing)"),
-      rival.instead !== word.text && element("small", {}, `for “${rival.instead}”`)),
-    chargeCells(item, scores[at], scores)));
+    element("td.text", {}, element("b", {}, rival.text || "(left out)"),
+      rival.instead !== word.text && element("small", {}, `for “${rival.instead}”`),
+      rival.isWholeSentence && element("small", {}, "with its sentence's other differences")),
+    chargeCells(parts, scores[at], scores)));
   return [
-    table([["text", "Rival"], ...tierHeadings(item), ["number", "Total"]], rows),
-    element("p.hint", {}, "What each tier gave (+) or charged (−) a rival, beside the winner."),
+    table([["text", "Rival"], ...scoreHeadings(parts)], rows),
+    element("p.hint", {}, "What the sentence would gain (+) or lose (−) with each rival in this place."),
   ];
 }
 
@@ -91,12 +116,15 @@ function ranked(item, weights) {
 function rankingTable(item, weights) {
   const sentences = ranked(item, weights);
   const isShown = (each, at) => at < SHOWN_SENTENCES || each.sentence.won || item.mode === "rivals";
-  const rows = sentences.map((each, at) => isShown(each, at) && element(`tr.${each.sentence.won ? "won" : ""}`, {},
+  const parts = partsOf(item, item.ranking);
+  const rows = sentences.map((each, at) => isShown(each, at) && element(`tr.${at ? "" : "leader"}`, {},
     element("td.number.rank", {}, at + 1),
-    element("td.text.reading", { dir: "auto" }, spaced(each.sentence.runs.map(([text, differs]) => (differs ? element("mark", {}, text) : text)))),
-    chargeCells(item, each, sentences.filter(isShown)),
+    element("td.text", {},
+      element("span.reading", { dir: "auto" }, spaced(each.sentence.runs.map(([text, differs]) => (differs ? element("mark", {}, text) : text)))),
+      at > 0 && each.sentence.won && element("small", {}, "the answer above")),
+    chargeCells(parts, each, sentences.filter(isShown)),
     element("td.number.share", {}, shareText(each.share))));
-  return table([["rank", ""], ["text", "Sentence"], ...tierHeadings(item), ["number", "Total"], ["number", "Share"]], rows);
+  return table([["rank", ""], ["text", "Sentence"], ...scoreHeadings(parts), ["number", "Share"]], rows);
 }
 
 /** `changed` is called with the weights whenever the slider moves. */
@@ -120,7 +148,7 @@ function rankingPanel(item, changed) {
   return element("section.card.ranking", {},
     element("div.controls", {}, element("h2", {}, "Best sentences"), element("label", {}, "Language weight", slider, shown), reset),
     holder,
-    element("p.hint", {}, "The winner's row is tinted, and what differs from it is ", element("mark", {}, "marked"), "."));
+    element("p.hint", {}, "The best row at this weight is tinted. Scores and ", element("mark", {}, "marks"), " show differences from the answer above."));
 }
 
 function revisionPanel(item) {
@@ -130,11 +158,12 @@ function revisionPanel(item) {
   return card("Where later words changed the reading", hint, lines.length > 0 && element("ul.overturned", {}, lines));
 }
 
-function doubtPanel(item, timeline) {
-  const rows = item.doubts.map(({ start, end, reason, text }) => element("tr", {},
-    element("td.time", {}, element("button", { onclick: () => timeline.point(start, end) }, moment(start, item.unit))),
-    element("td.reason", {}, reason),
-    element("td.text", {}, text)));
-  const hint = !rows.length && "The transcript fits throughout.";
-  return card("Doubtful stretches", hint, rows.length > 0 && table([["time", "From"], ["reason", "Why"], ["text", "Written or heard"]], rows));
+/** Returns the card, and each mismatch's row. */
+function mismatchPanel(item, choose) {
+  const rows = item.mismatches.map((mismatch) => element("tr", {},
+    element("td.time", {}, element("button", { onclick: () => choose(mismatch) }, moment(mismatch.start, item.unit))),
+    element("td.reason", {}, mismatch.reason),
+    element("td.text", {}, mismatch.text)));
+  const headings = [["time", "From"], ["reason", "Why"], ["text", "Words, or the phones of extra speech"]];
+  return [card("Mismatches with the transcript", !rows.length && NO_MISMATCH, rows.length > 0 && table(headings, rows)), rows];
 }

@@ -47,6 +47,7 @@ def word_record(
             phone.end,
             phone.goodness,
             [[at, scorer.state_of(column), column] for column, at in phone.states],
+            phone.rival,
         ]
         for phone in phones
     ]
@@ -71,7 +72,10 @@ def part_records(mode: str, evidence: Evidence, cuts: Sequence[float], **timed: 
             records[bisect_right(cuts, entry["start"], hi=len(records)) - 1][key].append(entry)
     for record, shown in zip(records, _shown_evidence(evidence, cuts, timed["words"]), strict=True):
         confidence = [word["confidence"] for word in record["words"] if word["confidence"] is not None]
-        record.update(evidence=shown, doubt=1 - sum(confidence) / len(confidence) if confidence else 0.0)
+        record.update(
+            evidence=shown,
+            uncertainty=1 - sum(confidence) / len(confidence) if confidence else float(not timed["words"]),
+        )
     return records
 
 
@@ -79,7 +83,7 @@ def _shown_evidence(evidence: Evidence, cuts: Sequence[float], words: Sequence[R
     """What the user gave, part by part, if it can be drawn."""
     source = evidence.source
     if isinstance(source, Audio | Path) and evidence.scorer.time_unit == "seconds":
-        return map(pictures.heard, pictures.clips(source, cuts))
+        return map(pictures.sound_record, pictures.clips(source, cuts))
     if isinstance(source, Phonemes):
         symbols = _edited_symbols(source, words, source.edges if evidence.scorer.time_unit == "seconds" else None)
         bounds = np.searchsorted([start for _, _, start, _ in symbols], cuts)

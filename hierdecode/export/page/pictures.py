@@ -37,7 +37,7 @@ def clips(recording: Audio | Path, cuts: Sequence[float]) -> Iterator[Audio]:
         samples = samples[last - first :]
 
 
-def heard(clip: Audio) -> dict[str, Any]:
+def sound_record(clip: Audio) -> dict[str, Any]:
     """A spectrogram to 8 kHz, and the sound at full volume."""
     import soundfile
     import soxr

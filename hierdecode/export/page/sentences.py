@@ -1,7 +1,7 @@
 """Whole sentences as rivals: how each differs from the winner, and where its words would lie."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -19,20 +19,48 @@ from hierdecode.text.normalise import spoken_tokens
 
 TIERS = ("acoustic", "pronunciation", "language")
 _CONTEXT_WORDS = 5
+_MOST_SCORED_APART = 40  # differences; each takes an alignment of the whole sentence
 
 
-def sentence_record(words: Sequence[str], winner: Sequence[str], scored: Any, weights: Weights) -> Record:
+class Bonuses(NamedTuple):
+    """A result's pronunciation score includes these. The page shows them apart."""
+
+    both: Recogniser
+    boosts_alone: Recogniser
+
+    def of(self, keys: Sequence[str]) -> dict[str, float]:
+        boost = self.boosts_alone.bonus(keys)
+        return {"boost": boost, "context": self.both.bonus(keys) - boost}
+
+    def of_text(self, text: str) -> dict[str, float]:
+        return self.of(self.both.models.language.words_of(text))
+
+
+def score_record(scores: Mapping[str, float], bonuses: Mapping[str, float]) -> Record:
+    """`scores` are the tiers', unweighted, and the word penalty."""
+    apart = {**scores, **bonuses, "pronunciation": scores["pronunciation"] - sum(bonuses.values())}
+    return {name: round(score, 5) for name, score in apart.items()}
+
+
+def scores_of(scored: Any, bonuses: Mapping[str, float], weights: Weights) -> Record:
+    """Of a Rival or a Hypothesis."""
+    scores = {tier: getattr(scored, tier) or 0 for tier in TIERS}
+    weighted = scores["acoustic"] + weights.lm_weight * (scores["pronunciation"] + scores["language"])
+    return score_record(scores | {"penalty": weighted - scored.total}, bonuses)
+
+
+def sentence_record(words: Sequence[str], winner: Sequence[str], scores: Record) -> Record:
     """`runs` are pieces of its text, each with whether it differs from the winner."""
     runs, done = [], 0
     for first, last, _, _ in _differences(words, winner):
         runs += [(_elided(words[done:first]), False), (" ".join(words[first:last]) or "∅", True)]
         done = last
     runs.append((_elided(words[done:]), False))
-    return {"runs": [run for run in runs if run[0]], "won": list(words) == list(winner)} | _scores(scored, weights)
+    return {"runs": [run for run in runs if run[0]], "won": list(words) == list(winner)} | scores
 
 
-def ranking(rivals: Sequence[Rival], weights: Weights) -> list[Record]:
-    return [sentence_record(each.text.split(), rivals[0].text.split(), each, weights) for each in rivals]
+def ranking(rivals: Sequence[Rival], scores: Callable[[Rival], Record]) -> list[Record]:
+    return [sentence_record(each.text.split(), rivals[0].text.split(), scores(each)) for each in rivals]
 
 
 def untimed_words(text: str) -> list[Record]:
@@ -69,25 +97,30 @@ def timed_words(
     return edges.item(-1), found
 
 
-def add_rivals(words: Sequence[Record], rivals: Sequence[Rival], weights: Weights) -> None:
-    """Give each of the winner's words the sentences that lack it, with what each tier gave them beyond the winner."""
-    ours, won = rivals[0].text.split(), _scores(rivals[0], weights)
-    for word in words:
-        word["rivals"] = []
+def add_rivals(
+    words: Sequence[Record],
+    rivals: Sequence[Rival],
+    scores: Callable[[Rival], Record],
+    rank: Callable[[list[str]], Sequence[Rival]],
+) -> None:
+    """Give each of the winner's words what other sentences have there, and what that one change would gain or cost."""
+    ours, won = rivals[0].text.split(), scores(rivals[0])
+    changes: dict[tuple[int, int, tuple[str, ...]], Rival] = {}
     for rival in rivals[1:]:
         theirs = rival.text.split()
-        gains = {name: score - won[name] for name, score in _scores(rival, weights).items()}
         for their_first, their_last, first, last in _differences(theirs, ours):
-            texts = {"text": " ".join(theirs[their_first:their_last]), "instead": " ".join(ours[first:last])}
-            for word in words[first:last]:
-                word["rivals"].append(texts | gains)
-
-
-def _scores(scored: Any, weights: Weights) -> dict[str, float]:
-    """Each tier's, unweighted, and what the word penalty took off the total."""
-    scores = {tier: getattr(scored, tier) or 0 for tier in TIERS}
-    weighted = scores["acoustic"] + weights.lm_weight * (scores["pronunciation"] + scores["language"])
-    return {name: round(score, 5) for name, score in (scores | {"penalty": weighted - scored.total}).items()}
+            changes.setdefault((first, last, tuple(theirs[their_first:their_last])), rival)
+    changed = {key: " ".join([*ours[: key[0]], *key[2], *ours[key[1] :]]) for key in changes if key[0] < key[1]}
+    scored = {" ".join(rival.text.split()): rival for rival in rivals}
+    if unscored := list(dict.fromkeys(text for text in changed.values() if text not in scored))[:_MOST_SCORED_APART]:
+        scored |= {rival.text: rival for rival in rank(unscored)}
+    for word in words:
+        word["rivals"] = []
+    for (first, last, new), text in changed.items():
+        gains = {name: score - won[name] for name, score in scores(scored.get(text, changes[first, last, new])).items()}
+        texts = {"text": " ".join(new), "instead": " ".join(ours[first:last]), "isWholeSentence": text not in scored}
+        for word in words[first:last]:
+            word["rivals"].append(texts | gains)
 
 
 def _differences(words: Sequence[str], winner: Sequence[str]) -> list[tuple[int, int, int, int]]:

@@ -36,8 +36,8 @@ class Timeline {
       const phones = item.words.filter(isOwn).flatMap((word) => word.phones);
       return [
         lane("states", "acoustic", "HMM states", item.states.join(", "), phones.map((phone) => this.states(phone))),
-        lane("phones", "acoustic", item.letters ? "Letters" : "Phonemes", TIERS.acoustic.name, phones.map((phone) => this.phone(phone))),
-        lane("words", "pronunciation", speakers.length > 1 ? speaker : "Words", TIERS.pronunciation.name, this.wordBoxes.filter(isOwn)),
+        lane("phones", "acoustic", item.letters ? "Letters" : "Phonemes", PARTS.acoustic.name, phones.map((phone) => this.phone(phone))),
+        lane("words", "pronunciation", speakers.length > 1 ? speaker : "Words", PARTS.pronunciation.name, this.wordBoxes.filter(isOwn)),
       ];
     };
     const { view } = item.evidence;
@@ -46,9 +46,9 @@ class Timeline {
       lane("ruler", "", "", "", this.ticks()),
       view && lane(view, "", ...VIEWS[view], this.evidence()),
       ...speakers.flatMap(lanesOf),
-      item.mode !== "alignment" && lane("sentence", "language", "Sentence", TIERS.language.name, this.sentence()),
+      item.mode !== "alignment" && lane("sentence", "language", "Sentence", PARTS.language.name, this.sentence()),
       item.revisions?.length && lane("revisions", "", "Earlier reading", "until overturned", this.revisions()),
-      item.doubts?.length && lane("doubts", "", "Doubts", "", item.doubts.map((doubt) => this.doubt(doubt))),
+      item.mismatches?.length && lane("mismatches", "", "Mismatches", "", item.mismatches.map((each) => this.mismatch(each))),
       ...others.map((words) => lane("words", "", `Rival ${words[0].lane + 1}`, "with goodness", words.map((word) => this.wordBox(word)))),
     ];
   }
@@ -111,9 +111,10 @@ class Timeline {
     });
   }
 
-  phone([text, start, end, goodness]) {
-    const title = `${text}: goodness ${percent(goodness)}`;
-    if (end > start) return element(`span.phone.${goodness < 0.2 ? "poor" : ""}`, { title, style: this.span(start, end) }, element("span", {}, text));
+  phone(phone) {
+    const [text, start, end, goodness] = phone;
+    const title = [`${text}: goodness ${percent(goodness)}`, instead(phone)].filter(Boolean).join(", ");
+    if (end > start) return element(`span.phone.${goodness < POOR_GOODNESS ? "poor" : ""}`, { title, style: this.span(start, end) }, element("span", {}, text));
     const unseen = `${text} has no step of its own: it was dropped, or shares one`;
     return element("span.unseen", { title: unseen, style: { left: this.share(start) } }, text);
   }
@@ -121,7 +122,7 @@ class Timeline {
   wordBox(word, onclick) {
     const style = { ...this.span(word.start, word.end), "--confidence": word.confidence ?? 0 };
     const properties = { style, onclick, title: word.text, hidden: word.end === word.start, tabIndex: -1 };
-    return element(`${onclick ? "button" : "span"}.word.${word.doubt ? "doubtful" : grade(word.confidence, this.item.mode)}`, properties,
+    return element(`${onclick ? "button" : "span"}.word.${word.mismatch ? "low" : grade(word.confidence, this.item.mode)}`, properties,
       element("b", {}, word.text), element("small", {}, word.confidence !== null && percent(word.confidence)));
   }
 
@@ -138,7 +139,7 @@ class Timeline {
     ]);
   }
 
-  doubt({ start, end, reason, text }) {
+  mismatch({ start, end, reason, text }) {
     const style = end > start ? this.span(start, end) : { left: this.share(start) };
     return element(`span.${end > start ? "stretch" : "unseen"}`, { title: `${reason}: ${text}`, style }, reason);
   }
@@ -160,9 +161,10 @@ class Timeline {
     if (scrollWidth) this.view.scrollLeft = ((scrollLeft + clientWidth / 2) * this.view.scrollWidth) / scrollWidth - clientWidth / 2;
   }
 
-  mark(number) {
-    const { start, end } = this.item.words[number];
-    this.wordBoxes.forEach((box, at) => box.classList.toggle("chosen", at === number));
+  /** A word's number, or a stretch of extra speech. */
+  mark(choice) {
+    const { start, end } = this.item.words[choice] ?? choice;
+    this.wordBoxes.forEach((box, at) => box.classList.toggle("chosen", at === choice));
     this.frame(start, end);
   }
 

@@ -4,23 +4,38 @@ const QUESTIONS = { decoding: "Why did this sentence win?", rivals: "Why did thi
 
 /** `navigation` stands above it in a batch. Returns the view's title and nodes, and what to call on showing and leaving it. */
 function utteranceView(item, navigation) {
-  let chosen = weakestWord(item.words, item.mode === "rivals" ? 1 : undefined);
   let { weights } = item;
+  let chosen; // a word's number, or a mismatch that is extra speech
   const timeline = item.evidence ? new Timeline(item, choose) : null;
   const wordHolder = element("div");
-  const headline = item.words.map((word, number) => element(
-    `button.${word.doubt ? "doubtful" : grade(word.confidence, item.mode)}.${word.doubt === "not spoken" ? "unspoken" : ""}`,
-    { onclick: () => choose(number) }, word.text));
-
-  function showWord() {
-    if (item.words.length) wordHolder.replaceChildren(wordPanel(item, item.words[chosen], weights, timeline));
+  const mismatches = item.mismatches ?? [];
+  const choiceFor = (mismatch) => (mismatch.words.length ? mismatch.word : mismatch);
+  const [mismatchCard, mismatchRows = []] = item.mismatches ? mismatchPanel(item, (each) => (choose(choiceFor(each)), timeline.point(each.start, each.end))) : [];
+  const buttons = new Map(item.words.map((word, number) => [number, element(
+    `button.${word.mismatch ? "low" : grade(word.confidence, item.mode)}.${word.mismatch === "not spoken" ? "unspoken" : ""}`,
+    { onclick: () => choose(number) }, word.text)]));
+  const headline = [...buttons.values()];
+  for (const extra of mismatches.filter((each) => each.reason === EXTRA_SPEECH).reverse()) {
+    buttons.set(extra, element("button.low.gap", { onclick: () => choose(extra) }, EXTRA_SPEECH));
+    headline.splice(extra.word, 0, buttons.get(extra));
   }
 
-  function choose(number) {
-    chosen = number;
-    headline.forEach((button, at) => (button.ariaPressed = at === number));
-    timeline?.mark(number);
+  function showWord() {
+    if (chosen === undefined) return;
+    wordHolder.replaceChildren(chosen.reason ? extraSpeechPanel(item, chosen, timeline) : wordPanel(item, item.words[chosen], weights, timeline));
+  }
+
+  function choose(choice) {
+    chosen = choice;
+    buttons.forEach((button, each) => (button.ariaPressed = each === choice));
+    mismatchRows.forEach((row, at) => row.classList.toggle("chosen", mismatches[at] === choice || mismatches[at].words.includes(choice)));
+    timeline?.mark(choice);
     showWord();
+  }
+
+  function chooseWorst() {
+    if (mismatches.length) choose(choiceFor(worstMismatch(item)));
+    else if (item.words.length) choose(weakestWord(item.words, item.mode === "rivals" ? 1 : undefined));
   }
 
   const ranking = item.ranking?.length > 0 && rankingPanel(item, (moved) => ((weights = moved), showWord()));
@@ -35,14 +50,14 @@ function utteranceView(item, navigation) {
     timeline?.node,
     element("div.columns", {},
       element("div", {}, wordHolder, item.revisions && revisionPanel(item)),
-      element("div", {}, ranking, item.doubts && doubtPanel(item, timeline))),
+      element("div", {}, ranking, mismatchCard)),
   ];
   const title = [titleOf(item), item.words.length && quoted(item.words.map((word) => word.text).join(" "))].filter(Boolean).join(": ");
-  return { title, nodes, shown: () => item.words.length && choose(chosen), left: () => timeline?.stop() };
+  return { title, nodes, shown: chooseWorst, left: () => timeline?.stop() };
 }
 
-/** Between words that are as sure, one that has a rival. */
-function weakestWord(words, contested = 0.001) {
-  const strength = words.map((word) => (word.confidence ?? 1) - Boolean(word.doubt) - contested * (word.rivals?.length > 0));
+/** Of words with the same confidence, one that has a rival. */
+function weakestWord(words, rivalWeight = 0.001) {
+  const strength = words.map((word) => (word.confidence ?? 1) - rivalWeight * (word.rivals?.length > 0));
   return strength.indexOf(strength.reduce((least, each) => Math.min(least, each), Infinity));
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from hierdecode.evidence.audio.adaptation import MIN_FRAMES, Statistics, TransformBasis, extended
+from hierdecode.evidence.audio.adaptation import MIN_FRAMES, SpeakerStatistics, TransformBasis, extended
 from hierdecode.evidence.audio.gaussians import GaussianMixtures
 from hierdecode.evidence.audio.tying import Tying
 from hierdecode.language import ragged
@@ -71,7 +71,7 @@ def _curvature(speech: AlignedSpeech, mixtures: GaussianMixtures, identity: np.n
     """Minus the second derivative of a frame's likelihood at the identity."""
     frames, quadratic = 0, np.zeros(())
     for take in speech.takes(_CURVATURE_TAKES):
-        statistics = Statistics.gather(mixtures, *speech.frames(take), identity)
+        statistics = SpeakerStatistics.gather(mixtures, *speech.frames(take), identity)
         frames, quadratic = frames + statistics.frames, quadratic + statistics.quadratic
     curvature = linalg.block_diag(*quadratic / frames)
     size, width = identity.shape
