@@ -172,7 +172,7 @@ class Decoder:
         """The times of a transcript's words and phones. With `trust`, every word gets a time."""
         from hierdecode.alignment.aligner import TranscriptAligner
 
-        prepared = self.pipeline.for_alignment.prepare_alone(evidence)
+        prepared = self.prepare(evidence, to_align=True)
         return TranscriptAligner.of(self.pipeline.graphs, trust, language).align(prepared, transcript)
 
     def align_many(
@@ -215,9 +215,9 @@ class Decoder:
 
         return Stream(self.pipeline, self.pipeline.bias(boost, context), rate, lattice, pause, conversation)
 
-    def prepare(self, evidence: Any) -> Evidence:
-        """The first half of `decode`. A report needs the evidence in this form."""
-        return self.pipeline.prepare_alone(evidence)
+    def prepare(self, evidence: Any, *, to_align: bool = False) -> Evidence:
+        """The first half of `decode`, or of `align`. A report needs the evidence in this form."""
+        return (self.pipeline.for_alignment if to_align else self.pipeline).prepare_alone(evidence)
 
     def decode_prepared(self, evidence: Evidence, *, lattice: bool = False) -> Result:
         """The second half of `decode`."""

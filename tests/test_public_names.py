@@ -8,7 +8,7 @@ from pathlib import Path
 
 import hierdecode
 
-MANUAL = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[1] / "docs").glob("*.md"))
+MANUAL = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[1] / "docs").rglob("*.md"))
 DOCUMENTED = set(re.findall(r"\w+(?=\()|(?<=`)\w+(?=`)", MANUAL)) - {"__init__"}
 
 

@@ -69,7 +69,7 @@ def manuals_cluster(tmp_path):
     """Started by the manual's commands, on free ports. Gives its address and its processes."""
     import psutil
 
-    manual = (Path(__file__).parents[2] / "docs" / "batches.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/guides/batches.md").read_text()
     scheduler, worker = re.findall(r"^dask (.*) &$", manual, re.MULTILINE)
     assert all("--host 127.0.0.1 --dashboard-address 127.0.0.1:" in line for line in (scheduler, worker))
     started, file = [], tmp_path / "scheduler.json"

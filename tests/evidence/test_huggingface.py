@@ -226,7 +226,7 @@ def test_the_manuals_recipes(model, monkeypatch, toolkit):
         for weights in (network.aux.weight, network.aux.bias):
             weights.data = weights.data[[0, *range(4, len(weights))]]
         monkeypatch.setattr(module.pipelines.WAV2VEC2_ASR_BASE_960H, "get_model", network.eval)
-    page = (DATA.parents[1] / "docs" / "switching.md").read_text("utf-8")
+    page = (DATA.parents[1] / "docs/guides/switching.md").read_text("utf-8")
     audio = read_audio(DATA / "speech.wav")
     samples = soxr.resample(audio.samples, audio.rate, RATE)
     names = {"recordings": [samples, samples[len(samples) // 2 :]]}

@@ -98,7 +98,7 @@ def test_phones_tile_their_words_and_travel_by_pickle(decoder):
 
 def test_long_evidence_comes_in_parts_that_lose_nothing(decoder, monkeypatch):
     monkeypatch.setitem(parts.LONGEST_PART, "seconds", 2)
-    evidence, result = decoder.pipeline.for_alignment.prepare(SPEECH), decoder.decode(SPEECH)
+    evidence, result = decoder.prepare(SPEECH, to_align=True), decoder.decode(SPEECH)
     for _, records, _ in (
         described(decoder, SPEECH),
         describe_alignment(evidence, decoder.align(SPEECH, result.text), "x"),
