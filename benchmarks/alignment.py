@@ -59,7 +59,7 @@ def sources(kinds: tuple[str, ...]) -> Iterator[tuple[str, Decoder, Mapping[str,
 def mistakes(*kinds: str) -> None:
     """Each utterance with its right transcript, then with a word changed, one added and one left out."""
     pool = " ".join(REFERENCES.values()).split()
-    print("| Evidence | Right words | Doubts | Not spoken | Changed | Added | Called not spoken | Missing | Of |")
+    print("| Evidence | Right words | Mismatches | Not spoken | Changed | Added | Called not spoken | Missing | Of |")
     for kind, decoder, evidence, references in sources(kinds):
         chance, counts = random.Random(1), Counter[str]()
         for name, text in references.items():
@@ -105,7 +105,7 @@ class Swapper:
 
 def swaps(*kinds: str) -> None:
     """Every twelfth word is swapped, three times over. Right words are those of the unchanged transcripts."""
-    print("| Evidence | Doubted: right | neighbour | 1 | 2 | 3+ | At 2%: 1 | 2 | 3+ | goodness | Counts |")
+    print("| Evidence | Marked: right | neighbour | 1 | 2 | 3+ | At 2%: 1 | 2 | 3+ | goodness | Counts |")
     for kind, decoder, evidence, references in sources(kinds):
         swapper, fits = Swapper(), defaultdict(list)
         for number, (name, text) in enumerate(references.items()):

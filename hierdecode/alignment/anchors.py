@@ -25,7 +25,7 @@ from hierdecode.search.search import Search
 _ORDER = 3
 _SHORTEST_RUN = 2  # of matching trigrams; one alone may be chance
 _ANCHOR_MARGIN = 2  # words at each end of an anchor, which may have been forced on other speech
-_FEWEST_SLOTS = 12  # in a section
+_FEWEST_TERMS = 12  # in a section
 _LONG_TEXT, _LEAST_ANCHORED_SHARE = 100, 0.1  # of terms
 
 
@@ -92,7 +92,7 @@ def _sections(anchors: Sequence[Anchor], terms: int, span: range, tuned: Alignme
     for term, end, start in _gaps(anchors):
         # After a long gap the first chance is taken, so that few words can stray into it.
         was_adrift, reached = was_adrift or end - reached > tuned.long_gap, start
-        is_due = was_adrift or term - cuts[-1][0] >= _FEWEST_SLOTS
+        is_due = was_adrift or term - cuts[-1][0] >= _FEWEST_TERMS
         if is_due and start - end >= tuned.least_pause and start > cuts[-1][1] and term > cuts[-1][0]:
             cuts, was_adrift = [*cuts, (term, (end + start) // 2)], False
     for (first, start), (last, end) in pairwise([*cuts, (terms, span.stop)]):

@@ -18,7 +18,7 @@ class Way(NamedTuple):
     cost: float = 0.0
 
 
-class Place(NamedTuple):
+class GraphWord(NamedTuple):
     link: int  # for extra speech, the link after it
     way: int  # or EXTRA_SPEECH
     word: int
@@ -40,16 +40,16 @@ class AlignmentGraph:
         unit_costs: np.ndarray | None = None,
         extra_costs: Sequence[float] = (),
     ):
-        self._places = [
-            Place(link, number, word)
+        self._graph_words = [
+            GraphWord(link, number, word)
             for link, ways in enumerate(links)
             for number, way in enumerate(ways)
             for word in range(len(way.words))
         ]
-        end, extra = len(self._places), len(self._places) + 1
+        end, extra = len(self._graph_words), len(self._graph_words) + 1
         openings: list[list[Arc]] = [[] for _ in links] + [[(end, 0.0, len(links))]]
         inner: list[list[Arc]] = []
-        for word_id, (link, number, word) in enumerate(self._places):
+        for word_id, (link, number, word) in enumerate(self._graph_words):
             way = links[link][number]
             if word:
                 inner.append([])
@@ -67,14 +67,16 @@ class AlignmentGraph:
         for state, cost in enumerate(extra_costs):
             arcs[state].append((extra, cost, len(arcs)))
             arcs.append([(extra, 0.0, len(arcs))])
-        words = [links[link][way].words[word] for link, way, word in self._places]
+        words = [links[link][way].words[word] for link, way, word in self._graph_words]
         loop = None if unit_costs is None else UnitLoop(extra, unit_costs)
         self.aligner = Aligner(words, units, weights, loop, ArcTable.from_arcs(arcs, end, extra + 1, backoffs=backoffs))
 
-    def places(self, positions: Iterable[int]) -> list[Place]:
+    def words_at(self, positions: Iterable[int]) -> list[GraphWord]:
         """Where each word of a path lies in the transcript."""
         found, following = [], 0
         for position in positions:
-            found.append(Place(following, EXTRA_SPEECH, 0) if position == EXTRA_SPEECH else self._places[position])
+            found.append(
+                GraphWord(following, EXTRA_SPEECH, 0) if position == EXTRA_SPEECH else self._graph_words[position]
+            )
             following = found[-1].link + (position != EXTRA_SPEECH)
         return found

@@ -15,7 +15,7 @@ import numpy as np
 
 from hierdecode.alignment.anchors import Section
 from hierdecode.alignment.goodness import Placed, find_path, misfits, words_on
-from hierdecode.alignment.graph import AlignmentGraph, Place, Way
+from hierdecode.alignment.graph import AlignmentGraph, GraphWord, Way
 from hierdecode.alignment.script import Script
 from hierdecode.alignment.steps import CostBlocks
 from hierdecode.evidence.scorer import Scorer
@@ -92,7 +92,7 @@ class SectionAligner:
         placed = words_on(path, graph.aligner, self.scorer, self.costs, self.edges)
         misfit = misfits(path, rival, self.scorer, self.costs, len(self.section.steps)).tolist()
         said = []
-        for number, (at, way, word) in enumerate(graph.places(path.words["position"].tolist())):
+        for number, (at, way, word) in enumerate(graph.words_at(path.words["position"].tolist())):
             link = links[at]
             text = link.readings[way][word] if link.readings else None
             said.append(Said(link.term, text, placed[number], misfit[number], link.is_suspect or number in overlong))
@@ -118,8 +118,8 @@ class SectionAligner:
         usual = _EXTRA_COST_ADRIFT if self.section.is_adrift else self.scorer.defaults.alignment.extra_cost
         return 0.0 if term in self.script.noises else usual
 
-    def _first_pass(self) -> list[tuple[Place, list[int]]]:
-        """Each word that was recognised, with its units. Its place counts the script's terms."""
+    def _first_pass(self) -> list[tuple[GraphWord, list[int]]]:
+        """Each word that was recognised, with its units. Its `link` counts the script's terms."""
         terms, first = self.section.terms, self.section.terms.start
         is_aside = [self.script.terms[term].aside is not None for term in terms]
         links = [self._ways(term, _ASIDE_COST * aside) for term, aside in zip(terms, is_aside, strict=True)]
@@ -128,9 +128,9 @@ class SectionAligner:
         graph = AlignmentGraph(links, skips, self.scorer.topology.units, self._weights, self.unit_costs, extra_costs)
         path, _ = find_path(graph.aligner, self.scorer, self._pruning, self.costs())
         units = np.split(path.units["unit"], np.flatnonzero(np.diff(path.units["word"])) + 1)
-        places = graph.places(path.words["position"].tolist())
+        found = graph.words_at(path.words["position"].tolist())
         return [
-            (place._replace(link=first + place.link), each.tolist()) for place, each in zip(places, units, strict=False)
+            (word._replace(link=first + word.link), each.tolist()) for word, each in zip(found, units, strict=False)
         ]
 
     def _first_skips(self, is_aside: Sequence[bool]) -> Iterator[dict[int, float]]:
@@ -146,13 +146,13 @@ class SectionAligner:
             }
             yield {at: n and skip_cost + _FURTHER_SKIP_COST * (min(n, _NEAR_SKIPS) - 1) for at, n in words.items()}
 
-    def _links(self, recognised: Sequence[tuple[Place, list[int]]], insists: bool) -> Iterator[_Link]:
+    def _links(self, recognised: Sequence[tuple[GraphWord, list[int]]], insists: bool) -> Iterator[_Link]:
         """Unless it `insists`, words that the first pass did not hear are left out."""
         terms, extra = self.script.terms, defaultdict(list)
-        for place, units in recognised:
-            if place.way == EXTRA_SPEECH:
-                extra[place.link].append(units)
-        found = {place.link for place, _ in recognised if place.way != EXTRA_SPEECH}
+        for word, units in recognised:
+            if word.way == EXTRA_SPEECH:
+                extra[word.link].append(units)
+        found = {word.link for word, _ in recognised if word.way != EXTRA_SPEECH}
         votes = Counter[int | None]()
         for term in self.section.terms:
             votes[terms[term].aside] += 1 if term in found else -1

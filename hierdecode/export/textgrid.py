@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 _SHORTEST_GRID = 0.001  # Praat refuses a grid with no length
+_LEAST_TIME = 1e-4
 
 
 class Interval(NamedTuple):
@@ -26,7 +27,7 @@ def textgrid(
     if notes is not None:
         marks = defaultdict(list)  # a tier has one point at a time
         for time, text in notes:
-            marks[round(time, 6)].append(text)
+            marks[_rounded(time)].append(text)
         entries.append(("TextTier", "notes", [(time, "; ".join(texts)) for time, texts in marks.items()]))
     grid = [{"class": kind, "name": name, "entries": rows} | extent for kind, name, rows in entries]
     return getTextgridAsStr(extent | {"tiers": grid}, "long_textgrid", includeBlankSpaces=False)
@@ -36,7 +37,7 @@ def _tiled(intervals: Sequence[Interval], duration: float) -> Iterator[Interval]
     """A tier has no gaps and no overlaps."""
     reached = 0.0
     for start, end, text in intervals:
-        start, end = round(max(start, reached), 6), round(end, 6)
+        start, end = _rounded(max(start, reached)), _rounded(end)
         if end > start:
             if start > reached:
                 yield Interval(reached, start, "")
@@ -44,3 +45,8 @@ def _tiled(intervals: Sequence[Interval], duration: float) -> Iterator[Interval]
             reached = end
     if reached < duration:
         yield Interval(reached, duration, "")
+
+
+def _rounded(time: float) -> float:
+    """A tiny time would be written with an exponent, which some readers refuse."""
+    return round(time, 6) if time >= _LEAST_TIME else 0.0
