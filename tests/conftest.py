@@ -1,6 +1,8 @@
+import compileall
 import os
 import subprocess
 import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,11 @@ from hypothesis import settings
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run on every core already
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Hundreds of tests start the command. Where Python writes no bytecode, each would compile the package again."""
+    compileall.compile_dir(Path(find_spec("hierdecode").origin).parent, quiet=2)
 
 
 @pytest.fixture(scope="session")
