@@ -209,6 +209,8 @@ class Recogniser:
         outcome = self.run(search, segment, transform, self.pruning, lattice=lattice)
         if not outcome.complete:
             outcome = self.run(search, segment, transform, self.pruning.widened(WIDE), lattice=lattice)
+        elif (preview := self.pruning.useful_preview) and outcome.has_word_costing(preview.most_word_cost):
+            outcome = self.run(search, segment, transform, replace(self.pruning, preview=None), lattice=lattice)
         if self.biasing and self.biasing.has_prefix and not (outcome.complete or self.models.is_grammar):
             raise HierdecodeError("the evidence is too short for the prefix; give only words that were said in it")
         return self.result(search, outcome, segment, transform, lattice)

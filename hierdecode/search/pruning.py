@@ -24,6 +24,7 @@ class Preview:
     beam: float  # the quick search's
     least_beam: float  # the real one's
     usual_unit_cost: float  # what the words may cost for each phone or letter, before that counts as trouble
+    most_word_cost: float = np.inf  # if a word of the answer costs more, the quick search may have hidden a better one
 
     def __post_init__(self) -> None:
         if not (self.beam > 0 and self.least_beam > 0 and self.usual_unit_cost >= 0):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,6 +55,13 @@ class Outcome:
     end_cost: float  # and for ending there
     overlay_cost: float  # all that the overlay charged
     word_costs: list[tuple[float, float, float]]  # the path's at each word's end; the word's language and overlay costs
+
+    def has_word_costing(self, cost: float) -> bool:
+        """Whether the path's cost rises by at least so much over one word, or after the last."""
+        if cost > self.cost:
+            return False
+        ends = [0, *(at_end for at_end, _, _ in self.word_costs), self.cost]
+        return any(later - earlier >= cost for earlier, later in pairwise(ends))
 
     @property
     def columns(self) -> np.ndarray:

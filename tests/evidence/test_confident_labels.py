@@ -1,4 +1,4 @@
-"""What a recogniser is sure of is kept, as it writes it."""
+"""What a recogniser is confident of is kept, as it writes it."""
 
 import string
 
@@ -65,6 +65,8 @@ def test_sharp_posteriors_of_any_letters_give_them_back(plain, text, gaps):
 @settings(max_examples=150, deadline=None, derandomize=True)
 @given(sentences(CHARACTERS) | sentences("12.,$%-aA"), st.booleans())
 @example("Take 2 tablets every 4 hours - or $3.50, said Dr. Aaron McBride.", False)
+@example("RESPONS0BILB0 RESPONSIBIL00 1", False)
+@example("responsibil0x responsibilitx a", False)
 @example("?! well-known café & co", True)
 def test_sharp_posteriors_of_any_string_give_it_back(cased, text, gaps):
     matrix, stream, settled = written(text, gaps=gaps), cased.stream(lattice=False), ()

@@ -58,7 +58,7 @@ _CONFIDENT = 0.998  # a run of such blanks, or of one such word piece, is one st
 # Where unknown words can be spelt, the rivals of a confident label cost more than a language model can offer, and so
 # does any label so far behind the best. That leaves few paths, so the beam can keep a guess beside any known word.
 _HOPELESS_COST, _OVERRULING_COST = 8.0, 60.0
-_BINDING_PRUNING = Pruning(56, 37, 60, lattice_beam=10, preview=Preview(7, 12, 2))
+_BINDING_PRUNING = Pruning(56, 37, 60, lattice_beam=10, preview=Preview(7, 12, 2, _OVERRULING_COST))
 
 _LEAST_CHANCE = 1e-12
 _MOST_MIXED = 250_000  # labels times columns
