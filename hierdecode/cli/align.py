@@ -74,11 +74,11 @@ def command(
 
     output_format = output_format or _format_for(output, transcript)
     suffix = DOCUMENT_SUFFIXES.get(output_format, "").lower()
-    pipeline = build_decoder(**choices).pipeline
+    pipeline = build_decoder(**choices).pipeline.for_alignment
     pairs, several = read_pairs(evidence, transcript, lambda path: batch_items(pipeline.scorers, path, column=column))
 
     def prepare(item: "Item") -> "Evidence":
-        prepared = pipeline.for_alignment.prepare(item)
+        prepared = pipeline.prepare(item)
         if output_format not in ("text", "json"):
             check_seconds(output_format, prepared.scorer.time_unit)
         return prepared

@@ -258,7 +258,7 @@ class Recogniser:
         return confidence, (segment.edges.item(steps[0]), segment.edges.item(steps[1]))
 
     def _scored(self, outcome: Outcome, segment: Segment) -> "list[ScoredWord]":
-        """None if the search found no whole sentence."""
+        """Empty if the search found no whole sentence."""
         from hierdecode.decoding.verification import ScoredWord
 
         if not outcome.complete:

@@ -66,19 +66,14 @@ class Alternatives:
         rivals: dict[tuple[str, str], Record] = {}
         for arc in near[np.argsort(-self._through[near], kind="stable")[:_ARCS_TRIED]].tolist():
             detour = self._detour(arc)
-            first = self._positions[self._sources[detour[0]]]
-            direct = self._path[first : (last := self._positions[self._targets[detour[-1]]])]
-            theirs, ours = self._words(detour), self._words(direct)
+            first, last = self._positions[self._sources[detour[0]]], self._positions[self._targets[detour[-1]]]
+            theirs, ours = self._words(detour), self._words(self._path[first:last])
             head = _shared(theirs, ours)
             tail = _shared(theirs[head:][::-1], ours[head:][::-1])
             if head <= len(self._words(self._path[first:position])) < len(ours) - tail:
                 text, instead = (" ".join(words[head : len(words) - tail]) for words in (theirs, ours))
-                gains = {tier: self._score(tier, detour) - self._score(tier, direct) for tier in TIERS}
-                gains["penalty"] = self._lattice.weights.word_penalty * (len(theirs) - len(ours))
-                before, after = self._path[max(first - _NEIGHBOURS, 0) : first], self._path[last : last + _NEIGHBOURS]
-                with_it, without = (self._bonuses.of(self._keys([*before, *arcs, *after])) for arcs in (detour, direct))
-                scores = score_record(gains, {name: with_it[name] - without[name] for name in with_it})
-                rivals.setdefault((text, instead), {"text": text, "instead": instead} | scores)
+                if (text, instead) not in rivals:
+                    rivals[text, instead] = {"text": text, "instead": instead} | self._gains(detour, first, last)
             if len(rivals) == _RIVALS:
                 break
         return list(rivals.values())
@@ -100,6 +95,15 @@ class Alternatives:
                 own = scores_of(each, self._bonuses.of([word.text for word in each.words]), weights)
                 found.setdefault(each.text, sentence_record(words, self._winner[first:last], own))
         return list(found.values())
+
+    def _gains(self, detour: list[int], first: int, last: int) -> Record:
+        """What these arcs score beyond the winning path's from `first` to `last`."""
+        path, direct = self._path, self._path[first:last]
+        gains = {tier: self._score(tier, detour) - self._score(tier, direct) for tier in TIERS}
+        gains["penalty"] = self._lattice.weights.word_penalty * (len(self._words(detour)) - len(self._words(direct)))
+        before, after = path[max(first - _NEIGHBOURS, 0) : first], path[last : last + _NEIGHBOURS]
+        with_it, without = (self._bonuses.of(self._keys([*before, *arcs, *after])) for arcs in (detour, direct))
+        return score_record(gains, {name: with_it[name] - without[name] for name in with_it})
 
     def _detour(self, arc: int) -> list[int]:
         earlier, later = [arc], [arc]
